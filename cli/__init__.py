@@ -1,0 +1,1 @@
+"""The `rollbook` command, the table prompt and all that is drawn in a terminal."""

@@ -1,0 +1,82 @@
+"""The Campaign aggregate: players, sessions, house rules, the game, tasks and the seal."""
+
+from msgspec import Struct
+
+from rollbook.domain import events as ev
+from rollbook.domain.entry import CAMPAIGN, Entry
+from rollbook.domain.rules.aurora import HouseRules
+from rollbook.domain.words import Reader, Words
+
+
+class Player(Struct):
+    names: list[Words]
+    """Every name that the player has gone by. The last is the current one."""
+    character: Words | None = None
+    traits: list[Words] = []
+    forgotten: bool = False
+
+
+class Campaign(Struct):
+    id: str = CAMPAIGN
+    version: int = 0
+    identity: str = ""
+    title: Words | None = None
+    started: int = 0
+    players: list[Player] = []
+    sessions: int = 0
+    session: ev.SessionStarted | None = None
+    """The session in progress."""
+    rules: HouseRules = HouseRules()
+    game: Words | None = None
+    tables: list[ev.TableDefined] = []
+    tasks: list[ev.TaskDeclared] = []
+    dice_mode: ev.DiceMode = "random"
+    seal: ev.SealCommitted | None = None
+    nonce: str | None = None
+    sheets: list[Words] = []
+
+    def player(self, number: int) -> Player:
+        return self.players[number - 1]
+
+    def name_of(self, number: int, read: Reader) -> str:
+        return read(self.player(number).names[-1]) or f"Player {number} (redacted)"
+
+    def table_for(self, role: ev.TableRole) -> ev.TableDefined | None:
+        return next((table for table in self.tables if table.role == role), None)
+
+    def evolve(self, entry: Entry) -> None:
+        self.version = entry.version
+        match event := entry.data:
+            case ev.SessionStarted():
+                self.sessions, self.session = event.session, event
+            case ev.SessionEnded():
+                self.session = None
+            case ev.TaskDeclared():
+                self.tasks.append(event)
+            case ev.HouseRulesSet():
+                self.rules = event.rules
+            case ev.CampaignStarted():
+                self.identity, self.title, self.started = event.campaign, event.title, entry.time
+            case ev.PlayerJoined():
+                self.players.append(Player([event.name]))
+            case ev.PlayerRenamed():
+                self.player(event.player).names.append(event.name)
+            case ev.CharacterTaken():
+                player = self.player(event.player)
+                player.character, player.traits = event.name, []
+            case ev.TraitNoted():
+                self.player(event.player).traits.append(event.text)
+            case ev.PlayerForgotten():
+                self.player(event.player).forgotten = True
+            case ev.GameLoaded():
+                self.game, self.tables = event.title, []
+            case ev.TableDefined():
+                self.tables.append(event)
+            case ev.DiceModeSet():
+                self.dice_mode = event.mode
+            case ev.SealCommitted():
+                self.seal, self.nonce = event, None
+            case ev.NonceSupplied():
+                self.nonce = event.nonce
+            case ev.SheetOpened():
+                self.sheets.append(event.name)

@@ -1,0 +1,43 @@
+"""Everything that Rollbook raises on purpose."""
+
+
+class RollbookError(Exception):
+    """A failure whose message is written for the person at the keyboard."""
+
+
+class Refused(RollbookError):
+    """A line or file is malformed or against the rules. Nothing of it was recorded."""
+
+
+class BookError(RollbookError):
+    """The book is missing, foreign, damaged, busy, out of reach, read-only or too new."""
+
+
+class Damaged(BookError):
+    """What the book holds is not what Rollbook writes."""
+
+
+class Unknown(RollbookError):
+    """A format or an event type that this release does not know."""
+
+
+class OutOfSequence(Refused):
+    """An entry is not the next one of its stream."""
+
+
+class BrokenSeal(Refused):
+    """A throw does not follow from the seal in force."""
+
+
+class FacesNeeded(Refused):
+    """Dice are physical and the line gave no faces. The prompt asks for them."""
+
+    def __init__(self, purpose: str, sides: tuple[int, ...], roll: str | None) -> None:
+        example = " ".join("3" for _ in sides[:5]) + (" ..." if len(sides) > 5 else "")
+        super().__init__(
+            f"Dice are physical, so this line needs its faces. End it with '= {example}', "
+            "or let the program roll with /dice random."
+        )
+        self.purpose = purpose
+        self.sides = sides
+        self.roll = roll

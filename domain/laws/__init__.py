@@ -1,0 +1,73 @@
+"""Whether an entry may come next. Recording and auditing both ask `check`, and nothing else.
+
+Each refusal names the cause and the likely fix, because a player at the prompt will read it.
+"""
+
+from rollbook.domain import events as ev
+from rollbook.domain import limits
+from rollbook.domain.entry import CAMPAIGN, Entry
+from rollbook.domain.errors import OutOfSequence, Refused
+from rollbook.domain.laws import campaign, corrections, dice, rolls, scenes
+from rollbook.domain.scene import Scene
+from rollbook.domain.state import State
+from rollbook.domain.words import excerpt
+
+CAMPAIGN_LAWS = campaign.LAWS
+SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | corrections.LAWS
+
+_WHILE_DICE_ARE_OWED = frozenset(
+    (ev.DieRolled, ev.LinkRevealed, ev.ThrowAbandoned, ev.WordsRedacted, ev.PlayerForgotten)
+)
+# A full scene can still finish its throw, close its rolls and end.
+_IN_A_FULL_SCENE = (*_WHILE_DICE_ARE_OWED, ev.ResultAccepted, ev.SceneEnded, ev.Correction)
+
+
+def check(state: State, entry: Entry) -> None:
+    event, scene = entry.data, state.latest
+    kind = type(event)
+    law = SCENE_LAWS.get(kind)
+    if law is None:
+        _check_campaign_place(state, entry)
+    elif entry.stream != scene.id or scene.ended or entry.version != scene.version + 1:
+        scene = _scene_for(state, entry)
+    if state.latest.throw and kind not in _WHILE_DICE_ARE_OWED:
+        raise dice.still_owed(state)
+    if law is None:
+        CAMPAIGN_LAWS[kind](state, event)
+        return
+    if scene.version >= limits.SCENE_EVENTS and not isinstance(event, _IN_A_FULL_SCENE):
+        raise Refused(
+            f"A scene holds at most {limits.SCENE_EVENTS:,} events. Start another with /scene."
+        )
+    law(state, scene, event)
+
+
+def _check_campaign_place(state: State, entry: Entry) -> None:
+    if entry.stream != CAMPAIGN:
+        raise OutOfSequence(f"{type(entry.data).__name__} belongs in the campaign's stream.")
+    _require_next("the campaign's stream", state.campaign.version, entry)
+    if isinstance(entry.data, ev.CampaignStarted) != (entry.version == 1):
+        raise OutOfSequence("A campaign starts once, in its first entry.")
+
+
+def _scene_for(state: State, entry: Entry) -> Scene:
+    scene = state.scene_of(entry.stream)
+    if scene is None:
+        raise OutOfSequence(
+            f"This entry is in '{excerpt(entry.stream)}', but the next scene would be "
+            f"{state.head.scenes + 1}: a scene is missing or out of order."
+        )
+    _require_next(f"scene {scene.number}", scene.version, entry)
+    if scene.version == 0 and not isinstance(entry.data, ev.SceneStarted):
+        raise OutOfSequence(f"Scene {scene.number} has not started.")
+    if scene.ended and not isinstance(entry.data, ev.Correction):
+        raise Refused(f"Scene {scene.number} has ended, and now takes only corrections.")
+    return scene
+
+
+def _require_next(stream: str, version: int, entry: Entry) -> None:
+    if entry.version != version + 1:
+        raise OutOfSequence(
+            f"Entry {version + 1} of {stream} should come next, but this is entry "
+            f"{entry.version}: entries are missing, repeated or out of order."
+        )

@@ -1,0 +1,59 @@
+"""What several laws require."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.events import Event
+from rollbook.domain.roll import Roll
+from rollbook.domain.scene import Scene
+from rollbook.domain.state import State
+
+SceneLaws = dict[type[Event], Callable[[State, Scene, Any], None]]
+
+
+def require_player(state: State, number: int) -> None:
+    players = state.campaign.players
+    if number > len(players):
+        raise Refused(f"There is no player {number}.")
+    if players[number - 1].forgotten:
+        raise Refused(f"Player {number} has withdrawn from the campaign.")
+
+
+def require_next(what: str, number: int, so_far: int) -> None:
+    if number != so_far + 1:
+        raise Refused(f"The next {what} is number {so_far + 1}, not {number}.")
+
+
+def standing_roll(scene: Scene, number: int) -> Roll:
+    if number > len(scene.rolls):
+        raise Refused(f"There is no roll {scene.number}.{number}. 'rollbook rolls' lists them.")
+    roll = scene.rolls[number - 1]
+    if roll.void:
+        raise Refused(f"Roll {roll.id} is void.")
+    return roll
+
+
+def closed_roll(scene: Scene, number: int) -> Roll:
+    roll = standing_roll(scene, number)
+    if roll.open:
+        raise Refused(f"Roll {roll.id} is still open. Close it first: /accept --roll {roll.id}")
+    return roll
+
+
+def require_face(face: int, sides: int) -> None:
+    if not 1 <= face <= sides:
+        fix = " The half die is a d3, and is entered last." if sides == 3 else ""
+        raise Refused(f"A d{sides} cannot show {face}: its faces are 1 to {sides}.{fix}")
+
+
+def require_faces(faces: Sequence[int], sides: Sequence[int]) -> None:
+    """One possible face for each die."""
+    if len(faces) != len(sides):
+        half = ", the half die last" if 3 in sides else ""
+        needs = {0: "no dice, so leave the faces out", 1: "one die, so give one face"}.get(
+            len(sides), f"{len(sides)} dice, so give {len(sides)} faces{half}"
+        )
+        raise Refused(f"This takes {needs}. The line has {len(faces)}.")
+    for face, size in zip(faces, sides, strict=True):
+        require_face(face, size)

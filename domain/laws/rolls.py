@@ -1,0 +1,139 @@
+"""Laws of beginning a roll, deciding on it, and paying for it."""
+
+from rollbook.domain import events as ev
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.common import (
+    SceneLaws,
+    closed_roll,
+    require_next,
+    require_player,
+    standing_roll,
+)
+from rollbook.domain.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, Roll
+from rollbook.domain.rules import aurora, push
+from rollbook.domain.scene import Scene
+from rollbook.domain.state import State
+
+
+def require_lawful_pool(pool: aurora.Pool) -> None:
+    if not 1 <= len(pool.base) <= limits.TERMS or len(pool.modifiers) > limits.TERMS:
+        raise Refused(f"A pool has 1 to {limits.TERMS} parts, and as many modifiers at most.")
+    sizes = [term.half_dice for term in pool.base + pool.modifiers]
+    if min(pool.fuel, pool.extra_actions, *sizes[: len(pool.base)]) < 0:
+        raise Refused("Only a modifier can be negative. Write it like --mod=-1d.")
+    if max(pool.half_dice, pool.fuel, 2 * pool.extra_actions, *map(abs, sizes)) > 2 * limits.POOL:
+        raise Refused(f"A pool, and each of its terms, is at most {limits.POOL} dice.")
+
+
+def _begun(state: State, scene: Scene, event: ev.RollBegun) -> None:
+    require_next("roll", event.roll, len(scene.rolls))
+    require_player(state, event.player)
+    if event.player in scene.open_rolls:
+        earlier = scene.roll(scene.open_rolls[event.player])
+        raise Refused(f"The same player's roll {earlier.id} is still open.")
+    if row := event.row:
+        if row.sheet > len(state.campaign.sheets):
+            raise Refused(f"There is no sheet {row.sheet}.")
+        require_next("row", row.ordinal, state.head.sheet_rows.get(row.sheet, 0))
+
+
+def _asked(state: State, scene: Scene, event: ev.OracleAsked) -> None:
+    _begun(state, scene, event)
+    if event.is_it_done and (event.likely is None or event.text):
+        raise Refused("'Is it done?' has a likely answer, and no words of its own.")
+    if event.follows and standing_roll(scene, event.follows).kind not in ("oracle", "quick"):
+        raise Refused("A question can only follow another question.")
+
+
+def _test_declared(state: State, scene: Scene, event: ev.TestDeclared) -> None:
+    _begun(state, scene, event)
+    require_lawful_pool(event.pool)
+    if event.rules != state.campaign.rules:
+        raise Refused("This test is not under the house rules that were in force.")
+    if event.task and event.task > len(state.campaign.tasks):
+        raise Refused(f"There is no task {event.task}.")
+    if event.against:
+        _require_test(standing_roll(scene, event.against), "be opposed")
+
+
+def _require_test(roll: Roll, to: str) -> None:
+    if roll.kind != "test":
+        raise Refused(f"Roll {roll.id} is {KIND_NAMES[roll.kind]}. Only an Aurora test can {to}.")
+
+
+def _require_open(roll: Roll) -> None:
+    if roll.open:
+        return
+    if roll.kind == "quick":
+        raise Refused(f"Roll {roll.id} is {KIND_NAMES['quick']}, which leaves nothing to decide.")
+    if roll.kind in PUSHABLE and not push.may_push(roll.total):
+        raise Refused(
+            f"Roll {roll.id} stands at {roll.total}, and a total of 5 or more closes a roll. "
+            "Go on with the next roll."
+        )
+    raise Refused(f"Roll {roll.id} is closed. If that was a mistake, /void it and enter it again.")
+
+
+def _pushed(state: State, scene: Scene, event: ev.PushChosen) -> None:
+    roll = standing_roll(scene, event.roll)
+    if roll.kind == "test":
+        raise Refused(f"Roll {roll.id} is an Aurora test, which takes /buy and not /push.")
+    _require_open(roll)
+
+
+def _bought(state: State, scene: Scene, event: ev.DieBought) -> None:
+    roll = standing_roll(scene, event.roll)
+    _require_test(roll, "buy dice")
+    _require_open(roll)
+    if roll.bought >= limits.POOL:
+        raise Refused(f"A test can buy at most {limits.POOL} dice.")
+
+
+def _still_deciding(state: State, scene: Scene, event: ev.StakesAgreed) -> None:
+    _require_open(standing_roll(scene, event.roll))
+
+
+def _complication(state: State, scene: Scene, event: ev.ComplicationRecorded) -> None:
+    roll = closed_roll(scene, event.roll)
+    if roll.kind == "test":
+        raise Refused(f"Roll {roll.id} is an Aurora test, whose cost is a /setback.")
+    if not push.takes_complication(roll.outcome):
+        ending = KIND_NAMES["quick"] if roll.kind == "quick" else OUTCOME_NAMES[roll.outcome or ""]
+        raise Refused(
+            f"Roll {roll.id} ({ending}) takes no complication: one follows a Weak Hit, a Miss or "
+            "a Misfortune. Write it as narration instead."
+        )
+    if not (event.text or event.from_table):
+        raise Refused("A complication needs words, a die or both.")
+
+
+def _setback(state: State, scene: Scene, event: ev.SetbackRecorded) -> None:
+    roll = closed_roll(scene, event.roll)
+    _require_test(roll, "have a setback")
+    if not roll.bought:
+        raise Refused(f"Roll {roll.id} bought no dice, so it owes no setback. Use narration.")
+
+
+def _spent(state: State, scene: Scene, event: ev.MosSpent) -> None:
+    roll = closed_roll(scene, event.roll)
+    _require_test(roll, "earn MoS")
+    if roll.task:
+        raise Refused(f"The MoS of roll {roll.id} went to a task, and each point is used once.")
+    left = (roll.mos or 0) - roll.spent
+    if event.points > left:
+        raise Refused(f"Roll {roll.id} has {left} MoS left to spend, not {event.points}.")
+
+
+LAWS: SceneLaws = {
+    ev.ActionAttempted: _begun,
+    ev.OracleAsked: _asked,
+    ev.TestDeclared: _test_declared,
+    ev.PushChosen: _pushed,
+    ev.DieBought: _bought,
+    ev.ResultAccepted: _still_deciding,
+    ev.StakesAgreed: _still_deciding,
+    ev.ComplicationRecorded: _complication,
+    ev.SetbackRecorded: _setback,
+    ev.MosSpent: _spent,
+}

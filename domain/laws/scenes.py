@@ -1,0 +1,71 @@
+"""Laws of a scene's start and end, its prose, and the game's tables."""
+
+from rollbook.domain import events as ev
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.common import SceneLaws, require_player
+from rollbook.domain.rules import tables
+from rollbook.domain.scene import Scene
+from rollbook.domain.state import State
+
+
+def _started(state: State, scene: Scene, event: ev.SceneStarted) -> None:
+    if not state.latest.ended:
+        raise Refused(f"Scene {state.latest.number} has not ended.")
+    if state.campaign.session is None or event.session != state.campaign.sessions:
+        raise Refused(f"Session {event.session} is not in progress.")
+
+
+def _ended(state: State, scene: Scene, event: ev.SceneEnded) -> None:
+    if scene.open_rolls:
+        raise Refused(f"Roll {scene.still_open()[0].id} is still open.")
+
+
+def _spoke(state: State, scene: Scene, event: ev.Spoke) -> None:
+    require_player(state, event.player)
+    if event.in_character and state.campaign.player(event.player).character is None:
+        raise Refused(f"Player {event.player} has no character.")
+
+
+def _table_rolled(state: State, scene: Scene, event: ev.TableRolled) -> None:
+    defined = state.campaign.tables
+    if event.table > len(defined) or defined[event.table - 1].role != "other":
+        raise Refused(f"The game has no table {event.table} to roll on.")
+    if event.dice != tables.dice_for(len(defined[event.table - 1].rows)):
+        raise Refused(f"Table {event.table} is not rolled with {event.dice} dice.")
+
+
+def _matrix_used(state: State, scene: Scene, event: ev.SceneEvent) -> None:
+    if state.campaign.table_for("matrix") is None:
+        raise Refused("There is no Matrix. Load a game that has one with /game FILE.")
+    if len(state.head.crossed_out) == tables.D66_ROWS:
+        raise Refused("Every prompt of the Matrix is crossed out. Load another game with /game.")
+
+
+def _prompt_picked(state: State, scene: Scene, event: ev.PromptPicked) -> None:
+    _matrix_used(state, scene, event)
+    if event.prompt not in tables.PROMPTS:
+        raise Refused(f"There is no prompt {event.prompt}. Give its block and row, 11 to 66.")
+    if event.prompt in state.head.crossed_out:
+        raise Refused(f"Prompt {event.prompt} is crossed out. Pick another.")
+
+
+def _goal_achieved(state: State, scene: Scene, event: ev.GoalAchieved) -> None:
+    agenda = state.campaign.table_for("agenda")
+    if agenda is None:
+        raise Refused("There is no Agenda. Load a game that has one with /game FILE.")
+    if event.goal > len(agenda.rows):
+        raise Refused(f"The Agenda's goals are 1 to {len(agenda.rows)}.")
+    if event.goal in state.head.achieved:
+        raise Refused(f"Goal {event.goal} is already achieved.")
+
+
+LAWS: SceneLaws = {
+    ev.SceneStarted: _started,
+    ev.SceneEnded: _ended,
+    ev.Narrated: lambda state, scene, event: None,
+    ev.Spoke: _spoke,
+    ev.TableRolled: _table_rolled,
+    ev.MatrixRolled: _matrix_used,
+    ev.PromptPicked: _prompt_picked,
+    ev.GoalAchieved: _goal_achieved,
+}

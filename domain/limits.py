@@ -1,0 +1,32 @@
+"""The most that a record holds. Each is far above real play."""
+
+MIB = 1 << 20
+
+TEXT = 10_000
+"""Characters in a line of prose, an intent or a reason."""
+NAME = 100
+"""Characters in the name of a player, character, task, table or part of a pool."""
+TABLE_ROW = 1_000
+"""Characters in a row of a game's table, so that a whole table fits on an archive's line."""
+LINE = 20_000
+"""Characters in a play line."""
+
+POOL = 100
+"""Dice in a pool, and also dice bought for one test."""
+TERMS = 20
+"""Parts of a base pool, and also modifiers."""
+TARGET = 600
+PLAYERS = 200
+TABLES = 100
+GOALS = 36
+CALLS = 16
+CHAIN = 100_000
+"""Throws under one seal."""
+SCENE_EVENTS = 100_000
+
+ARCHIVE_LINE = MIB
+INPUT_FILE = 16 * MIB
+"""Bytes in a script, spreadsheet, game file or chat. An archive streams and has no limit."""
+UNPACKED_SHEET = 64 * MIB
+SHEET_ROWS = 100_000
+SHEET_COLUMNS = 256

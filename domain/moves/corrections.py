@@ -1,0 +1,58 @@
+"""Putting the record right with new events, which leave the original in sight."""
+
+from collections.abc import Sequence
+
+from rollbook.domain import events as ev
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves import finding
+from rollbook.domain.moves.finding import RollId
+from rollbook.domain.moves.rolls import rely_on_total
+from rollbook.domain.moves.turn import Turn
+
+
+def void(turn: Turn, roll_id: RollId, reason: str) -> None:
+    scene, roll = finding.by_id(turn, roll_id)
+    turn.emit(ev.RollVoided(roll.number, turn.write(reason)), scene)
+
+
+def amend(turn: Turn, roll_id: RollId, reason: str, faces: Sequence[int]) -> None:
+    scene, roll = finding.by_id(turn, roll_id)
+    turn.rely_on(roll)
+    turn.emit(ev.RollAmended(roll.number, tuple(faces), turn.write(reason)), scene)
+
+
+def reassign(turn: Turn, roll_id: RollId, name: str) -> None:
+    scene, roll = finding.by_id(turn, roll_id)
+    rely_on_total(turn, roll)
+    turn.emit(ev.RollReassigned(roll.number, finding.player(turn, name)), scene)
+
+
+def undo(turn: Turn) -> None:
+    """Take back the last thing that still stands in the latest scene."""
+    scene = turn.state.latest
+    line = next((line for line in reversed(scene.lines.values()) if not line.struck), None)
+    standing = [roll for roll in scene.rolls if not roll.void]
+    touched = max(standing, key=lambda roll: roll.touched, default=None)
+    if line and (touched is None or line.version > touched.touched):
+        if line.kind == "matrix":
+            turn.rely_on(None)
+        turn.emit(ev.LineStruck(line.version))
+    elif touched is None:
+        raise Refused("This scene has nothing to undo. For an earlier roll, use /void ID REASON.")
+    elif touched is not standing[-1]:
+        raise Refused(
+            f"That could mean roll {touched.id}, which was acted on last, or roll "
+            f"{standing[-1].id}, the latest. Say which with --roll ID."
+        )
+    else:
+        turn.emit(ev.RollVoided(touched.number))
+
+
+def undo_on(turn: Turn, roll_id: RollId) -> None:
+    """Strike the roll's latest spend or, if none stands, void the roll."""
+    scene, roll = finding.by_id(turn, roll_id)
+    for line in reversed(scene.lines.values()):
+        if line.kind == "spend" and line.roll == roll.number and not line.struck:
+            turn.emit(ev.LineStruck(line.version), scene)
+            return
+    turn.emit(ev.RollVoided(roll.number), scene)

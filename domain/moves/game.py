@@ -1,0 +1,93 @@
+"""A game's own tables, and their use: the Matrix, the Agenda and any others."""
+
+from typing import NamedTuple
+
+from rollbook.domain import events as ev
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves.finding import did_you_mean
+from rollbook.domain.moves.structure import scene_in_play
+from rollbook.domain.moves.turn import Faces, Turn
+from rollbook.domain.rules import tables
+from rollbook.domain.words import excerpt, folded, shown
+
+
+class Table(NamedTuple):
+    role: ev.TableRole
+    name: str
+    rows: tuple[str, ...]
+
+
+class Game(NamedTuple):
+    title: str
+    tables: tuple[Table, ...]
+
+
+def _in_play(turn: Turn) -> Game:
+    def table(defined: ev.TableDefined) -> Table:
+        name, *rows = (shown(turn.read, words) for words in defined.commitments())
+        return Table(defined.role, name, tuple(rows))
+
+    return Game(shown(turn.read, turn.campaign.game), tuple(map(table, turn.campaign.tables)))
+
+
+def load(turn: Turn, game: Game) -> None:
+    current = _in_play(turn)
+    if game == current:
+        turn.hints.append(f"{game.title} is already the game in play.")
+        return
+    revision = folded(game.title) == folded(current.title)
+    turn.emit(ev.GameLoaded(turn.write(game.title, limits.NAME), revision))
+    for number, table in enumerate(game.tables, 1):
+        rows = tuple(turn.write(row, limits.TABLE_ROW) for row in table.rows)
+        turn.emit(ev.TableDefined(number, table.role, turn.write(table.name, limits.NAME), rows))
+
+
+def roll_table(turn: Turn, name: str, faces: Faces) -> None:
+    known = {shown(turn.read, t.name): t for t in turn.campaign.tables if t.role == "other"}
+    for title, table in known.items():
+        if folded(title) == folded(name):
+            scene_in_play(turn)
+            turn.emit(ev.TableRolled(table.table, tables.dice_for(len(table.rows))))
+            turn.throw(faces, f"the table {title}")
+            return
+    listed = f" The game has: {', '.join(known)}." if known else " Load a game with /game FILE."
+    raise Refused(f"No table is called '{excerpt(name)}'.{did_you_mean(name, known) or listed}")
+
+
+def roll_matrix(turn: Turn, faces: Faces) -> None:
+    """A crossed-out result is rolled again, and both throws stay on record."""
+    scene_in_play(turn)
+    if faces is None:
+        while not _throw_for_prompt(turn, None):
+            if turn.campaign.dice_mode != "random" and not _can_throw_at_once(turn):
+                return
+        return
+    turn.rely_on(None)
+    for start in range(0, len(faces), 2):
+        if _throw_for_prompt(turn, faces[start : start + 2]) and start + 2 < len(faces):
+            raise Refused("Those faces give a fresh prompt before they end. Leave out the rest.")
+
+
+def _can_throw_at_once(turn: Turn) -> bool:
+    seal = turn.campaign.seal
+    sealed = turn.campaign.dice_mode == "sealed"
+    return bool(sealed and seal and turn.state.head.throws < seal.length)
+
+
+def _throw_for_prompt(turn: Turn, faces: Faces) -> bool:
+    crossed_out = len(turn.state.head.crossed_out)
+    turn.emit(ev.MatrixRolled())
+    turn.throw(faces, "the Matrix (block, then row)")
+    return len(turn.state.head.crossed_out) > crossed_out
+
+
+def pick_prompt(turn: Turn, prompt: int) -> None:
+    scene_in_play(turn)
+    turn.rely_on(None)
+    turn.emit(ev.PromptPicked(prompt))
+
+
+def achieve_goal(turn: Turn, goal: int) -> None:
+    scene_in_play(turn)
+    turn.emit(ev.GoalAchieved(goal))

@@ -1,0 +1,52 @@
+"""Choosing where dice come from, and the steps of sealed and called dice."""
+
+from collections.abc import Sequence
+
+from rollbook.domain import events as ev
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws import dice
+from rollbook.domain.laws.campaign import require_chain_length
+from rollbook.domain.moves import finding
+from rollbook.domain.moves.turn import Turn
+from rollbook.domain.seal import DEFAULT_LENGTH
+
+
+def set_dice(turn: Turn, mode: ev.DiceMode, keeper: str = "") -> None:
+    if mode in ("sealed", "called") and turn.campaign.seal is None:
+        commit_seal(turn, keeper)
+    elif keeper:
+        raise Refused("A keeper is named when a seal is made. For a new one, use /seal NAME.")
+    turn.emit(ev.DiceModeSet(mode))
+
+
+def commit_seal(turn: Turn, keeper: str = "", length: int = DEFAULT_LENGTH) -> None:
+    require_chain_length(length)
+    player = finding.player(turn, keeper) if keeper else None
+    number = turn.campaign.seal.seal + 1 if turn.campaign.seal else 1
+    turn.emit(ev.SealCommitted(number, turn.new_chain(length).hex(), length, player))
+    turn.hints.append(
+        "Post this receipt to the group first. Only then ask another player for six or more "
+        "digits of their choosing, and enter them: /nonce NAME DIGITS"
+    )
+
+
+def supply_nonce(turn: Turn, name: str, nonce: str) -> None:
+    if any(isinstance(entry.data, ev.SealCommitted) for entry in turn.entries):
+        raise Refused(
+            "A nonce cannot share a script with its seal. Record the seal, post its receipt, "
+            "and only then ask for the nonce."
+        )
+    turn.emit(ev.NonceSupplied(finding.player(turn, name), nonce.lower()))
+    turn.hints.append("Post this receipt too, and keep both: an audit needs them.")
+
+
+def call(turn: Turn, calls: Sequence[tuple[str, str]]) -> None:
+    if not dice.awaits_call(turn.state):
+        raise Refused("No throw is waiting for a call. The decision comes first.")
+    turn.reveal(tuple(ev.Call(finding.player(turn, name), digits) for name, digits in calls))
+
+
+def abandon(turn: Turn) -> None:
+    if not dice.awaits_call(turn.state):
+        raise Refused("No throw is waiting for a call, so there is none to abandon.")
+    turn.emit(ev.ThrowAbandoned())

@@ -1,0 +1,193 @@
+"""A turn: the events of one transaction, each checked and applied as it is decided."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle, product
+from typing import Protocol
+
+from rollbook.domain import events as ev
+from rollbook.domain import laws, limits
+from rollbook.domain.entry import CAMPAIGN, Entry, new_entry
+from rollbook.domain.errors import FacesNeeded, Refused
+from rollbook.domain.laws import dice
+from rollbook.domain.laws.common import require_faces
+from rollbook.domain.roll import Roll
+from rollbook.domain.scene import Scene, Throw
+from rollbook.domain.state import State
+from rollbook.domain.words import Opening, Reader, Words, commit, excerpt
+
+Faces = Sequence[int] | None
+"""Faces read off the table, or None to have the dice come from where the campaign says."""
+
+
+class World(Protocol):
+    """All that a turn takes from outside: the clock, chance, and the seal's secret."""
+
+    source: ev.Source
+
+    def now(self) -> int: ...
+
+    def salt(self) -> bytes: ...
+
+    def face(self, sides: int) -> int: ...
+
+    def new_chain(self, length: int) -> bytes: ...
+
+    def link(self, committed: ev.SealCommitted, throw: int) -> bytes: ...
+
+
+class Turn:
+    def __init__(self, state: State, world: World, stored: Reader, *, live: bool = False) -> None:
+        self.state = state
+        self.campaign = state.campaign
+        self.world = world
+        self.live = live
+        self.by_hand: ev.Source = "physical"
+        self.apply: Callable[[Entry], object] = state.evolve
+        self.entries: list[Entry] = []
+        self.openings: dict[Words, Opening] = {}
+        self.hints: list[str] = []
+        self._stored = stored
+
+    def read(self, words: Words) -> str | None:
+        opening = self.openings.get(words)
+        return opening.text if opening else self._stored(words)
+
+    def write(self, text: str, limit: int = limits.TEXT) -> Words:
+        if len(text) > limit:
+            raise Refused(f"'{excerpt(text, 30)}' is over {limit:,} characters. Shorten it.")
+        if "\x00" in text or text.encode(errors="replace").decode() != text:
+            raise Refused("That holds a NUL or bytes that are not text. Type it again.")
+        salt = self.world.salt()
+        words = commit(salt, text)
+        self.openings[words] = Opening(words, salt.hex(), text)
+        return words
+
+    def write_any(self, text: str, limit: int = limits.TEXT) -> Words | None:
+        return self.write(text, limit) if text else None
+
+    def name_of(self, player: int) -> str:
+        return self.campaign.name_of(player, self.read)
+
+    def emit(self, event: ev.Event, scene: Scene | None = None) -> None:
+        """Add an event to the campaign's stream, or else to a scene's, by default the latest."""
+        entry = self._place(event, scene)
+        laws.check(self.state, entry)
+        self._add(entry)
+
+    def _place(self, event: ev.Event, scene: Scene | None) -> Entry:
+        if isinstance(event, ev.CampaignEvent):
+            return new_entry(event, CAMPAIGN, self.campaign.version + 1, self.world.now())
+        scene = scene or self.state.latest
+        return new_entry(event, scene.id, scene.version + 1, self.world.now())
+
+    def _add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self.apply(entry)
+
+    def throw(self, faces: Faces, purpose: str) -> None:
+        """Throw the dice that the last decision called for."""
+        throw, mode = self.state.latest.throw, self.campaign.dice_mode
+        if faces is not None:
+            require_faces(faces, throw.sides if throw else ())
+            for face in faces:
+                self._land(face, self.by_hand)
+        elif throw and mode == "physical":
+            roll = self.state.latest.roll(throw.roll) if throw.roll else None
+            whose = f"{self.name_of(roll.player)}, " if roll else ""
+            raise FacesNeeded(whose + purpose, throw.sides, roll.id if roll else None)
+        elif throw:
+            self._program_throws(throw)
+
+    def _program_throws(self, throw: Throw) -> None:
+        if self.campaign.dice_mode == "random":
+            for sides in throw.sides:
+                self._land(self.world.face(sides), self.world.source)
+        elif self.campaign.dice_mode == "sealed":
+            self.reveal(())
+        elif self.live:
+            # The dice wait for the call. Find out now if the secret that they need is lost.
+            self.world.link(dice.usable_seal(self.state), self.state.head.throws + 1)
+        else:
+            raise _called_in_a_script()
+
+    def reveal(self, calls: tuple[ev.Call, ...]) -> None:
+        """Land the waiting throw from the seal's next link."""
+        number, throw = self.state.head.throws + 1, self.state.latest.throw
+        link = self.world.link(dice.usable_seal(self.state), number)
+        self.emit(ev.LinkRevealed(number, link.hex(), calls))
+        assert throw
+        for _ in throw.sides:
+            self._land(dice.sealed_face(self.state, throw), "called" if calls else "sealed")
+
+    def _die(self, face: int, source: ev.Source) -> ev.DieRolled:
+        throw = self.state.latest.throw
+        assert throw
+        return ev.DieRolled(face, throw.sides[throw.landed], source, throw.roll)
+
+    def _land(self, face: int, source: ev.Source) -> None:
+        self.emit(self._die(face, source))
+
+    def new_chain(self, length: int) -> bytes:
+        return self.world.new_chain(length)
+
+    def has_seen(self, dice_of: Roll | None) -> bool:
+        """Whether a roll's dice, or with None the Matrix's, may decide what is lawful."""
+        return True
+
+    def rely_on(self, dice_of: Roll | None) -> None:
+        if not self.has_seen(dice_of):
+            what = f"roll {dice_of.id}" if dice_of else "the Matrix"
+            raise Refused(
+                f"Whether this line is lawful depends on a die that the program would roll for "
+                f"{what} in this same script. Give that die's face with '= FACE', or record "
+                "this line afterwards."
+            )
+
+
+Move = Callable[[Turn], None]
+
+
+class Rehearsal(Turn):
+    """Tries a script with stand-in dice, so that refusing it gives away no real one."""
+
+    def __init__(self, state: State, world: World, stored: Reader) -> None:
+        super().__init__(state, world, stored)
+        self.stood_in = False
+        """Whether anything was pretended. If not, the rehearsal is as good as the real turn."""
+        self._unseen: set[str | None] = set()
+        self._prompts = cycle(product(range(1, 7), repeat=2))
+
+    def _program_throws(self, throw: Throw) -> None:
+        scene = self.state.latest
+        if self.campaign.dice_mode == "called":
+            raise _called_in_a_script()
+        if self.campaign.dice_mode == "sealed":
+            dice.usable_seal(self.state)
+            self._add(self._place(ev.LinkRevealed(self.state.head.throws + 1, ""), None))
+        # Ones leave a roll open, so that later lines find it and are told that it is unseen.
+        faces: Sequence[int] = [1] * len(throw.sides)
+        if throw.line is None and throw.roll:
+            self._unseen.add(scene.roll(throw.roll).id)
+        elif throw.line and scene.lines[throw.line].kind == "matrix":
+            self._unseen.add(None)
+            faces = next(self._prompts)
+        self.stood_in = True
+        for face in faces:
+            self._add(self._place(self._die(face, self.world.source), None))
+
+    def reveal(self, calls: tuple[ev.Call, ...]) -> None:
+        raise _called_in_a_script()
+
+    def new_chain(self, length: int) -> bytes:
+        self.stood_in = True
+        return bytes(32)
+
+    def has_seen(self, dice_of: Roll | None) -> bool:
+        return (dice_of and dice_of.id) not in self._unseen
+
+
+def _called_in_a_script() -> Refused:
+    return Refused(
+        "A script cannot throw called dice, since each waits for another player's call. "
+        "Use the prompt or one command at a time."
+    )

@@ -1,0 +1,113 @@
+"""Where the campaign stands now: for `status`, the recap, and the prompt's status line."""
+
+from msgspec import Struct
+
+from rollbook.domain.events import DiceMode
+from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.projections import views
+from rollbook.domain.rules import oracle
+from rollbook.domain.state import State
+from rollbook.domain.words import Reader, shown
+
+
+class Part(Struct):
+    number: int
+    title: str
+
+
+class PlayerStatus(Struct):
+    name: str
+    character: str | None
+    traits: list[str]
+
+
+class OpenRoll(Struct):
+    id: str
+    player: str
+    kind: str
+    text: str
+    dice: list[int]
+    total: int
+    outcome: str | None
+    verdict: str
+    odds: str
+
+
+class TaskStatus(Struct):
+    name: str
+    goal: int
+    progress: int
+    complete: bool
+
+
+class Goal(Struct):
+    number: int
+    text: str
+    achieved: bool
+
+
+class SealStatus(Struct):
+    number: int
+    has_nonce: bool
+    throws_left: int
+
+
+class Status(Struct):
+    title: str
+    campaign: str
+    session: Part | None
+    scene: Part | None
+    players: list[PlayerStatus]
+    open_rolls: list[OpenRoll]
+    tasks: list[TaskStatus]
+    house_rules: dict[str, object]
+    game: str | None
+    tables: list[str]
+    agenda: list[Goal]
+    crossed_out: list[int]
+    dice: DiceMode
+    seal: SealStatus | None
+    awaiting_call: bool
+
+
+def status_of(state: State, read: Reader) -> Status:
+    campaign, head, scene = state.campaign, state.head, state.latest
+    session, seal, agenda = campaign.session, campaign.seal, campaign.table_for("agenda")
+    open_rolls = []
+    for roll in scene.still_open():
+        view = views.view_of(roll, campaign.name_of(roll.player, read))
+        text = oracle.IS_IT_DONE if roll.is_it_done else shown(read, roll.text)
+        standing = (list(roll.faces), roll.total, roll.outcome, view.verdict, views.odds_line(view))
+        open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
+    progress = [(task, head.progress.get(task.task, 0)) for task in campaign.tasks]
+    return Status(
+        title=shown(read, campaign.title),
+        campaign=campaign.identity,
+        session=Part(session.session, shown(read, session.title)) if session else None,
+        scene=None if scene.ended else Part(scene.number, shown(read, scene.title)),
+        players=[
+            PlayerStatus(
+                campaign.name_of(number, read),
+                shown(read, player.character) or None,
+                [shown(read, trait) for trait in player.traits],
+            )
+            for number, player in enumerate(campaign.players, 1)
+            if not player.forgotten
+        ],
+        open_rolls=open_rolls,
+        tasks=[
+            TaskStatus(shown(read, task.name), task.goal, done, done >= task.goal)
+            for task, done in progress
+        ],
+        house_rules=campaign.rules.by_key(),
+        game=shown(read, campaign.game) or None,
+        tables=[shown(read, table.name) for table in campaign.tables if table.role == "other"],
+        agenda=[
+            Goal(number, shown(read, goal), number in head.achieved)
+            for number, goal in enumerate(agenda.rows if agenda else (), 1)
+        ],
+        crossed_out=sorted(head.crossed_out),
+        dice=campaign.dice_mode,
+        seal=SealStatus(seal.seal, bool(campaign.nonce), seal.length - head.throws) if seal else None,
+        awaiting_call=awaits_call(state),
+    )

@@ -1,0 +1,322 @@
+"""Words each event, once, for every way in which the story is shown."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from msgspec.structs import replace
+
+from rollbook.domain import events as ev
+from rollbook.domain.entry import Entry
+from rollbook.domain.projections import views
+from rollbook.domain.projections.story import Beat, RollView, ShownDie
+from rollbook.domain.roll import Roll
+from rollbook.domain.rules import aurora, oracle, push, tables
+from rollbook.domain.scene import Line, Scene, Throw
+from rollbook.domain.state import State
+from rollbook.domain.words import Reader, Words, counted, shown
+
+_DICE_MODES: dict[ev.DiceMode, str] = {
+    "physical": "Dice are now physical: every face is read off the table.",
+    "random": "Dice are now random: the program rolls any that are not given.",
+    "sealed": "Dice are now sealed: each throw takes the next link of the seal.",
+    "called": "Dice are now called: after each decision, another player calls out digits.",
+}
+
+
+class Teller:
+    """Applies entries to a state, and says what each one added to the story."""
+
+    def __init__(self, state: State, read: Reader) -> None:
+        self._state = state
+        self._campaign = state.campaign
+        self._read = read
+
+    def tell(self, position: int, entry: Entry) -> list[Beat]:
+        event, state = entry.data, self._state
+        throw, before = state.latest.throw, None
+        if isinstance(event, ev.RollAmended | ev.RollReassigned):
+            before = self._view(self._scene(entry).roll(event.roll))
+        state.evolve(entry)
+        scene = None if isinstance(event, ev.CampaignEvent) else self._scene(entry)
+        if scene is None:
+            beats = [self._campaign_beat(event)]
+        elif isinstance(event, ev.Correction):
+            beats = [self._correction(scene, event, before)]
+        elif throw:
+            beats = list(self._throw_beats(scene, event, throw))
+        else:
+            beats = list(self._scene_beats(scene, event))
+        session, number = self._campaign.sessions, scene.number if scene else None
+        return [
+            replace(beat, position=position, time=entry.time, session=session, scene=number)
+            for beat in beats
+        ]
+
+    def _scene(self, entry: Entry) -> Scene:
+        scene = self._state.scene_of(entry.stream)
+        assert scene
+        return scene
+
+    def _text(self, words: Words | None) -> str:
+        return shown(self._read, words)
+
+    def _name(self, player: int) -> str:
+        return self._campaign.name_of(player, self._read)
+
+    def _view(self, roll: Roll) -> RollView:
+        return views.view_of(roll, self._name(roll.player))
+
+    def _campaign_beat(self, event: ev.Event) -> Beat:
+        text, name = self._text, self._name
+        match event:
+            case ev.CampaignStarted():
+                return Beat("campaign", words=text(event.title))
+            case ev.SessionStarted():
+                says = f"Session {event.session}{':' * bool(event.title)}"
+                return Beat("session", says, text(event.title), date=event.date)
+            case ev.SessionEnded():
+                return Beat("ledger", f"Session {event.session} ends.")
+            case ev.PlayerJoined():
+                return Beat("note", "joins the table.", who=name(event.player))
+            case ev.PlayerRenamed():
+                was = text(self._campaign.player(event.player).names[-2])
+                return Beat("note", "is now called", name(event.player) + ".", was)
+            case ev.CharacterTaken():
+                return Beat("note", "plays", text(event.name) + ".", name(event.player))
+            case ev.TraitNoted():
+                character = text(self._campaign.player(event.player).character)
+                return Beat(
+                    "note", "has a trait:", text(event.text), character or name(event.player)
+                )
+            case ev.HouseRulesSet():
+                return Beat("note", f"House rules: {event.rules}.")
+            case ev.GameLoaded():
+                says = "A new edition of the game:" if event.revision else "The game:"
+                return Beat("note", says, text(event.title))
+            case ev.TableDefined():
+                labels = tables.PROMPTS if len(event.rows) == tables.D66_ROWS else count(1)
+                rows = " ".join(
+                    f"({n}) {text(row)}" for row, n in zip(event.rows, labels, strict=False)
+                )
+                return Beat(
+                    "note" if event.role == "agenda" else "ledger", f"{text(event.name)}:", rows
+                )
+            case ev.TaskDeclared():
+                return Beat("note", "A task:", text(event.name), tail=f"(goal {event.goal})")
+            case ev.DiceModeSet():
+                return Beat("note", _DICE_MODES[event.mode])
+            case ev.SealCommitted():
+                keeper = name(event.keeper) if event.keeper else "The keeper"
+                throws = counted(event.length, "throw")
+                return Beat("note", f"commits to seal {event.seal}, good for {throws}.", who=keeper)
+            case ev.NonceSupplied():
+                return Beat("note", f"gives the nonce {event.nonce}.", who=name(event.player))
+            case ev.SheetOpened():
+                return Beat("note", "Rolls transcribed from the sheet", text(event.name) + ".")
+            case ev.WordsRedacted():
+                return Beat("ledger", f"Words at position {event.position} are redacted.")
+            case ev.PlayerForgotten():
+                return Beat("note", f"Player {event.player} withdraws, and is forgotten.")
+        raise _unworded(event)
+
+    def _scene_beats(self, scene: Scene, event: ev.Event) -> Iterator[Beat]:
+        match event:
+            case ev.SceneStarted():
+                says = f"Scene {scene.number}{':' * bool(event.title)}"
+                yield Beat("scene", says, self._text(event.title))
+            case ev.SceneEnded():
+                yield Beat("ledger", f"Scene {scene.number} ends.")
+            case ev.Spoke():
+                character = self._campaign.player(event.player).character
+                who = self._text(character) if event.in_character else self._name(event.player)
+                yield Beat("speech", ":", self._text(event.text), who, line=scene.version)
+            case ev.RollBegun():
+                roll = scene.roll(event.roll)
+                yield self._intent(scene, roll, event)
+                if scene.throw is None:
+                    yield self._landed(roll)
+            case ev.PushChosen() | ev.DieBought() | ev.ResultAccepted():
+                yield from self._choice(scene, scene.roll(event.roll))
+            case _ if scene.version not in scene.lines:
+                raise _unworded(event)
+            case _ if scene.throw is None:
+                yield self._line(scene, scene.lines[scene.version])
+
+    def _intent(self, scene: Scene, roll: Roll, event: ev.RollBegun) -> Beat:
+        words, terms = self._text(roll.text), []
+        if isinstance(event, ev.TestDeclared):
+            says, terms = "tests", self._terms(scene, event)
+        elif roll.kind == "action":
+            says = "rolls"
+        else:
+            says = "asks the Oracle" if roll.likely else "asks the Quick Oracle"
+            words = oracle.IS_IT_DONE if roll.is_it_done else words
+            terms += [f"likely {roll.likely}"] * bool(roll.likely)
+            terms += [f"following {scene.number}.{roll.follows}"] * bool(roll.follows)
+        who = self._name(roll.player)
+        if character := self._text(self._campaign.player(roll.player).character):
+            who = f"{who} ({character})"
+        tail = f"({'; '.join(terms)})" if terms else ""
+        return Beat(
+            "intent", says + ":" * bool(words), words, who, tail, self._view(roll), roll=roll.id
+        )
+
+    def _terms(self, scene: Scene, event: ev.TestDeclared) -> list[str]:
+        def term(name: str, half_dice: int, *, signed: bool = True) -> str:
+            return f"{name} {aurora.pool_label(half_dice, signed=signed)}".lstrip()
+
+        pool = event.pool
+        parts = [term(self._text(part.name), part.half_dice, signed=False) for part in pool.base]
+        if pool.difficulty:
+            parts.append(term(pool.difficulty, 2 * aurora.DIFFICULTY_DICE[pool.difficulty]))
+        parts += [term(self._text(mod.name), mod.half_dice) for mod in pool.modifiers]
+        if pool.extra_actions:
+            parts.append(term(f"{pool.extra_actions + 1} actions", -2 * pool.extra_actions))
+        if pool.fuel:
+            parts.append(term("fuel", -pool.fuel))
+        size = aurora.pool_label(pool.half_dice)
+        terms = [size if parts == [size] else f"{size} from {', '.join(parts)}"]
+        if event.rules.target != aurora.HouseRules().target:
+            terms.append(f"target {event.rules.target}")
+        if event.task:
+            terms.append(f"toward {self._text(self._campaign.tasks[event.task - 1].name)}")
+        if event.against:
+            terms.append(f"against {scene.number}.{event.against}")
+        return terms
+
+    def _choice(self, scene: Scene, roll: Roll) -> Iterator[Beat]:
+        made = roll.decisions[-1]
+        says = {
+            "push": f"pushes at {made.total}.",
+            "buy": f"buys a die at {made.total}.",
+            "accept": f"{'moves on' if made.implied else 'stops'} at {made.total}.",
+        }[made.choice]
+        cost = views.setback_name(made.bought + (made.choice == "buy"))
+        tail = cost and f"The setback {'rises to' if roll.open else 'is'} {cost}."
+        view = self._view(roll)
+        yield Beat("choice", says, who=view.who, tail=tail, view=view, roll=roll.id)
+        if not roll.open:
+            yield from self._settled(scene, roll)
+
+    def _settled(self, scene: Scene, roll: Roll) -> Iterator[Beat]:
+        """What a test's closing means for its task, and for a contest whose sides have closed."""
+        if roll.task:
+            yield Beat("consequence", self._task_standing(roll), roll=roll.id)
+        for other in scene.rolls[roll.number - 1 :] if roll.rules else ():
+            if other.against and roll.number in (other.number, other.against):
+                sides_closed = not (other.open or scene.roll(other.against).open)
+                if sides_closed and (says := self._contest(scene, other)):
+                    yield Beat("consequence", says, roll=other.id)
+
+    def _task_standing(self, roll: Roll) -> str:
+        assert roll.task
+        task, progress = self._campaign.tasks[roll.task - 1], self._state.head.progress
+        done = progress.get(roll.task, 0)
+        complete = ", and is complete" * (done >= task.goal)
+        return f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
+
+    def _contest(self, scene: Scene, roll: Roll) -> str:
+        contest = scene.contest(roll)
+        if contest is None:
+            return ""
+        winner, mos = contest
+        sides = f"{scene.number}.{roll.against} against {roll.id}"
+        if winner is None:
+            return f"{sides}: both fail, and nothing changes."
+        return f"{sides}: {self._name(winner.player)} wins with MoS {mos}."
+
+    def _landed(self, roll: Roll) -> Beat:
+        return Beat("throw", view=self._view(roll), roll=roll.id)
+
+    def _throw_beats(self, scene: Scene, event: ev.Event, throw: Throw) -> Iterator[Beat]:
+        roll = scene.roll(throw.roll) if throw.roll else None
+        if isinstance(event, ev.LinkRevealed):
+            for call in event.calls:
+                who = self._name(call.player)
+                yield Beat("choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None)
+            yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
+        elif isinstance(event, ev.ThrowAbandoned):
+            if roll and not throw.line:
+                says = f"The throw is abandoned, which voids roll {roll.id}."
+                yield Beat("correction", says, view=self._view(roll), roll=roll.id)
+            else:
+                text = self._text(scene.lines[throw.line or 0].text)
+                yield Beat("correction", "A throw on a table is abandoned.", text, line=throw.line)
+        elif scene.throw is None and throw.line:
+            yield self._line(scene, scene.lines[throw.line])
+        elif scene.throw is None and roll:
+            yield self._landed(roll)
+
+    def _row(self, table: ev.TableDefined | None, label: int) -> str:
+        index = tables.index(label)
+        return self._text(table.rows[index]) if table else push.COMPLICATIONS[index]
+
+    def _line(self, scene: Scene, line: Line) -> Beat:
+        campaign, text = self._campaign, self._text(line.text)
+        roll = scene.roll(line.roll) if line.roll else None
+        dice = tuple(ShownDie(f, 6, s) for f, s in zip(line.faces, line.sources, strict=True))
+        beat = Beat("consequence", words=text, dice=dice, roll=roll.id if roll else None, line=line.version)
+        if line.kind == "complication" and dice:
+            row = self._row(campaign.table_for("complications"), line.faces[0])
+            beat = replace(beat, kind="table", table="Complications", words=row)
+            return replace(beat, says="Complication:", tail=text and f"- {text}")
+        if line.kind == "table":
+            table = campaign.tables[line.number - 1]
+            name, row = self._text(table.name), self._row(table, tables.label(line.faces))
+            return replace(beat, kind="table", table=name, says=f"{name}:", words=row)
+        if line.kind == "matrix":
+            fresh = self._state.head.crossed_out[line.number] == (scene.number, line.version)
+            row = self._row(campaign.table_for("matrix"), line.number)
+            says = f"Matrix {line.number}{'' if dice else ', picked'}:"
+            tail = "" if fresh else "(already crossed out: roll again)"
+            return replace(beat, kind="table", table="Matrix", says=says, words=row, tail=tail)
+        if line.kind == "goal":
+            agenda = campaign.table_for("agenda")
+            assert agenda
+            goal = self._text(agenda.rows[line.number - 1])
+            return replace(beat, says=f"Goal {line.number} achieved:", words=goal)
+        if roll is None:
+            return replace(beat, kind="narration")
+        if line.kind == "spend":
+            return replace(beat, who=self._name(roll.player), says=f"spends {line.number} MoS:")
+        if line.kind == "stakes":
+            return replace(beat, kind="choice", says="At stake:")
+        if line.kind == "setback":
+            return replace(beat, says=f"Setback ({views.setback_name(roll.bought)}):")
+        return replace(beat, says="Complication:")
+
+    def _correction(self, scene: Scene, event: ev.Event, before: RollView | None) -> Beat:
+        if isinstance(event, ev.LineStruck):
+            line = scene.lines[event.line]
+            what = {"spend": f"spend of {line.number} MoS", "table": "table roll"}.get(
+                line.kind, line.kind
+            )
+            if line.kind in ("matrix", "goal"):
+                what = f"{line.kind} {line.number}"
+            says = f"Struck from scene {scene.number} ({what}){':' * bool(line.text)}"
+            return Beat("correction", says, self._text(line.text), line=event.line)
+        if not isinstance(event, ev.RollVoided | ev.RollAmended | ev.RollReassigned):
+            raise _unworded(event)
+        roll = scene.roll(event.roll)
+        view = self._view(roll)
+        reason = "" if isinstance(event, ev.RollReassigned) else self._text(event.reason)
+        if before is None:
+            says = f"Roll {roll.id} ({view.who}) is void"
+        elif isinstance(event, ev.RollReassigned):
+            says = f"Roll {roll.id} was {view.who}'s, not {before.who}'s"
+        else:
+            was, now = views.result_line(before), views.result_line(view)
+            says = f"Roll {roll.id} is amended from {was}, to {now}"
+        follows = [self._task_standing(roll)] if roll.task else []
+        if before:
+            opposing = [
+                r for r in scene.rolls if r.against and roll.number in (r.number, r.against)
+            ]
+            follows += [self._contest(scene, other) for other in opposing]
+        tail = " ".join(filter(None, follows))
+        says += ". Reason:" if reason else "."
+        return Beat("correction", says, reason, tail=tail and f"({tail})", view=view, roll=roll.id)
+
+
+def _unworded(event: ev.Event) -> Exception:
+    return NotImplementedError(f"{type(event).__name__} has no place in the story.")

@@ -1,0 +1,1 @@
+"""Risk statistics, which keep choice apart from luck."""

@@ -1,0 +1,75 @@
+"""What a Weak Hit is worth to a player, with a Miss at 0 and a Strong Hit at 1.
+
+Pushing at a total t pays exactly when that value, w, is under 2/(t+2). A low w is a bold player.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import log
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rollbook.domain.statistics.figures import WeakHitValue
+from rollbook.domain.statistics.inference import chi2_tail
+
+FEWEST_DECISIONS = 10
+MISFIT_LEVEL = 0.01
+SHARPNESS = (2, 60)
+
+Counts = Mapping[int, tuple[int, int]]
+"""For each total at which a push was offered: pushes taken, and pushes offered."""
+Real = TypeVar("Real", float, NDArray[np.float64])
+
+_STEPS = 200
+_VALUES = (np.arange(_STEPS, dtype=np.float64) + 0.5) / _STEPS
+_BETAS = np.geomspace(*SHARPNESS, 40, dtype=np.float64)
+
+
+def break_even(total: int) -> float:
+    return 2 / (total + 2)
+
+
+def log_odds_of_pushing(total: int, value: Real, beta: Real) -> Real:
+    return beta * (2 - (2 + total) * value) / 6
+
+
+def bracket(counts: Counts) -> tuple[float, float] | None:
+    pushed = max((total for total, (taken, _) in counts.items() if taken), default=0)
+    stopped = min((total for total, (taken, of) in counts.items() if taken < of), default=None)
+    if stopped is None:
+        return 0.0, break_even(pushed)
+    return (break_even(stopped), break_even(pushed)) if pushed < stopped else None
+
+
+def fit(counts: Counts) -> WeakHitValue | None:
+    """A grid posterior, with w uniform and β log-uniform."""
+    decisions = sum(offered for _, offered in counts.values())
+    if decisions < FEWEST_DECISIONS:
+        return None
+    likelihood = np.zeros((len(_VALUES), len(_BETAS)))
+    for total, (taken, offered) in counts.items():
+        odds = log_odds_of_pushing(total, _VALUES[:, None], _BETAS[None, :])
+        likelihood += taken * odds - offered * np.logaddexp(0, odds)
+    best = float(likelihood.max())
+    posterior = np.exp(likelihood - best).sum(axis=1)
+    posterior /= posterior.sum()
+    cumulative = np.cumsum(posterior)
+    low = int(np.searchsorted(cumulative, 0.025)) / _STEPS
+    high = (int(np.searchsorted(cumulative, 0.975)) + 1) / _STEPS
+    if strict := bracket(counts):
+        low, high = min(low, strict[0]), max(high, strict[1])
+    fits = strict is not None or _fits(counts, best)
+    return WeakHitValue(float(posterior @ _VALUES), low, high, decisions, strict, fits)
+
+
+def _fits(counts: Counts, best: float) -> bool:
+    """The deviance of the best point on the grid from a free rate at each total."""
+    free = sum(
+        count * log(count / offered)
+        for taken, offered in counts.values()
+        for count in (taken, offered - taken)
+        if count
+    )
+    return chi2_tail(2 * (free - best), max(len(counts) - 2, 1)) >= MISFIT_LEVEL

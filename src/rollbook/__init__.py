@@ -1,0 +1,1 @@
+"""An auditable play record and replay for the dice games Push and Aurora."""
