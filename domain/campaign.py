@@ -1,11 +1,13 @@
 """The Campaign aggregate: players, sessions, house rules, the game, tasks and the seal."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import CAMPAIGN, Entry
 from rollbook.domain.rules.aurora import HouseRules
-from rollbook.domain.words import Reader, Words
+from rollbook.domain.words import Reader, Words, folded, mentions
 
 
 class Player(Struct):
@@ -40,6 +42,24 @@ class Campaign(Struct):
 
     def name_of(self, number: int, read: Reader) -> str:
         return read(self.player(number).names[-1]) or f"Player {number} (redacted)"
+
+    def under_pseudonyms(self, read: Reader, pseudonym: Callable[[int], str]) -> Reader:
+        """A reader in which players' names, past and present, give way wherever they stand."""
+        aliases = {
+            words: pseudonym(number)
+            for number, player in enumerate(self.players, 1)
+            for words in player.names
+        }
+        by_name = {folded(read(words) or ""): alias for words, alias in aliases.items()}
+        pattern = mentions(filter(None, map(read, aliases)))
+
+        def disguised(words: Words) -> str | None:
+            text = read(words)
+            if words in aliases or text is None:
+                return aliases.get(words)
+            return pattern.sub(lambda found: by_name.get(folded(found[0]), "a player"), text)
+
+        return disguised
 
     def table_for(self, role: ev.TableRole) -> ev.TableDefined | None:
         return next((table for table in self.tables if table.role == role), None)

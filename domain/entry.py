@@ -46,7 +46,9 @@ _ENTRIES: dict[type[events.Event], type] = {
 encode = msgspec.json.Encoder(order="sorted").encode
 """With no floats and only ASCII keys, sorted output is RFC 8785's canonical form."""
 
-decode_or_fail: Callable[[bytes], Entry] = msgspec.json.Decoder(reduce(or_, _ENTRIES.values())).decode
+decode_or_fail: Callable[[bytes], Entry] = msgspec.json.Decoder(
+    reduce(or_, _ENTRIES.values())
+).decode
 """`decode` without the explanation, for reading in bulk. It raises one of `UNREADABLE`."""
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 

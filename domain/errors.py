@@ -1,8 +1,17 @@
 """Everything that Rollbook raises on purpose."""
 
+from collections.abc import Sequence
+
 
 class RollbookError(Exception):
     """A failure whose message is written for the person at the keyboard."""
+
+    def __init__(self, message: str, details: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.lines = (message, *details)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
 
 
 class Refused(RollbookError):
@@ -17,7 +26,7 @@ class Damaged(BookError):
     """What the book holds is not what Rollbook writes."""
 
 
-class Unknown(RollbookError):
+class Unknown(Refused):
     """A format or an event type that this release does not know."""
 
 

@@ -47,11 +47,11 @@ def _session_started(state: State, event: ev.SessionStarted) -> None:
     if state.campaign.session:
         raise Refused(f"Session {state.campaign.sessions} has not ended.")
     require_next("session", event.session, state.campaign.sessions)
-    if event.date is not None and not _is_date(event.date):
+    if event.date is not None and not is_date(event.date):
         raise Refused(f"'{excerpt(event.date)}' is not a date. Write it like 2026-03-01.")
 
 
-def _is_date(text: str) -> bool:
+def is_date(text: str) -> bool:
     try:
         return date.fromisoformat(text).isoformat() == text
     except ValueError:

@@ -70,7 +70,7 @@ def _require_open(roll: Roll) -> None:
     if roll.kind in PUSHABLE and not push.may_push(roll.total):
         raise Refused(
             f"Roll {roll.id} stands at {roll.total}, and a total of 5 or more closes a roll. "
-            "Go on with the next roll."
+            "Check the faces, or go on with the next roll."
         )
     raise Refused(f"Roll {roll.id} is closed. If that was a mistake, /void it and enter it again.")
 

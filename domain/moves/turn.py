@@ -107,6 +107,9 @@ class Turn:
         elif self.live:
             # The dice wait for the call. Find out now if the secret that they need is lost.
             self.world.link(dice.usable_seal(self.state), self.state.head.throws + 1)
+            self.hints.append(
+                "The decision is recorded. Now another player calls: /call NAME DIGITS"
+            )
         else:
             raise _called_in_a_script()
 

@@ -106,7 +106,7 @@ class Player:
 
     player: Annotated[str, "The player."]
     rolls: Annotated[int, "Closed rolls that are not void."]
-    void: Annotated[int, "Void rolls."]
+    void_rolls: Annotated[int, "Void rolls."]
     pushes_offered: Annotated[int, "Decisions in actions. Compare players by total, not by this."]
     pushes_taken: Annotated[int, "How many of those were pushes."]
     weak_hit_value: Annotated[

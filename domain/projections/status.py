@@ -5,6 +5,7 @@ from msgspec import Struct
 from rollbook.domain.events import DiceMode
 from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.projections import views
+from rollbook.domain.roll import Roll
 from rollbook.domain.rules import oracle
 from rollbook.domain.state import State
 from rollbook.domain.words import Reader, shown
@@ -76,7 +77,7 @@ def status_of(state: State, read: Reader) -> Status:
     open_rolls = []
     for roll in scene.still_open():
         view = views.view_of(roll, campaign.name_of(roll.player, read))
-        text = oracle.IS_IT_DONE if roll.is_it_done else shown(read, roll.text)
+        text = _text(roll, read)
         standing = (list(roll.faces), roll.total, roll.outcome, view.verdict, views.odds_line(view))
         open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
     progress = [(task, head.progress.get(task.task, 0)) for task in campaign.tasks]
@@ -108,6 +109,27 @@ def status_of(state: State, read: Reader) -> Status:
         ],
         crossed_out=sorted(head.crossed_out),
         dice=campaign.dice_mode,
-        seal=SealStatus(seal.seal, bool(campaign.nonce), seal.length - head.throws) if seal else None,
+        seal=SealStatus(seal.seal, bool(campaign.nonce), seal.length - head.throws)
+        if seal
+        else None,
         awaiting_call=awaits_call(state),
     )
+
+
+def lately(state: State, read: Reader, count: int = 4) -> list[str]:
+    """The last few things that stand in the latest scene, to remind a table where it was."""
+    scene = state.latest
+    told = {
+        line.version: shown(read, line.text)
+        for line in [line for line in scene.lines.values() if line.text and not line.struck][
+            -count:
+        ]
+    }
+    for roll in [roll for roll in scene.rolls if not (roll.open or roll.void)][-count:]:
+        who, text = state.campaign.name_of(roll.player, read), _text(roll, read)
+        told[roll.touched] = f"{roll.id} {who}: {text + ' ' * bool(text)}({views.verdict(roll)})"
+    return [told[version] for version in sorted(told)[-count:]]
+
+
+def _text(roll: Roll, read: Reader) -> str:
+    return oracle.IS_IT_DONE if roll.is_it_done else shown(read, roll.text)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from rollbook.domain.events import Source
 from rollbook.domain.roll import Kind
+from rollbook.domain.rules.oracle import Answer
 
 Depth = Literal["story", "play", "audit"]
 BeatKind = Literal[
@@ -59,6 +60,8 @@ class RollView(Struct, frozen=True):
     mos: int | None
     open: bool
     void: bool
+    likely: Answer | None
+    follows: str | None
     offer: str = ""
     """While the roll is open, what the player may do, with its chances in `odds`."""
     odds: tuple[Chance, ...] = ()
@@ -142,7 +145,9 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
             continue
         elif beat.kind == "intent" and view:
             who = beat.who if beat.view and beat.view.player == view.player else view.who
-            told.append(replace(beat, who=who, tail=view.verdict and f"({view.verdict})"))
+            told.append(
+                replace(beat, who=who, view=view, tail=view.verdict and f"({view.verdict})")
+            )
         else:
             told.append(replace(beat, dice=()))
     return told

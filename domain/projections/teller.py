@@ -192,7 +192,7 @@ class Teller:
             "accept": f"{'moves on' if made.implied else 'stops'} at {made.total}.",
         }[made.choice]
         cost = views.setback_name(made.bought + (made.choice == "buy"))
-        tail = cost and f"The setback {'rises to' if roll.open else 'is'} {cost}."
+        tail = cost and f"Setback {'so far' if roll.open else 'owed'}: {cost}."
         view = self._view(roll)
         yield Beat("choice", says, who=view.who, tail=tail, view=view, roll=roll.id)
         if not roll.open:
@@ -233,7 +233,9 @@ class Teller:
         if isinstance(event, ev.LinkRevealed):
             for call in event.calls:
                 who = self._name(call.player)
-                yield Beat("choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None)
+                yield Beat(
+                    "choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None
+                )
             yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
         elif isinstance(event, ev.ThrowAbandoned):
             if roll and not throw.line:
@@ -255,7 +257,9 @@ class Teller:
         campaign, text = self._campaign, self._text(line.text)
         roll = scene.roll(line.roll) if line.roll else None
         dice = tuple(ShownDie(f, 6, s) for f, s in zip(line.faces, line.sources, strict=True))
-        beat = Beat("consequence", words=text, dice=dice, roll=roll.id if roll else None, line=line.version)
+        beat = Beat(
+            "consequence", words=text, dice=dice, roll=roll.id if roll else None, line=line.version
+        )
         if line.kind == "complication" and dice:
             row = self._row(campaign.table_for("complications"), line.faces[0])
             beat = replace(beat, kind="table", table="Complications", words=row)

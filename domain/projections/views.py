@@ -20,6 +20,8 @@ def view_of(roll: Roll, who: str) -> RollView:
         mos=roll.mos,
         open=roll.open,
         void=roll.void,
+        likely=roll.likely,
+        follows=f"{roll.scene}.{roll.follows}" if roll.follows else None,
         offer=offer,
         odds=chances,
     )
@@ -104,8 +106,8 @@ def dice_text(dice: tuple[ShownDie, ...]) -> str:
     """Dice in the order thrown. A d3 is marked, and one that was left over is in round brackets."""
 
     def one(die: ShownDie) -> str:
-        face = f"{'d3:' * (die.sides == 3)}{die.face}"
-        return "+" * die.added + (f"({face})" if die.role == "margin" else f"[{face}]")
+        face = f"({die.face})" if die.role == "margin" else f"[{die.face}]"
+        return "+" * die.added + "d3" * (die.sides == 3) + face
 
     return " ".join(map(one, dice)) or "no dice"
 

@@ -19,8 +19,6 @@ class WeakHitValue:
     """False if the model cannot account for the player's choices."""
 
 
-
-
 @dataclass(frozen=True, slots=True)
 class Rate:
     """How often a player took a risk that was offered, with a Wilson interval.
@@ -107,7 +105,7 @@ def summary(stats: PlayerStats) -> Player:
     return Player(
         player=stats.player,
         rolls=stats.rolls,
-        void=stats.void,
+        void_rolls=stats.void,
         pushes_offered=sum(at["offered"] for at in actions),
         pushes_taken=sum(at["taken"] for at in actions),
         weak_hit_value=value.estimate if value else None,

@@ -4,7 +4,6 @@ Pushing at a total t pays exactly when that value, w, is under 2/(t+2). A low w 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import log
 from typing import TypeVar
 

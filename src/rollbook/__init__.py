@@ -1,1 +1,66 @@
-"""An auditable play record and replay for the dice games Push and Aurora."""
+"""An auditable play record and replay for the dice games Push and Aurora.
+
+    import rollbook
+
+    with rollbook.open_book("campaign.rollbook", create=True) as book:
+        book.play("/player Ana")
+        print(book.enter("/roll Ana leap the chasm").rolls[0].outcome)
+
+The names in `__all__` keep working in every later release. Everything else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rollbook.domain.errors import BookError, Refused, RollbookError
+    from rollbook.domain.projections.records import Decision, Die, Player, Roll
+    from rollbook.domain.statistics.fairness import FairnessTest
+    from rollbook.domain.statistics.figures import PlayerStats, Stats
+    from rollbook.infrastructure.audit.report import Audit
+    from rollbook.infrastructure.book import Book, open_book, verify_archive
+    from rollbook.infrastructure.lines.arguments import quote
+    from rollbook.infrastructure.recording import Recorded
+
+__all__ = [
+    "Audit",
+    "Book",
+    "BookError",
+    "Decision",
+    "Die",
+    "FairnessTest",
+    "Player",
+    "PlayerStats",
+    "Recorded",
+    "Refused",
+    "Roll",
+    "RollbookError",
+    "Stats",
+    "open_book",
+    "quote",
+    "verify_archive",
+]
+
+# Loaded on first use: every command imports this package, and `--help` needs no database.
+_HOMES = {
+    "domain.errors": ("BookError", "Refused", "RollbookError"),
+    "domain.projections.records": ("Decision", "Die", "Player", "Roll"),
+    "domain.statistics.fairness": ("FairnessTest",),
+    "domain.statistics.figures": ("PlayerStats", "Stats"),
+    "infrastructure.audit.report": ("Audit",),
+    "infrastructure.book": ("Book", "open_book", "verify_archive"),
+    "infrastructure.lines.arguments": ("quote",),
+    "infrastructure.recording": ("Recorded",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"rollbook.{home}"), name)
+        raise AttributeError(f"module 'rollbook' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

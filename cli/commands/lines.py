@@ -1,0 +1,51 @@
+"""Each play line as a shell command."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rollbook.cli import options
+from rollbook.cli.commands.playing import show_recorded
+from rollbook.infrastructure.lines.arguments import quote
+from rollbook.infrastructure.lines.verbs import VERBS, Verb
+
+
+def as_line(verb: str, words: Sequence[str]) -> str:
+    """Put back the quotes that the shell took off."""
+
+    def restored(word: str) -> str:
+        if found := re.fullmatch(r"(--[A-Za-z-]+=)(.*\s.*)", word, re.DOTALL):
+            return found[1] + quote(found[2])
+        is_faces = re.fullmatch(r"=[0-9 ,+]*", word)
+        return quote(word) if re.search(r'[\s"“”]|^$', word) and not is_faces else word
+
+    return " ".join((f"/{verb}", *map(restored, words)))
+
+
+class OneLine(click.Command):
+    def __init__(self, verb: Verb) -> None:
+        super().__init__(
+            verb.name,
+            callback=self._record,
+            params=[
+                click.Argument(["words"], nargs=-1, type=click.UNPROCESSED),
+                click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
+            ],
+            help=f"{verb.summary}\n\n\b\n  rollbook {verb.name} {verb.example}".rstrip(),
+            short_help=verb.summary,
+            context_settings={"ignore_unknown_options": True},
+        )
+        self._verb = verb
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [self._verb.form]
+
+    def _record(self, words: Sequence[str], as_json: bool) -> None:
+        with options.the_book() as book:
+            recorded = book.enter(as_line(self._verb.name, words), folder=Path())
+        show_recorded(recorded, as_json=as_json, odds=True)
+
+
+COMMANDS = [OneLine(verb) for verb in VERBS.values()]

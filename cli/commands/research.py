@@ -1,0 +1,154 @@
+"""Statistics, exact odds, simulated play and datasets."""
+
+from pathlib import Path
+
+import click
+
+from rollbook.cli import options, terminal
+from rollbook.cli.commands.odds import odds
+from rollbook.domain.words import counted
+
+
+@click.command()
+@click.option("--player", metavar="NAME", help="One player, in detail.")
+@options.session
+@click.option("--scene", type=options.NUMBER, metavar="N", help="Only this scene.")
+@options.until
+@click.option("--implied/--no-implied", default=True, help="Count moving on as a decision to stop.")
+@click.option(
+    "--by", type=click.Choice(["session", "scene", "task"]), help="Show MoS totals for each."
+)
+@options.as_json
+def stats(
+    player: str | None,
+    session: int | None,
+    scene: int | None,
+    until: int | None,
+    implied: bool,
+    by: str | None,
+    as_json: bool,
+) -> None:
+    """Tell each player's boldness from their luck.
+
+    \b
+      rollbook stats
+      rollbook stats --player Ana --session 1
+    """
+    from rollbook.cli.reports import stats as report
+
+    with options.the_book() as book:
+        figures = book.stats(
+            player=player, session=session, scene=scene, until=until, implied=implied
+        )
+    if as_json:
+        terminal.emit_json(figures)
+    elif by:
+        report.show_mos(figures, by)
+    elif player is not None:
+        report.show_player(figures.players[0])
+    else:
+        report.show_summary(figures)
+
+
+@click.command()
+@options.until
+@options.as_json
+def fairness(until: int | None, as_json: bool) -> None:
+    """Look for biased dice, as often as you like.
+
+    \b
+      rollbook fairness
+    """
+    from rollbook.cli.reports.fairness import show_fairness
+
+    with options.the_book() as book:
+        tests = book.fairness(until=until)
+        if as_json:
+            terminal.emit_json({"tests": tests})
+        else:
+            show_fairness(tests, book.stats(until=until).players)
+
+
+@click.command()
+@click.option(
+    "--events",
+    type=options.NUMBER,
+    default=10_000,
+    metavar="N",
+    help="At least this many. Default: 10000.",
+)
+@click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same play.")
+@click.option(
+    "--player",
+    "players",
+    multiple=True,
+    metavar="NAME:POLICY",
+    help="threshold=0..4, or w=0..1 and beta; and buy=N. Repeatable. Default: four players.",
+)
+@options.as_json
+def simulate(events: int, seed: int, players: tuple[str, ...], as_json: bool) -> None:
+    """Fill a new book with seeded play.
+
+    \b
+      rollbook --book sim.rollbook simulate --events 2000 --seed 1
+      rollbook --book two.rollbook simulate --player A:threshold=2 --player B:w=0.3,beta=12,buy=2
+    """
+    from rollbook.infrastructure import simulation
+
+    policies = list(map(simulation.parse_policy, players)) or simulation.DEFAULT_PLAYERS
+    with options.the_store() as store:
+        existed = store.exists()
+        size = simulation.simulate(store, events, seed, policies)
+    if not existed:
+        options.say_created(store)
+    if as_json:
+        terminal.emit_json({"events": size, "seed": seed, "players": list(map(str, policies))})
+    else:
+        terminal.say(f"Simulated {counted(size, 'event')} from seed {seed}, played by:")
+        for policy in policies:
+            terminal.say(str(policy), "  ")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.argument("sources", metavar="[BOOK_OR_ARCHIVE]...", nargs=-1)
+@click.option(
+    "--key",
+    envvar="ROLLBOOK_DATASET_KEY",
+    help="A secret that keeps pseudonyms the same each time.",
+)
+@click.option("--text", is_flag=True, help="Include intents and questions.")
+@click.option("--names", is_flag=True, help="Use players' own names.")
+@click.option(
+    "--receipts", is_flag=True, help="Include each receipt, which identifies its campaign."
+)
+@click.option("--parquet", is_flag=True, help="Also write Parquet. Needs rollbook[parquet].")
+@click.option("--force", is_flag=True, help="Replace a dataset that is already in DIR.")
+@options.as_json
+def dataset(
+    folder: Path, sources: tuple[str, ...], as_json: bool, key: str | None, **flags: bool
+) -> None:
+    """Audit books and archives, and write them as a research package.
+
+    With no source, it reads the book. A PostgreSQL URL stands for all of its campaigns.
+
+    \b
+      rollbook dataset study ferry.jsonl sim.rollbook
+    """
+    from rollbook.infrastructure.dataset.package import Options, write_dataset
+
+    with terminal.progress_bar() as progress:
+        locations, campaign = sources or [options.location()], options.given("campaign")
+        written = write_dataset(folder, locations, campaign, Options(key, **flags), progress)
+    if as_json:
+        terminal.emit_json(written._asdict())
+        return
+    rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
+    terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
+    if written.repeats:
+        terminal.note("A campaign that was given more than once is counted once, at its longest.")
+    if not flags["names"]:
+        terminal.note("The data is pseudonymous, not anonymous. See its codebook.md.")
+
+
+COMMANDS = [stats, fairness, odds, simulate, dataset]

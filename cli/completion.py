@@ -1,0 +1,90 @@
+"""Completes verbs, names and options at the prompt."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+
+from rollbook.domain.events import DiceMode
+from rollbook.domain.projections.status import Status
+from rollbook.domain.rules.aurora import DIFFICULTY_DICE
+from rollbook.domain.words import printable
+from rollbook.infrastructure.gamefile import bundled_games
+from rollbook.infrastructure.lines.arguments import quote, tokens
+from rollbook.infrastructure.lines.values import HOUSE_RULES
+from rollbook.infrastructure.lines.verbs import VERBS, Verb
+
+PROMPT_VERBS = {
+    "help": "List the lines, or explain one: /help test",
+    "status": "Show the scene, players, goals, tasks and open rolls.",
+    "receipt": "Print a receipt.",
+    "odds": "Switch the chances on or off.",
+    "quit": "Leave. Everything is already saved.",
+}
+"""What only the prompt understands. None of it is recorded."""
+
+
+def _typed(names: Iterable[str]) -> list[str]:
+    return [quote(name) if " " in name else name for name in names]
+
+
+class LineCompleter(Completer):
+    def __init__(self, status: Callable[[], Status]) -> None:
+        self._status = status
+
+    def get_completions(
+        self, document: Document, complete_event: CompleteEvent
+    ) -> Iterator[Completion]:
+        text = document.text_before_cursor.lstrip()
+        *before, word = [*tokens(text), ""] if text.endswith(" ") or not text else tokens(text)
+        for choice, about in self._choices(before, word).items():
+            if choice.lstrip('"').lower().startswith(word.lstrip('"').lower()):
+                ending = "" if choice.endswith("=") else " "
+                shown = printable(choice)
+                yield Completion(choice + ending, -len(word), display=shown, display_meta=about)
+
+    def _choices(self, before: list[str], word: str) -> dict[str, str]:
+        if not before and word.startswith("/"):
+            summaries = {name: verb.summary for name, verb in VERBS.items()} | PROMPT_VERBS
+            return {f"/{name}": summary for name, summary in summaries.items()}
+        if not before:
+            speakers = [
+                name for p in self._status().players for name in (p.name, p.character) if name
+            ]
+            return {f"{name}:": "" for name in speakers}
+        name = before[0].lower().removeprefix("/") if before[0].startswith("/") else ""
+        if name in VERBS:
+            return dict.fromkeys(self._arguments(VERBS[name], before[1:], word), "")
+        return dict.fromkeys({"help": list(VERBS), "odds": ["on", "off"]}.get(name, []), "")
+
+    def _arguments(self, verb: Verb, before: list[str], word: str) -> Iterable[str]:
+        status, previous = self._status(), before[-1].lower() if before else ""
+        names = _typed(player.name for player in status.players)
+        open_ids = [roll.id for roll in status.open_rolls]
+        after: dict[str, Iterable[str]] = {
+            "--difficulty": DIFFICULTY_DICE,
+            "--task": _typed(task.name for task in status.tasks if not task.complete),
+            "--roll": open_ids,
+            "--against": open_ids,
+            "likely": ("yes", "no"),
+        }
+        first: dict[str, Iterable[str]] = {
+            "dice": get_args(DiceMode),
+            "table": _typed(status.tables),
+            "game": bundled_games(),
+            "void": open_ids,
+            "task": (),
+        }
+        if word.startswith("-"):
+            return [f"--{option}" for option in verb.options]
+        if previous in after:
+            return after[previous]
+        if verb.name == "rules":
+            return [
+                f"{key}={value}" for key, known in HOUSE_RULES.items() for value in known or [""]
+            ]
+        if not before and verb.name in first:
+            return first[verb.name]
+        expected = [*verb.form.split(), ""][min(len(before), len(verb.form.split()))].strip("[]")
+        return {"NAME": names, "KEEPER": names, "likely": ["likely"]}.get(expected, [])

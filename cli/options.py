@@ -1,0 +1,130 @@
+"""What many commands share: where the book is, and the common options."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rollbook.cli import terminal
+from rollbook.domain import receipt
+from rollbook.domain.errors import Refused
+from rollbook.infrastructure.files import read_text
+from rollbook.infrastructure.lines.script import located
+from rollbook.infrastructure.location import default_location
+
+if TYPE_CHECKING:
+    from rollbook.infrastructure.book import Book
+    from rollbook.infrastructure.storage.store import Store
+
+NUMBER = click.IntRange(1, 10**15)
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value == "":
+        raise click.BadParameter("It is empty.")
+    if value is not None:
+        context.meta[f"rollbook.{option.name}"] = value
+
+
+def book_options(*, hidden: bool) -> list[click.Option]:
+    """These work before the command's name and after it."""
+    shared: dict[str, Any] = {"expose_value": False, "callback": _remember, "hidden": hidden}
+    return [
+        click.Option(
+            ["--book"],
+            metavar="PATH|URL",
+            help="The book. Default: $ROLLBOOK_BOOK, else campaign.rollbook.",
+            **shared,
+        ),
+        click.Option(
+            ["--campaign"], metavar="NAME", help="Which of a PostgreSQL database's.", **shared
+        ),
+    ]
+
+
+def given(option: str) -> str | None:
+    value: str | None = click.get_current_context().meta.get(f"rollbook.{option}")
+    return value
+
+
+def location() -> str:
+    return given("book") or default_location()
+
+
+@contextmanager
+def the_store(place: str | None = None) -> Iterator["Store"]:
+    from rollbook.infrastructure.storage.store import Store
+
+    with (
+        terminal.progress_bar() as progress,
+        closing(Store(place or location(), given("campaign"), progress)) as store,
+    ):
+        yield store
+
+
+@contextmanager
+def the_book() -> Iterator["Book"]:
+    from rollbook.infrastructure.book import Book
+
+    with the_store() as store:
+        yield Book(store)
+
+
+def say_created(store: "Store") -> None:
+    terminal.note(f"Started a new book at {store.name}.")
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+until = click.option(
+    "--until", type=NUMBER, metavar="POSITION", help="As the record stood at this position."
+)
+session = click.option("--session", type=NUMBER, metavar="N", help="Only this session.")
+
+
+def _scene_range(
+    context: click.Context, option: click.Parameter, value: str | None
+) -> range | None:
+    if value is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,15})(?:-([0-9]{1,15}))?", value)
+    if not found or not (scenes := range(int(found[1]), int(found[2] or found[1]) + 1)):
+        raise click.BadParameter("Give a scene's number, or a range like 3-5.")
+    return scenes
+
+
+scenes = click.option(
+    "--scene", "scenes", metavar="N[-M]", callback=_scene_range, help="Only these scenes."
+)
+
+
+def _receipts_in(value: str) -> list[receipt.Receipt]:
+    if not (os.path.exists(value) or re.search(r"[/\\]|\.[A-Za-z]+$", value)):  # noqa: PTH110
+        return [receipt.parse(value.strip(" .,`'\"<>"))]
+    text = read_text(Path(value))
+    with located(value):
+        if found := receipt.find_all(text):
+            return found
+        raise Refused("There is no receipt in it.")
+
+
+def _receipts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    """A mistyped receipt is wrong usage (status 2), which no script can take for tampering."""
+    try:
+        return [str(found) for value in given for found in _receipts_in(value)]
+    except Refused as refusal:
+        raise click.BadParameter(str(refusal)) from None
+
+
+receipts = click.option(
+    "--receipt",
+    "receipts",
+    multiple=True,
+    metavar="RECEIPT|FILE",
+    callback=_receipts,
+    help="A receipt, or a text file with receipts in it, such as a pasted chat. Repeatable.",
+)

@@ -1,0 +1,194 @@
+"""The table prompt. Each line is committed before it is shown, and no mistake ends it."""
+
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.history import DummyHistory, InMemoryHistory
+from prompt_toolkit.output import ColorDepth
+
+from rollbook.cli import options, terminal
+from rollbook.cli.completion import PROMPT_VERBS, LineCompleter
+from rollbook.cli.reports.status import read_status, show_status
+from rollbook.cli.story import Narrator
+from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
+from rollbook.domain.laws.common import require_faces
+from rollbook.domain.moves.finding import did_you_mean
+from rollbook.domain.projections.status import lately
+from rollbook.domain.words import excerpt, folded, printable
+from rollbook.infrastructure.book import Book
+from rollbook.infrastructure.files import tidy
+from rollbook.infrastructure.lines import values
+from rollbook.infrastructure.lines.arguments import quote
+from rollbook.infrastructure.lines.script import ForgottenSlash
+from rollbook.infrastructure.lines.verbs import VERBS
+from rollbook.infrastructure.recording import UNTITLED, record
+from rollbook.infrastructure.storage.store import Store
+
+_FIRST_STEPS = (
+    "/player Ana as Kestrel        add each player",
+    "/roll Ana leap the chasm      the program rolls; end with '= 3' for your own die",
+    "/push   or   /accept          decide",
+    "Any other line is narration. Tab completes, /help lists every line, Ctrl-D leaves.",
+)
+
+
+def sit_down(store: Store, *, odds: bool) -> None:
+    if not store.exists() and record(store, [], title=UNTITLED)._created:
+        options.say_created(store)
+    Prompt(store, odds=odds).run()
+
+
+class Prompt:
+    def __init__(self, store: Store, *, odds: bool) -> None:
+        self._store = store
+        self._book = Book(store)
+        self._narrator = Narrator(odds=odds)
+        self._status = read_status(store)
+        depth = None if terminal.colourful(sys.stdout) else ColorDepth.MONOCHROME
+        # History stays in memory: on disk it would keep words that a redaction has erased.
+        self._lines: PromptSession[str] = PromptSession(
+            history=InMemoryHistory(),
+            completer=LineCompleter(lambda: self._status),
+            complete_while_typing=Condition(self._is_typing_a_verb),
+            bottom_toolbar=self._status_line,
+            reserve_space_for_menu=4,
+            color_depth=depth,
+        )
+        self._questions: PromptSession[str] = PromptSession(
+            history=DummyHistory(), color_depth=depth
+        )
+
+    def _is_typing_a_verb(self) -> bool:
+        return bool(re.fullmatch(r"/\w*", self._lines.default_buffer.text))
+
+    def _status_line(self) -> str:
+        """How to write the verb that is being typed, above the open rolls."""
+        status, typed = self._status, self._lines.default_buffer.text.lower()
+        parts = [f"{roll.id} {roll.player} at {roll.total}" for roll in status.open_rolls]
+        line = f"Open: {' | '.join(parts)}" if parts else "No open rolls"
+        line += "  -  waiting for /call" if status.awaiting_call else f"  -  {status.dice} dice"
+        verb = VERBS.get(typed.partition(" ")[0][1:]) if re.match(r"/\w+ ", typed) else None
+        return (f"{verb.usage}\n" if verb else "") + printable(line)
+
+    def run(self) -> None:
+        self._recap()
+        while True:
+            try:
+                sys.stdout.flush()
+                for line in re.split(r"\r\n?|\n", self._lines.prompt("> ")):
+                    self._handle(tidy(line))
+            except KeyboardInterrupt:
+                terminal.note("Cancelled. Ctrl-D or /quit leaves.", dim=True)
+            except EOFError:
+                terminal.note(
+                    "Everything is saved. 'rollbook play' carries on from here.", dim=True
+                )
+                return
+            except RollbookError as error:
+                terminal.complain(error.lines)
+            with suppress(RollbookError, KeyboardInterrupt):
+                self._status = read_status(self._store)
+
+    def _recap(self) -> None:
+        if not self._status.players:
+            for line in _FIRST_STEPS:
+                terminal.say(line, dim=True)
+            return
+        with self._store.reading() as book:
+            latest = lately(book.state(), book.read)
+        show_status(self._status)
+        for number, line in enumerate(latest):
+            terminal.say(line, ("" if number else "Lately").ljust(9))
+        terminal.say("/help lists every line. Ctrl-D leaves.", dim=True)
+
+    def _handle(self, line: str) -> None:
+        word, _, rest = line.lower().partition(" ")
+        if word in ("/quit", "/exit"):
+            raise EOFError
+        if word in ("/help", "/?"):
+            _help(rest.removeprefix("/"))
+        elif word == "/status":
+            show_status(read_status(self._store))
+        elif word == "/receipt":
+            terminal.say(self._book.receipt())
+        elif word == "/odds":
+            wanted = rest and values.one_of(rest, ("on", "off"), "on or off")
+            self._narrator.odds = wanted == "on" if wanted else not self._narrator.odds
+            terminal.say(f"The chances are {'on' if self._narrator.odds else 'off'}.")
+        elif self._may_lack_a_slash(word, rest):
+            self._ask_about(line)
+        else:
+            self._enter(line)
+
+    def _may_lack_a_slash(self, word: str, rest: str) -> bool:
+        """Asking is cheap here, so the prompt suspects more lines than a script does."""
+        if not rest:
+            return word in (*PROMPT_VERBS, "exit")
+        names = [folded(player.name) for player in self._status.players]
+        return word in VERBS and folded(rest.partition(" ")[0]) in names
+
+    def _ask_about(self, line: str) -> None:
+        question = f"Did you mean /{printable(excerpt(line, 30))}? [y]es, [n]arration, [c]ancel: "
+        answer = self._ask(question).lower()
+        if answer in ("y", "yes"):
+            self._handle(f"/{line}")
+        elif answer in ("n", "no", "narration"):
+            self._enter(f"/say {quote(line)}")
+        else:
+            terminal.note("Nothing was recorded.", dim=True)
+
+    def _ask(self, question: str) -> str:
+        try:
+            return tidy(self._questions.prompt(question))
+        except EOFError:
+            raise KeyboardInterrupt from None
+
+    def _enter(self, line: str) -> None:
+        try:
+            self._narrator.tell_recorded(self._book.enter(line, folder=Path()))
+        except ForgottenSlash:
+            self._ask_about(line)
+        except FacesNeeded as needed:
+            # The book is not locked while the dice are in the air, so name the roll that was meant.
+            verb = VERBS.get(line[1:].strip().partition(" ")[0].lower())
+            if needed.roll and verb and "roll" in verb.options and "-roll" not in line.lower():
+                line += f" --roll {needed.roll}"
+            self._enter(f"{line} = {' '.join(map(str, self._ask_for_faces(needed)))}")
+
+    def _ask_for_faces(self, needed: FacesNeeded) -> list[int]:
+        """One face at a time, or several at once."""
+        faces: list[int] = []
+        sides = needed.sides
+        terminal.say(needed.purpose, bold=True)
+        while len(faces) < len(sides):
+            which = f" {len(faces) + 1} of {len(sides)}" * (len(sides) > 1)
+            sys.stdout.flush()
+            answer = self._ask(f"Face{which} (d{sides[len(faces)]}): ").lstrip("= ")
+            try:
+                given = values.faces(answer)
+                if given is None:
+                    raise Refused("Type the number that the die shows. Ctrl-C cancels the line.")
+                require_faces(given, sides[len(faces) : len(faces) + len(given)])
+                faces += given
+            except Refused as refusal:
+                terminal.complain(refusal.lines)
+        return faces
+
+
+def _help(name: str) -> None:
+    if verb := VERBS.get(name):
+        terminal.say(verb.usage, bold=True)
+        terminal.say(verb.summary, "  ")
+        terminal.say(f"For example: /{verb.name} {verb.example}", "  ")
+    elif name and name not in PROMPT_VERBS:
+        raise Refused(f"There is no verb /{excerpt(name)}.{did_you_mean(name, VERBS)}")
+    else:
+        summaries = {name: verb.summary for name, verb in VERBS.items()} | PROMPT_VERBS
+        for known, summary in summaries.items():
+            terminal.say(summary, f"/{known}".ljust(15))
+        terminal.say("Any other line is narration, or speech if it starts like 'Ana:'.")
+        terminal.say("End a line with '= FACES' to enter your own dice.")

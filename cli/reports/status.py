@@ -1,0 +1,63 @@
+"""Where the campaign stands."""
+
+from rollbook.cli import terminal
+from rollbook.domain.projections.status import Part, Status, status_of
+from rollbook.domain.rules.aurora import HouseRules
+from rollbook.domain.words import counted
+from rollbook.infrastructure.storage.store import Store
+
+
+def read_status(store: Store) -> Status:
+    with store.reading() as book:
+        state = book.state()
+        book.lexicon.expect(task.name for task in state.campaign.tasks)
+        book.lexicon.expect(words for player in state.campaign.players for words in player.traits)
+        return status_of(state, book.read)
+
+
+def _line(label: str, text: str) -> None:
+    terminal.say(text, label.ljust(9))
+
+
+def _part(part: Part | None) -> str:
+    return ": ".join(filter(None, (str(part.number), part.title))) if part else "none in progress"
+
+
+def _dice(status: Status) -> str:
+    if status.awaiting_call:
+        return "called, and a throw is waiting for /call NAME DIGITS"
+    if status.seal is None or status.dice not in ("sealed", "called"):
+        return status.dice
+    seal = status.seal
+    state = (
+        f"{counted(seal.throws_left, 'throw')} left" if seal.has_nonce else "awaiting its /nonce"
+    )
+    return f"{status.dice} (seal {seal.number}, {state})"
+
+
+def show_status(status: Status) -> None:
+    terminal.say(status.title, bold=True, fg="cyan")
+    _line("Session", _part(status.session))
+    _line("Scene", _part(status.scene))
+    for player in status.players:
+        character = f" as {player.character}" if player.character else ""
+        traits = f": {'; '.join(player.traits)}" if player.traits else ""
+        _line("Player", player.name + character + traits)
+    _line("Dice", _dice(status))
+    if status.house_rules != HouseRules().by_key():
+        _line("Rules", ", ".join(f"{key}={value}" for key, value in status.house_rules.items()))
+    if status.game:
+        _line("Game", status.game + f" (tables: {', '.join(status.tables)})" * bool(status.tables))
+    if status.crossed_out:
+        _line("Matrix", f"crossed out: {' '.join(map(str, status.crossed_out))}")
+    for goal in status.agenda:
+        _line(f"Goal {goal.number}", goal.text + " (achieved)" * goal.achieved)
+    for task in status.tasks:
+        _line("Task", f"{task.name}: {task.progress} of {task.goal}" + ", complete" * task.complete)
+    for roll in status.open_rolls:
+        standing = f"at {roll.total}, {roll.verdict}" if roll.verdict else "not yet thrown"
+        _line(
+            "Open", " ".join(filter(None, (roll.id, f"{roll.player}:", roll.text, f"({standing})")))
+        )
+        if roll.odds:
+            _line("", roll.odds)

@@ -1,0 +1,111 @@
+"""The only way out to the terminal. Results go to stdout, and all else to stderr."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import click
+import msgspec
+
+from rollbook.domain.words import printable
+from rollbook.infrastructure.location import without_passwords
+from rollbook.infrastructure.progress import Progress
+
+# JSON escapes the C0 controls itself, and lets these through.
+_LEFT_BY_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORTH_A_BAR = 1_000
+
+
+def colourful(stream: IO[str]) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def width() -> int:
+    return min(shutil.get_terminal_size().columns, 100) - 1
+
+
+def _wrapped(text: str, indent: int, stream: IO[str]) -> list[str]:
+    """A terminal gets lines broken between words. A pipe gets each line whole."""
+    room = width() - indent if stream.isatty() else 0
+    if room < 10 or len(text) <= room:
+        return [text]
+    import textwrap
+
+    return textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+
+
+def say(text: str = "", gutter: str = "", *, err: bool = False, **style: Any) -> None:
+    stream = sys.stderr if err else sys.stdout
+    coloured = colourful(stream)
+    for number, line in enumerate(_wrapped(printable(text), len(gutter), stream)):
+        margin = " " * len(gutter) if number else gutter
+        if coloured:
+            margin = click.style(margin, dim=True) if margin.strip() else margin
+            line = click.style(line, **style) if style else line
+        if err:
+            sys.stdout.flush()
+        stream.write(f"{margin}{line}\n")
+
+
+def note(text: str, **style: Any) -> None:
+    say(without_passwords(text), err=True, **style)
+
+
+def complain(lines: Iterable[str]) -> None:
+    for number, line in enumerate(lines):
+        note(line if number else f"Error: {line}", fg="red")
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    plain = msgspec.to_builtins(value)
+    ascii_only = (sys.stdout.encoding or "").lower() != "utf-8"
+    text = json.dumps(plain, ensure_ascii=ascii_only, allow_nan=False, indent=indent)
+    return _LEFT_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def emit_json(value: object) -> None:
+    sys.stdout.write(_json(value, indent=2) + "\n")
+
+
+def emit_json_list(items: Iterable[object]) -> None:
+    """One item a line, written as they come."""
+    separator = "[\n "
+    for item in items:
+        sys.stdout.write(separator + _json(item))
+        separator = ",\n "
+    sys.stdout.write("[]\n" if separator.startswith("[") else "\n]\n")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on stderr, if that is a terminal, for any task with some way to go."""
+    bar, shown = None, ""
+
+    def report(task: str, done: int, total: int) -> None:
+        nonlocal bar, shown
+        if bar and (task != shown or done >= total):
+            bar.stop()
+            bar = None
+        if not bar and total - done > _WORTH_A_BAR and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bar, shown = (
+                Bar(console=Console(stderr=True), transient=True, redirect_stdout=False),
+                task,
+            )
+            bar.add_task(task, total=total)
+            bar.start()
+        if bar:
+            bar.update(bar.task_ids[0], completed=done)
+
+    try:
+        yield report
+    finally:
+        if bar:
+            bar.stop()

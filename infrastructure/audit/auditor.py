@@ -1,0 +1,183 @@
+"""Replays a record a page at a time, with the same laws that recorded it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rollbook.domain import events as ev
+from rollbook.domain import laws
+from rollbook.domain.entry import Entry
+from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
+from rollbook.domain.laws import dice
+from rollbook.domain.merkle import Tree, leaf_hashes
+from rollbook.domain.receipt import Receipt, parse
+from rollbook.domain.state import Replay
+from rollbook.domain.words import Reader, shown
+from rollbook.infrastructure.audit import claims
+from rollbook.infrastructure.audit.conduct import NOTED, Conduct, whose
+from rollbook.infrastructure.audit.form import check_form, scene_of
+from rollbook.infrastructure.audit.report import Audit, Cause, Findings, ReceiptCheck
+from rollbook.infrastructure.audit.words import WordsCheck
+from rollbook.infrastructure.page import Page
+
+_CAUSES: dict[type, Cause] = {OutOfSequence: "out_of_sequence", BrokenSeal: "seal_broken"}
+_WORDLESS = frozenset(
+    kind
+    for kind in ev.TYPES.values()
+    if not ev.word_fields(kind) and kind.commitments is ev.Event.commitments
+)
+
+
+class Auditor:
+    def __init__(self, receipts: Iterable[str] = (), *, keep_roll_text: bool = False) -> None:
+        self.findings = Findings()
+        self.state = Replay()
+        self.tree = Tree()
+        self.caveats: list[str] = []
+        self.lawful = True
+        """False once an entry could not be applied, after which the state means nothing."""
+        self._words = WordsCheck(self.findings, keep_roll_text=keep_roll_text)
+        self.read: Reader = self._words.texts.get
+        given = set(map(parse, [receipts] if isinstance(receipts, str) else receipts))
+        self._receipts = sorted(given, key=lambda receipt: (receipt.size, str(receipt)))
+        self._roots: dict[int, str] = {}
+        self._position = 0
+        self._conduct = Conduct()
+        self._dice: Counter[str] = Counter()
+        self._unsealed = 0
+
+    def feed(self, page: Page) -> None:
+        leaves = leaf_hashes(page.entries)
+        entries = check_form(page, leaves, self._position, self.findings)
+        self._grow_tree(leaves)
+        self._replay(page, entries)
+        for position in page.openings.keys() - page.positions:
+            self._words.stray(position)
+        self._position = page.positions[-1] if page.positions else self._position
+
+    def _grow_tree(self, leaves: list[bytes]) -> None:
+        start = self.tree.size
+        for receipt in self._receipts:
+            if start < receipt.size <= start + len(leaves):
+                self.tree.extend(leaves[self.tree.size - start : receipt.size - start])
+                self._roots[receipt.size] = self.tree.root().hex()
+        self.tree.extend(leaves[self.tree.size - start :])
+
+    def _replay(self, page: Page, entries: Sequence[Entry | None]) -> None:
+        state, openings_at = self.state, page.openings
+        for position, entry in zip(page.positions, entries, strict=True):
+            if entry is None:
+                self.lawful = False
+                continue
+            event = entry.data
+            kind = type(event)
+            if kind not in _WORDLESS or position in openings_at:
+                expected, openings = event.commitments(), openings_at.get(position, ())
+                player = whose(state, entry) if len(openings) < len(expected) else None
+                self._words.check(position, entry, expected, openings, player)
+            if type(event) is ev.DieRolled:
+                self._dice[event.source] += 1
+                if state.head.link and event.source not in ("sealed", "called"):
+                    self._unsealed += 1
+            elif type(event) is ev.WordsRedacted:
+                self._conduct.by_player[self._words.redacted(position, event)].redactions += 1
+            if self.lawful:
+                try:
+                    laws.check(state, entry)
+                except Refused as refusal:
+                    self._break_off(position, scene_of(entry), refusal)
+                    continue
+                if kind in NOTED:
+                    self._conduct.note(position, event, whose(state, entry))
+                state.evolve(entry)
+
+    def _break_off(self, position: int, scene: int | None, refusal: Refused) -> None:
+        self.lawful = False
+        message = f"Rollbook would have refused this entry: {refusal}"
+        self.findings.add(position, scene, _CAUSES.get(type(refusal), "unlawful"), message)
+
+    def finish(self, stated_size: int, stated_root: bytes) -> Audit:
+        """Close the audit against the size and root that the record states for itself."""
+        state, size = self.state, self.tree.size
+        if self.lawful and state.latest.throw and not dice.awaits_call(state):
+            self._break_off(self._position, state.latest.number, dice.still_owed(state))
+        if size == 0:
+            self.findings.add(None, None, "history_cut_short", "The record holds no entry.")
+        elif size != stated_size:
+            message = f"The record says that it holds {stated_size} entries, and holds {size}."
+            cause: Cause = "history_cut_short" if size < stated_size else "root_differs"
+            self.findings.add(None, None, cause, message)
+        elif self.tree.root() != stated_root:
+            message = "The entries do not give the root that the record states for them."
+            self.findings.add(None, None, "root_differs", message)
+        self._words.finish()
+        return self._report(self._check_receipts())
+
+    def _check_receipts(self) -> list[ReceiptCheck]:
+        checks, identity, last_held, rewritten = [], self.state.campaign.identity, 0, False
+        for receipt in self._receipts:
+            root = self._roots.get(receipt.size)
+            holds = receipt.campaign == identity and root == receipt.root
+            checks.append(ReceiptCheck(str(receipt), receipt.size, holds))
+            if holds:
+                last_held = receipt.size
+            elif identity and receipt.campaign != identity:
+                message = (
+                    f"The receipt for {receipt.size} events is from campaign {receipt.campaign}, "
+                    f"and this is {identity}: another campaign, or this one was replaced."
+                )
+                self.findings.add(None, None, "other_campaign", message)
+            elif root is None:
+                message = (
+                    f"A receipt covers {receipt.size} events, and the record has {self.tree.size}: "
+                    "it was cut short or rolled back, or this copy is older than the receipt."
+                )
+                self.findings.add(self.tree.size + 1, None, "history_cut_short", message)
+            elif not rewritten:
+                rewritten = True
+                held = (
+                    f"The last receipt that holds covers {last_held} events."
+                    if last_held
+                    else "No earlier receipt was given that holds."
+                )
+                message = (
+                    f"{held} The first that fails covers {receipt.size}: history was rewritten "
+                    f"somewhere from position {min(last_held + 1, receipt.size)} to {receipt.size}."
+                )
+                self.findings.add(last_held + 1, None, "history_rewritten", message)
+        return checks
+
+    def _report(self, checks: list[ReceiptCheck]) -> Audit:
+        campaign, events, ok = self.state.campaign, self.tree.size, not self.findings.total
+        held = [check.size for check in checks if check.holds]
+        covered = max(held, default=0)
+
+        def name_of(player: int | None) -> str | None:
+            return campaign.name_of(player, self.read) if player else None
+
+        seals = self._conduct.seals(held if ok else [], name_of)
+        if ok:
+            doubts = list(
+                claims.not_established(events, covered, self._dice, seals, self._unsealed)
+            )
+        else:
+            doubts = ["Anything about this record, until its findings are explained."]
+            doubts += ["That play was lawful after the first entry that is not."] * (
+                not self.lawful
+            )
+        return Audit(
+            ok=ok,
+            campaign=campaign.identity,
+            title=shown(self.read, campaign.title),
+            events=events,
+            receipt=str(Receipt(campaign.identity, events, self.tree.root().hex())) if ok else None,
+            findings=sorted(self.findings.listed, key=lambda found: found.position or events + 2),
+            findings_not_listed=self.findings.total - len(self.findings.listed),
+            receipts=checks,
+            covered=covered,
+            uncovered=events - covered,
+            dice=dict(self._dice),
+            players=self._conduct.players(len(campaign.players), name_of),
+            seals=seals,
+            established=list(claims.established(events, covered, seals)) if ok else [],
+            not_established=doubts + self.caveats,
+        )

@@ -1,0 +1,64 @@
+"""Checks that need no state: canonical form, leaf hashes, and how each entry is filed."""
+
+from collections.abc import Sequence
+
+from rollbook.domain import entry as codec
+from rollbook.domain.entry import Entry
+from rollbook.domain.errors import Damaged, Unknown
+from rollbook.infrastructure.audit.report import Cause, Findings
+from rollbook.infrastructure.page import Page
+
+
+def scene_of(entry: Entry | None) -> int | None:
+    return codec.scene_number(entry.stream) if entry else None
+
+
+def check_form(
+    page: Page, leaves: list[bytes], after: int, findings: Findings
+) -> Sequence[Entry | None]:
+    """Give the page's entries, with None for any that cannot be read."""
+    try:
+        entries = list(map(codec.decode_or_fail, page.entries))
+    except (*codec.UNREADABLE, TypeError):
+        return _one_by_one(page, leaves, after, findings)
+    sound = (
+        list(map(codec.encode, entries)) == list(page.entries)
+        and leaves == list(page.leaves)
+        and list(page.positions) == list(range(after + 1, after + 1 + len(entries)))
+        and (page.labels is None or page.labels == list(map(_label, entries)))
+        and not page.irregular
+    )
+    return entries if sound else _one_by_one(page, leaves, after, findings)
+
+
+def _label(entry: Entry) -> tuple[str, int, str]:
+    return entry.stream, entry.version, type(entry.data).__name__
+
+
+def _one_by_one(
+    page: Page, leaves: list[bytes], after: int, findings: Findings
+) -> list[Entry | None]:
+    entries = []
+    for place, (position, raw) in enumerate(zip(page.positions, page.entries, strict=True)):
+        faults: list[tuple[Cause, str]] = []
+        try:
+            entry = codec.decode(raw)
+        except Damaged as damage:
+            entry = None
+            faults.append(("malformed", str(damage)))
+        except Unknown as unknown:
+            raise Unknown(f"position {position}: {unknown}") from None
+        if position != after + 1:
+            moved = f"Position {after + 1} should come here: entries are missing or out of order."
+            faults.append(("out_of_sequence", moved))
+        if leaves[place] != page.leaves[place]:
+            faults.append(("entry_altered", "The entry does not match its hash: it was changed."))
+        if entry and (codec.encode(entry) != raw or position in page.irregular):
+            faults.append(("not_canonical", "The entry is not in canonical form."))
+        if entry and page.labels and page.labels[place] != _label(entry):
+            faults.append(("entry_altered", "It is filed under another stream, version or type."))
+        for cause, message in faults:
+            findings.add(position, scene_of(entry), cause, message)
+        entries.append(entry)
+        after = position
+    return entries

@@ -1,0 +1,103 @@
+"""What an audit found, what it established, and what it did not."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Cause = Literal[
+    "malformed",
+    "not_canonical",
+    "entry_altered",
+    "out_of_sequence",
+    "unlawful",
+    "seal_broken",
+    "words_altered",
+    "words_missing",
+    "words_not_erased",
+    "root_differs",
+    "history_rewritten",
+    "history_cut_short",
+    "other_campaign",
+    "projection_differs",
+]
+MOST_OF_A_CAUSE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    position: int | None
+    scene: int | None
+    cause: Cause
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiptCheck:
+    receipt: str
+    size: int
+    holds: bool
+
+
+@dataclass(slots=True)
+class PlayerRecord:
+    """What could have given a player a second chance, or hidden something of theirs."""
+
+    player: str | None = None
+    voids: int = 0
+    amendments: int = 0
+    reassigned_away: int = 0
+    lines_struck: int = 0
+    redactions: int = 0
+    seals: int = 0
+    nonces: int = 0
+    abandoned_throws: int = 0
+
+
+@dataclass(slots=True)
+class SealRecord:
+    seal: int
+    position: int
+    keeper: str | None = None
+    nonce: str | None = None
+    nonce_position: int | None = None
+    nonce_from: str | None = None
+    throws: int = 0
+    called_throws: int = 0
+    established: bool = False
+    """Whether a receipt that holds ends between the commitment and the nonce."""
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    """`ok` means no finding. Only a receipt that holds says anything against a full rewrite."""
+
+    ok: bool
+    campaign: str
+    title: str
+    events: int
+    receipt: str | None
+    """A receipt for the record as it was found, if it passed."""
+    findings: list[Finding]
+    findings_not_listed: int
+    receipts: list[ReceiptCheck]
+    covered: int
+    uncovered: int
+    dice: dict[str, int]
+    players: list[PlayerRecord]
+    seals: list[SealRecord]
+    established: list[str]
+    not_established: list[str]
+
+
+class Findings:
+    """Counts every finding, and keeps the first few of each cause."""
+
+    def __init__(self) -> None:
+        self.listed: list[Finding] = []
+        self.total = 0
+        self._by_cause: dict[Cause, int] = {}
+
+    def add(self, position: int | None, scene: int | None, cause: Cause, message: str) -> None:
+        self.total += 1
+        self._by_cause[cause] = self._by_cause.get(cause, 0) + 1
+        if self._by_cause[cause] <= MOST_OF_A_CAUSE:
+            self.listed.append(Finding(position, scene, cause, message))

@@ -1,0 +1,75 @@
+"""Words must match their commitments, and be absent exactly where a redaction says so."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rollbook.domain import events as ev
+from rollbook.domain.entry import Entry
+from rollbook.domain.words import SALT_BYTES, Opening, Words, commit
+from rollbook.infrastructure.audit.form import scene_of
+from rollbook.infrastructure.audit.report import Findings
+
+
+class _Gap(NamedTuple):
+    scene: int | None
+    player: int | None
+
+
+def _opens(opening: Opening) -> bool:
+    try:
+        salt = bytes.fromhex(opening.salt)
+    except (TypeError, ValueError):
+        return False
+    # A salt of any other length would let bytes move between it and the text.
+    return (
+        len(salt) == SALT_BYTES
+        and salt.hex() == opening.salt
+        and commit(salt, opening.text) == opening.commitment
+        and "\x00" not in opening.text
+    )
+
+
+class WordsCheck:
+    def __init__(self, findings: Findings, *, keep_roll_text: bool) -> None:
+        self._findings = findings
+        self._gaps: dict[tuple[int, Words], _Gap] = {}
+        self._kept_from = (ev.CampaignEvent, ev.RollBegun) if keep_roll_text else ev.CampaignEvent
+        self.texts: dict[Words, str] = {}
+
+    def check(
+        self,
+        position: int,
+        entry: Entry,
+        expected: Sequence[Words],
+        openings: Sequence[Opening],
+        player: int | None,
+    ) -> None:
+        given = [opening.commitment for opening in openings]
+        if given != expected:
+            for words in expected:
+                if words not in given:
+                    self._gaps[position, words] = _Gap(scene_of(entry), player)
+            if given != [words for words in expected if words in given]:
+                self.stray(position, scene_of(entry))
+        if not all(map(_opens, openings)):
+            message = "The words do not match the entry's commitment to them: they were changed."
+            self._findings.add(position, scene_of(entry), "words_altered", message)
+        elif isinstance(entry.data, self._kept_from):
+            self.texts.update((opening.commitment, opening.text) for opening in openings)
+
+    def stray(self, position: int, scene: int | None = None) -> None:
+        message = "There are words here that no entry commits to."
+        self._findings.add(position, scene, "words_altered", message)
+
+    def redacted(self, position: int, event: ev.WordsRedacted) -> int | None:
+        """Account for the words that a redaction names, and say whose they were."""
+        gaps = [self._gaps.pop((event.position, words), None) for words in event.erased]
+        if None in gaps:
+            message = f"This redacts words at position {event.position} that were not erased by it."
+            self._findings.add(position, None, "words_not_erased", message)
+        return next((gap.player for gap in gaps if gap), None)
+
+    def finish(self) -> None:
+        for (position, _), gap in self._gaps.items():
+            message = "Words are missing, and no redaction is on record for them."
+            self._findings.add(position, gap.scene, "words_missing", message)

@@ -1,0 +1,158 @@
+"""Writes the package beside its place, and moves it there only when it is whole."""
+
+import hmac
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.projections.records import Records
+from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.statistics.figures import summary
+from rollbook.domain.statistics.tally import Scope, stats
+from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.dataset import columns, descriptors, sources
+from rollbook.infrastructure.dataset.sinks import Sink, require_parquet
+from rollbook.infrastructure.files import cannot_write, draft_beside
+from rollbook.infrastructure.progress import Progress
+
+
+class Options(NamedTuple):
+    key: str | None = None
+    text: bool = False
+    names: bool = False
+    receipts: bool = False
+    parquet: bool = False
+    force: bool = False
+
+    @property
+    def about(self) -> str:
+        players = (
+            "Players appear under their own names."
+            if self.names
+            else "Players appear under pseudonyms. That is pseudonymous, not anonymous: anyone "
+            "who was at the table, or has a transcript, can recognise a player by their rolls."
+        )
+        text = (
+            " Intents and questions are included; in the CSV files an apostrophe goes before any "
+            "that a spreadsheet would run as a formula."
+        )
+        return (
+            "Rolls and push-your-luck decisions from the tabletop games Push and Aurora, recorded "
+            "with Rollbook. Each source passed an audit of its consistency, which does not show "
+            f"that what was entered is what happened. {players} Players who withdrew are left "
+            f"out, and times are relative.{text * self.text}"
+        )
+
+
+class Written(NamedTuple):
+    campaigns: int
+    repeats: int
+    rows: dict[str, int]
+
+
+def write_dataset(
+    folder: Path,
+    locations: Sequence[str],
+    campaign: str | None,
+    options: Options,
+    progress: Progress,
+) -> Written:
+    if options.parquet:
+        require_parquet()
+    key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
+    tables, receipts = columns.tables(text=options.text), {}
+    with _whole_folder(folder, force=options.force) as draft, ExitStack() as stack:
+        campaigns = sources.by_campaign(locations, campaign)
+        sinks = {table.name: Sink(draft, table, stack, parquet=options.parquet) for table in tables}
+        for copies in campaigns:
+            auditor, audit = sources.audit_copies(copies, progress, text=options.text)
+            name = _pseudonym(key, "c", audit.campaign)
+            _write_campaign(auditor, sinks, key, "seeded" in audit.dice, options, progress)
+            if options.receipts and audit.receipt:
+                receipts[name] = audit.receipt
+            del auditor
+        for sink in sinks.values():
+            sink.flush()
+        for file, text in descriptors.descriptors(tables, options.about, receipts).items():
+            (draft / file).write_text(text, encoding="utf-8")
+    repeats = sum(len(copies) - 1 for copies in campaigns)
+    return Written(len(campaigns), repeats, {name: sink.rows for name, sink in sinks.items()})
+
+
+def _pseudonym(key: bytes, kind: str, subject: str) -> str:
+    return f"{kind}-{hmac.digest(key, subject.encode(), 'sha256').hex()[:12]}"
+
+
+def _write_campaign(
+    auditor: Auditor,
+    sinks: dict[str, Sink],
+    key: bytes,
+    seeded: bool,
+    options: Options,
+    progress: Progress,
+) -> None:
+    state, read = auditor.state, auditor.read
+    campaign, name = state.campaign, _pseudonym(key, "c", state.campaign.identity)
+    if not options.names:
+        read = campaign.under_pseudonyms(
+            read, lambda player: _pseudonym(key, "p", f"{campaign.identity}/{player}")
+        )
+    gone = {number for number, player in enumerate(campaign.players, 1) if player.forgotten}
+    records = Records(campaign, read)
+
+    def written() -> Iterator[SceneRows]:
+        for scene in state.all_scenes():
+            rolls, dice, decisions = scene_rows(scene)
+            rolls = [roll for roll in rolls if roll.player not in gone]
+            rows = SceneRows(rolls, [die for die in dice if die.player not in gone], decisions)
+            sinks["decisions"].add(name, seeded, records.decisions([rows]))
+            sinks["rolls"].add(name, seeded, records.rolls([rows]))
+            sinks["dice"].add(name, seeded, records.dice([rows]))
+            progress("Writing", scene.number, state.head.scenes)
+            yield rows
+
+    players = enumerate(stats(written(), campaign, read, Scope()).players, 1)
+    sinks["players"].add(name, seeded, (summary(one) for n, one in players if n not in gone))
+
+
+def _require_replaceable(folder: Path, *, force: bool) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise Refused(f"{folder} is a file. A dataset is a folder: name a new one.")
+    ours = {"data", *descriptors.FILES}
+    ours |= {t.path(kind) for t in columns.tables(text=False) for kind in ("csv", "parquet")}
+    for path in folder.rglob("*"):
+        if path.relative_to(folder).as_posix() not in ours:
+            raise Refused(
+                f"{folder} holds {path.name}, which is no part of a dataset. Name a new folder."
+            )
+        if not force:
+            raise Refused(f"{folder} already holds a dataset. Pass --force to replace it.")
+
+
+@contextmanager
+def _whole_folder(folder: Path, *, force: bool) -> Iterator[Path]:
+    target = folder.resolve()
+    if not target.name or target == Path.cwd():
+        raise Refused("A dataset needs a folder of its own. Name a new one.")
+    draft, old = draft_beside(target), draft_beside(target)
+    try:
+        _require_replaceable(folder, force=force)
+        (draft / "data").mkdir(parents=True)
+        yield draft
+        _require_replaceable(folder, force=force)
+        if target.exists():
+            target.rename(old)
+        draft.rename(target)
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)

@@ -1,0 +1,56 @@
+"""A book as a transcript or an archive."""
+
+import os
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Literal
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.projections.story import Depth, Extent
+from rollbook.infrastructure.archive import archive_lines, looks_like_archive
+from rollbook.infrastructure.files import is_database
+from rollbook.infrastructure.page import Page
+from rollbook.infrastructure.storage.snapshot import Snapshot
+from rollbook.infrastructure.storage.store import Store
+from rollbook.infrastructure.transcripts import markdown, partylog, text
+from rollbook.infrastructure.transcripts.transcript import reader_for, transcript_of
+
+Format = Literal["text", "markdown", "html", "partylog", "archive"]
+_RENDERERS = {"text": text.render, "markdown": markdown.render, "partylog": partylog.render}
+
+
+def archive(store: Store) -> Generator[bytes, None, None]:
+    def pages(snapshot: Snapshot) -> Iterator[Page]:
+        for page in snapshot.pages():
+            store.progress("Exporting", max(page.positions, default=0), snapshot.tree.size)
+            yield page
+
+    with store.reading() as snapshot:
+        yield from archive_lines(snapshot.receipt(), pages(snapshot))
+
+
+def transcript(
+    store: Store, kind: Format, extent: Extent, depth: Depth = "play", *, pseudonyms: bool = False
+) -> Generator[bytes, None, None]:
+    with store.projected() if kind == "html" else store.reading() as snapshot:
+        read = reader_for(snapshot, pseudonyms=pseudonyms)
+        told = transcript_of(snapshot, read, extent, depth)
+        if kind == "html":
+            from rollbook.domain.statistics.tally import Scope, stats
+            from rollbook.infrastructure.transcripts import html
+
+            scope = Scope(session=extent.session, scenes=extent.scenes)
+            parts = html.render(told, stats(snapshot.rows(), snapshot.campaign(), read, scope))
+        else:
+            parts = _RENDERERS[kind](told)
+    yield "".join(parts).encode()
+
+
+def require_safe_target(path: Path, kind: Format) -> None:
+    """Ask this before opening any book."""
+    real = os.path.realpath(path)
+    books = {real.removesuffix(suffix) for suffix in ("-wal", "-shm", "-journal")} | {real}
+    if any(is_database(Path(book)) for book in books):
+        raise Refused(f"{path} is a book, or part of one, and is never written over.")
+    if kind != "archive" and path.is_file() and looks_like_archive(path):
+        raise Refused(f"{path} looks like an archive. A transcript is never written over one.")

@@ -1,0 +1,119 @@
+"""Reading users' text files however they were saved, and writing files whole or not at all."""
+
+import codecs
+import os
+import re
+import secrets
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_TYPESET = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''", "\ufeff\u200b")  # noqa: RUF001
+_SPACES = re.compile(r"[^\S\x1c-\x1f]+")
+SQLITE_HEADER = b"SQLite format 3\x00"
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        file = path.open("rb")
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "that is not a file's name"
+        raise Refused(f"Cannot read {path}: {cause}.") from None
+    with file:
+        yield file
+
+
+def read_limited(file: IO[bytes], name: str) -> bytes:
+    data = file.read(limits.INPUT_FILE + 1)
+    if len(data) > limits.INPUT_FILE:
+        raise Refused(f"{name} is over {limits.INPUT_FILE // limits.MIB} MiB. Split it.")
+    return data
+
+
+def read_text(path: Path) -> str:
+    with opened(path) as file:
+        return decoded(read_limited(file, str(path)), str(path))
+
+
+def decoded(data: bytes, name: str) -> str:
+    """UTF-8, UTF-16 with or without a BOM, or Windows-1252, with every line end as LF."""
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refused(
+            f"{name}, line {line}: these bytes are not text in any one encoding. "
+            "Save the file as UTF-8."
+        ) from None
+    if "\x00" in text:
+        raise Refused(f"{name} is not a text file.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[:400:2], data[1:400:2]
+    if 0 not in even and odd.count(0) > len(odd) / 2:
+        return "utf-16-le"
+    if 0 not in odd and even.count(0) > len(even) / 2:
+        return "utf-16-be"
+    # One real UTF-8 character shows that any stray byte is damage, and not Windows-1252.
+    return "cp1252" if data.decode(errors="ignore").isascii() else "utf-8"
+
+
+def tidy(text: str) -> str:
+    """Undo what editors do to typing: curly quotes, odd spaces and decomposed accents."""
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", text.translate(_TYPESET))).strip(" ")
+
+
+def is_database(path: Path) -> bool:
+    """Do not ask while this process has the file open as a book: closing it drops its locks."""
+    if not path.is_file():
+        return False
+    with opened(path) as file:
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+
+
+def draft_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+
+
+def cannot_write(path: Path, error: OSError) -> Refused:
+    return Refused(f"Cannot write {path}: {error.strerror or error}. Nothing was left there.")
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once all of it is on disk."""
+    draft = None
+    try:
+        if path.exists() and not path.is_file():
+            with path.open("wb") as device:
+                yield device
+            return
+        target = path.resolve()
+        with (draft := draft_beside(target)).open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    finally:
+        if draft and os.path.lexists(draft):
+            draft.unlink()

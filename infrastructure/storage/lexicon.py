@@ -1,0 +1,39 @@
+"""Looks up the words beside the log, for the length of one transaction."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, Text, bindparam, cast, select
+
+from rollbook.domain.words import Words
+from rollbook.infrastructure.storage.schema import words
+
+TEXT = cast(words.c.text, Text)
+_LOOKUP = select(words.c.commitment, TEXT).where(
+    words.c.commitment.in_(bindparam("wanted", expanding=True))
+)
+_AT_ONCE = 500
+_KEPT = 20_000
+
+
+class Lexicon:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._texts: dict[Words, str | None] = {}
+
+    def read(self, commitment: Words) -> str | None:
+        if commitment not in self._texts:
+            self._fetch([commitment])
+        return self._texts[commitment]
+
+    def expect(self, commitments: Iterable[Words | None]) -> None:
+        """Fetch in bulk what is about to be read."""
+        if len(self._texts) > _KEPT:
+            self._texts.clear()
+        wanted = [one for one in commitments if one and one not in self._texts]
+        for start in range(0, len(wanted), _AT_ONCE):
+            self._fetch(wanted[start : start + _AT_ONCE])
+
+    def _fetch(self, wanted: list[Words]) -> None:
+        self._texts.update(dict.fromkeys(wanted))
+        for commitment, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():
+            self._texts[commitment] = text

@@ -1,0 +1,56 @@
+"""The tables of a book. A PostgreSQL database holds one such set for each campaign."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+VERSION = 1
+
+# On SQLite only INTEGER makes a primary key the row id.
+Whole = BigInteger().with_variant(Integer(), "sqlite")
+
+RECORD = MetaData()
+
+book = Table(
+    "rollbook",
+    RECORD,
+    Column("schema_version", Integer, nullable=False),
+    Column("size", Whole, nullable=False),
+    Column("peaks", LargeBinary, nullable=False),
+    # The position of the latest redaction, while its words may linger in freed space.
+    Column("unpurged", Whole),
+)
+
+events = Table(
+    "events",
+    RECORD,
+    Column("position", Whole, primary_key=True, autoincrement=False),
+    Column("stream", Text, nullable=False),
+    Column("version", Whole, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("entry", LargeBinary, nullable=False),
+    Column("leaf", LargeBinary, nullable=False),
+    UniqueConstraint("stream", "version"),
+)
+
+words = Table(
+    "words",
+    RECORD,
+    Column("position", Whole, primary_key=True),
+    Column("slot", Integer, primary_key=True),
+    Column("commitment", Text, nullable=False),
+    Column("salt", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("words_by_commitment", "commitment"),
+    sqlite_with_rowid=False,
+)
+
+head = Table("head", RECORD, Column("state", Text, nullable=False))

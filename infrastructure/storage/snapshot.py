@@ -1,0 +1,210 @@
+"""A book as it stands at one moment, whoever writes to it meanwhile."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import TYPE_CHECKING
+
+import msgspec
+from sqlalchemy import Connection, LargeBinary, bindparam, cast, func, select
+
+from rollbook.domain.campaign import Campaign
+from rollbook.domain.entry import CAMPAIGN, Entry, decode, scene_number
+from rollbook.domain.errors import Damaged, Refused
+from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.receipt import Receipt
+from rollbook.domain.scene import Scene
+from rollbook.domain.state import Head, State
+from rollbook.domain.words import Opening, Words
+from rollbook.infrastructure.page import PAGE, Page
+from rollbook.infrastructure.storage import schema
+from rollbook.infrastructure.storage.application import Rollbook
+from rollbook.infrastructure.storage.database import Database
+from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
+from rollbook.infrastructure.storage.recorder import ENTRY, stored_tree
+from rollbook.infrastructure.storage.schema import events, words
+
+if TYPE_CHECKING:
+    from rollbook.infrastructure.storage.tables import Tables
+
+_SCENE_UNTIL = (
+    select(ENTRY)
+    .where(events.c.stream == bindparam("stream"), events.c.position <= bindparam("until"))
+    .order_by(events.c.version)
+)
+
+
+class _StoredScenes:
+    def __init__(self, application: Rollbook) -> None:
+        self._application = application
+        self._at_hand: dict[int, Scene] = {}
+
+    def get(self, number: int) -> Scene:
+        if number not in self._at_hand:
+            self.put(self._application.load(Scene.blank(number)))
+        return self._at_hand[number]
+
+    def put(self, scene: Scene) -> None:
+        self._at_hand[scene.number] = scene
+
+
+class Snapshot:
+    def __init__(self, database: Database, connection: Connection, application: Rollbook) -> None:
+        self.database = database
+        self.connection = connection
+        self.application = application
+        self.tree = stored_tree(connection)
+        self.lexicon = Lexicon(connection)
+        self.read = self.lexicon.read
+
+    @cached_property
+    def tables(self) -> "Tables":
+        # Recording never looks at projections, and should not pay for defining them.
+        from rollbook.infrastructure.storage.tables import Tables
+
+        return Tables(self.database, self.connection)
+
+    def position(self, until: int | None) -> int:
+        if until is not None and not 1 <= until <= self.tree.size:
+            raise Refused(f"There is no position {until}: the log runs from 1 to {self.tree.size}.")
+        return until or self.tree.size
+
+    def require_played(self, session: int | None, scenes: range | None, until: int | None) -> None:
+        def require(what: str, number: int, count: int) -> None:
+            if not 1 <= number <= count:
+                by_then = "" if until is None else f" up to position {until}"
+                raise Refused(f"There is no {what} {number}: the book has {count}{by_then}.")
+
+        if session is not None:
+            require("session", session, self.campaign(until).sessions)
+        for scene in (scenes[0], scenes[-1]) if scenes else ():
+            require("scene", scene, self.scene_count(until))
+
+    def campaign(self, until: int | None = None) -> Campaign:
+        if until is None:
+            return self.application.load(Campaign())
+        by_then = (events.c.stream == CAMPAIGN) & (events.c.position <= self.position(until))
+        version = self.connection.scalar(select(func.max(events.c.version)).where(by_then))
+        return self.application.load(Campaign(), version)
+
+    def head(self) -> Head | None:
+        """None if it has been dropped or is unreadable."""
+        if schema.head.name not in self.database.table_names(self.connection):
+            return None
+        stored = self.connection.scalars(select(schema.head.c.state)).all()
+        try:
+            return msgspec.json.decode(stored[0], type=Head) if len(stored) == 1 else None
+        except msgspec.DecodeError:
+            return None
+
+    def state(self) -> State:
+        head = self.head() if self.tree.size else Head()
+        if head is None or head.scenes != self.scene_count():
+            raise Damaged(
+                f"The head state of {self.database.name} is missing or out of step with its log. "
+                "'rollbook verify' checks the log, and 'rollbook rebuild' derives the head again."
+            )
+        return State(self.campaign(), head, _StoredScenes(self.application))
+
+    def receipt(self) -> Receipt:
+        first = self.application.load(Campaign(), version=1)
+        return Receipt(first.identity, self.tree.size, self.tree.root().hex())
+
+    def unpurged(self) -> int:
+        """The position of a redaction whose words may linger in storage, or 0."""
+        return int(self.connection.scalar(select(schema.book.c.unpurged)) or 0)
+
+    def scene_count(self, until: int | None = None) -> int:
+        latest = self.connection.scalar(
+            select(events.c.stream)
+            .where(events.c.type == "SceneStarted", events.c.position <= (until or self.tree.size))
+            .order_by(events.c.position.desc())
+            .limit(1)
+        )
+        return scene_number(latest or "") or 0
+
+    def entries(
+        self, until: int | None = None, topics: Sequence[str] = ()
+    ) -> Iterator[tuple[int, Entry]]:
+        """The log in order, with each entry's words ready to be read."""
+        for section in self.application.sections(self.position(until), topics):
+            self.lexicon.expect(w for _, entry in section for w in entry.data.commitments())
+            yield from section
+
+    def scene_at(self, number: int, until: int) -> Scene:
+        scene = Scene.blank(number)
+        for raw in self.connection.scalars(
+            _SCENE_UNTIL, {"stream": scene.id, "until": until}
+        ).all():
+            scene.evolve(decode(raw))
+        return scene
+
+    def scenes_changed(self, after: int, until: int) -> set[int]:
+        between = (events.c.position > after) & (events.c.position <= until)
+        streams = self.connection.scalars(select(events.c.stream).where(between).distinct())
+        return {number for stream in streams if (number := scene_number(stream))}
+
+    def rows(
+        self, until: int | None = None, *, dice: bool = False, text: bool = False
+    ) -> Iterator[SceneRows]:
+        """Each scene's rows at a position.
+
+        The tables serve the scenes that have no event between their position and the one asked
+        for, and the log serves the rest. So the answer is right even in a read-only book.
+        """
+        until, tracked = self.position(until), self.tables.position()
+        numbers = range(1, self.scene_count(until) + 1)
+        usable = 0 < tracked <= self.tree.size
+        changed = self.scenes_changed(min(tracked, until), max(tracked, until)) if usable else ()
+        stored = self.tables.scenes(numbers, dice=dice) if usable else repeat(None)
+        for number, rows in zip(numbers, stored, strict=False):
+            if rows is None or number in changed:
+                rows = scene_rows(self.scene_at(number, until))
+            if text:
+                self.lexicon.expect(roll.text for roll in rows.rolls)
+            yield rows
+
+    def pages(self, after: int | None = None, until: int | None = None) -> Iterator[Page]:
+        """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
+        columns = (events.c.position, ENTRY, cast(events.c.leaf, LargeBinary))
+        labels = (events.c.stream, events.c.version, events.c.type)
+        while True:
+            query = select(*columns, *labels).order_by(events.c.position).limit(PAGE)
+            if after is not None:
+                query = query.where(events.c.position > after)
+            if until is not None:
+                query = query.where(events.c.position <= until)
+            rows = self.connection.execute(query).all()
+            last = rows[-1][0] if len(rows) == PAGE else until
+            positions, raws, leaves, *filed = zip(*rows, strict=True) if rows else [()] * 6
+            openings = self._openings(after, last)
+            yield Page(positions, raws, leaves, openings, list(zip(*filed, strict=True)))
+            if len(rows) < PAGE:
+                return
+            after = last
+
+    def _openings(self, after: int | None, until: int | None) -> dict[int, list[Opening]]:
+        query = select(words.c.position, words.c.commitment, words.c.salt, TEXT)
+        if after is not None:
+            query = query.where(words.c.position > after)
+        if until is not None:
+            query = query.where(words.c.position <= until)
+        found = defaultdict(list)
+        for position, commitment, salt, text in self.connection.execute(
+            query.order_by(*words.primary_key)
+        ).all():
+            found[position].append(Opening(commitment, salt, text))
+        return dict(found)
+
+    def raw_entries(self) -> Iterator[Sequence[bytes]]:
+        """Only the entries' bytes, a page at a time: all that a rebuild needs."""
+        for start in range(0, self.tree.size, PAGE):
+            on_page = events.c.position.between(start + 1, start + PAGE)
+            query = select(ENTRY).where(on_page).order_by(events.c.position)
+            yield self.connection.scalars(query).all()
+
+    def all_words(self) -> Iterator[tuple[int, Words, str]]:
+        for start in range(0, self.tree.size, PAGE):
+            for position, openings in self._openings(start, start + PAGE).items():
+                yield from ((position, one.commitment, one.text) for one in openings)

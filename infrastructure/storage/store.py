@@ -1,0 +1,178 @@
+"""A book's storage: snapshots to read, and transactions to write."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import msgspec
+from eventsourcing.persistence import IntegrityError
+
+from rollbook.domain import events as ev
+from rollbook.domain.entry import decode
+from rollbook.domain.errors import BookError, Damaged
+from rollbook.domain.moves.turn import Turn
+from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.state import Head, Replay
+from rollbook.domain.words import Opening
+from rollbook.infrastructure.progress import Progress, silent
+from rollbook.infrastructure.storage import schema
+from rollbook.infrastructure.storage.application import Rollbook, stored_event
+from rollbook.infrastructure.storage.database import NoBook, open_database
+from rollbook.infrastructure.storage.recorder import stored_tree
+from rollbook.infrastructure.storage.snapshot import Snapshot
+
+# What folding events or rows raises when they are not what Rollbook wrote.
+_NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+
+
+class Writer(Snapshot):
+    """A snapshot taken under the campaign's lock. All that it writes is committed together."""
+
+    def save(self, turn: Turn) -> None:
+        if turn.entries:
+            openings = [
+                [turn.openings[words] for words in entry.data.commitments()]
+                for entry in turn.entries
+            ]
+            self.application.save(*turn.entries, openings=openings)
+            self._appended([entry.data for entry in turn.entries])
+            self.set_head(turn.state.head)
+
+    def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
+        """Add audited entries byte for byte. The caller sets the head."""
+        entries = list(map(decode, raws))
+        stored = list(map(stored_event, entries, raws))
+        self.application.recorder.insert_events(stored, openings=openings)
+        self._appended([entry.data for entry in entries])
+
+    def _appended(self, new: Sequence[ev.Event]) -> None:
+        self.tree = stored_tree(self.connection)
+        words = schema.words
+        for event in new:
+            if isinstance(event, ev.WordsRedacted):
+                erased = (words.c.position == event.position) & words.c.commitment.in_(event.erased)
+                if self.connection.execute(words.delete().where(erased)).rowcount:
+                    self.connection.execute(schema.book.update().values(unpurged=self.tree.size))
+
+    def set_head(self, head: Head) -> None:
+        self.connection.execute(schema.head.delete())
+        state = msgspec.json.encode(head).decode()
+        self.connection.execute(schema.head.insert().values(state=state))
+
+
+class Store:
+    def __init__(
+        self, location: str, campaign: str | None = None, progress: Progress = silent
+    ) -> None:
+        self.database = open_database(location, campaign)
+        self.progress = progress
+        self._application = Rollbook(self.database)
+
+    @property
+    def name(self) -> str:
+        return self.database.name
+
+    def close(self) -> None:
+        self._application.forget_cached()
+        self.database.close()
+
+    def exists(self) -> bool:
+        try:
+            with self.reading():
+                return True
+        except NoBook:
+            return False
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        with self.database.transaction() as connection, self._guarded():
+            yield Snapshot(self.database, connection, self._application)
+
+    @contextmanager
+    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
+        try:
+            with (
+                self.database.transaction(write=True, create=create, wait=wait) as connection,
+                self._guarded(),
+            ):
+                yield Writer(self.database, connection, self._application)
+        except BaseException:
+            self._application.forget_cached()
+            raise
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (*_NONSENSE, IntegrityError) as error:
+            self._application.forget_cached()
+            raise Damaged(
+                f"Rollbook cannot make sense of {self.name} ({type(error).__name__}). "
+                "'rollbook verify' shows whether it is damaged. If it is sound, please report this."
+            ) from error
+
+    @contextmanager
+    def projected(self) -> Iterator[Snapshot]:
+        """A snapshot for reading rows, after bringing the projection tables up to date."""
+        with self.reading() as snapshot:
+            behind = snapshot.tables.position() != snapshot.tree.size
+        if behind:
+            # Rows are right without this, so a busy, full or read-only book goes without.
+            with suppress(BookError), self.writing(wait=False) as writer:
+                self._catch_up(writer)
+        with self.reading() as snapshot:
+            yield snapshot
+
+    def _catch_up(self, writer: Writer) -> None:
+        tracked, size = writer.tables.position(), writer.tree.size
+        if not 0 < tracked <= size:
+            self._project_all(writer)
+            return
+        changed = sorted(writer.scenes_changed(tracked, size))
+        writer.tables.remove(changed)
+        rows = (scene_rows(writer.scene_at(number, size)) for number in changed)
+        writer.tables.add(rows, writer.campaign(), size)
+
+    def _project_all(self, writer: Writer) -> Replay:
+        replay, done, size = Replay(), 0, writer.tree.size
+        for raws in writer.raw_entries():
+            for raw in raws:
+                replay.evolve(decode(raw))
+            done += len(raws)
+            self.progress("Replaying", done, size)
+        if done != size:
+            raise self.database.damaged("entries are missing from its log")
+
+        def scenes() -> Iterator[SceneRows]:
+            for scene in replay.all_scenes():
+                self.progress("Projecting", scene.number, replay.head.scenes)
+                yield scene_rows(scene)
+
+        writer.tables.start_again()
+        writer.tables.add(scenes(), replay.campaign, size)
+        return replay
+
+    def rebuild(self) -> int:
+        """Drop all that is derived and derive it again. Gives the number of events."""
+        with self.writing() as writer:
+            replay = self._project_all(writer)
+            schema.head.create(writer.connection, checkfirst=True)
+            writer.set_head(replay.head)
+            return writer.tree.size
+
+    def purge(self) -> bool:
+        """Clear redacted words out of freed space. False if they may still be there."""
+        with self.reading() as snapshot:
+            unpurged = snapshot.unpurged()
+        if not unpurged:
+            return True
+        try:
+            if not self.database.purge():
+                return False
+            with self.writing() as writer:
+                this_one = schema.book.c.unpurged == unpurged
+                writer.connection.execute(
+                    schema.book.update().where(this_one).values(unpurged=None)
+                )
+        except BookError:
+            return False
+        return True

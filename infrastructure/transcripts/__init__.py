@@ -1,0 +1,1 @@
+"""The story as text, Markdown, HTML and Partylog. Each renders the same beats."""

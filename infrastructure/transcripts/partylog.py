@@ -1,0 +1,107 @@
+"""The story in Partylog, the group form of Roberto Bisceglie's Lonelog notation."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rollbook.domain.projections.story import Beat, RollView, ShownDie
+from rollbook.domain.words import printable
+from rollbook.infrastructure.transcripts import markdown
+from rollbook.infrastructure.transcripts.text import moment, provenance
+from rollbook.infrastructure.transcripts.transcript import Transcript
+
+_PROSE = ("campaign", "session", "scene", "narration", "speech")
+_SYSTEMS = {"action": "Push", "oracle": "Oracle", "quick": "Quick Oracle", "test": "Aurora"}
+_LIKELIHOOD = {"yes": "(Likely)", "no": "(Unlikely)"}
+# The notation has no escapes, so its signs give way to characters that only look like them.
+_WIDE = str.maketrans("()[>+`~", "\uff08\uff09\uff3b\uff1e\uff0b\uff40\uff5e")
+_SIGNS = re.compile(r"`{3,}|~{3,}|\[(?=[^\]]*:|[#/]|[A-Z]+\])")
+
+
+def neutral(text: str) -> str:
+    arrows = printable(text).replace("->", "→").replace("=>", "⇒")
+    return _SIGNS.sub(lambda sign: sign[0].translate(_WIDE), arrows)
+
+
+def _name(who: str) -> str:
+    return neutral(who).translate(_WIDE)
+
+
+def _aside(label: str, text: str) -> str:
+    """Only brackets that pair up may stay, or they would close the aside early."""
+    unpaired = text
+    while (fewer := re.sub(r"\([^()]*\)", "", unpaired)) != unpaired:
+        unpaired = fewer
+    inner = neutral(text)
+    return f"({label}: {inner.translate(_WIDE) if re.search('[()]', unpaired) else inner})"
+
+
+def _throw(view: RollView) -> str:
+    sizes = Counter(die.sides for die in view.dice)
+    notation = "+".join(f"{count}d{sides}" for sides, count in sizes.items()) or "0d6"
+    faces = ", ".join(str(die.face) for die in view.dice)
+    system = _SYSTEMS[view.kind]
+    return f"d({_name(view.who)}): {system} {notation} [{faces}]={view.total} -> {view.verdict}"
+
+
+def _table(name: str, dice: tuple[ShownDie, ...], result: str) -> str:
+    faces = "".join(str(die.face) for die in dice)
+    thrown = f" d{'6' * len(dice)}={faces}" if dice else ""
+    return f"tbl: {neutral(name)}{thrown} -> {neutral(result)}"
+
+
+def _notation(beat: Beat, last_throws: dict[str | None, Beat]) -> Iterator[str]:
+    view = beat.view
+    if beat.kind == "intent" and view:
+        sign = "@" if view.kind in ("action", "test") else "?"
+        tail = _LIKELIHOOD[view.likely] if view.likely and last_throws else beat.tail
+        parts = (f"{sign}({_name(view.who)})", neutral(beat.words), neutral(tail))
+        yield " ".join(filter(None, parts))
+        if view.follows:
+            yield _aside("note", f"This follows on from roll {view.follows}.")
+    elif beat.kind == "throw" and view:
+        # A roll has one d: line, with all its dice, so that tools count it once.
+        if last_throws[beat.roll] is beat:
+            yield _throw(view)
+    elif beat.kind == "table":
+        yield _table(beat.table, beat.dice, beat.words)
+        if beat.tail:
+            yield f"=> {neutral(beat.tail.removeprefix('- '))}"
+    elif beat.kind == "consequence":
+        yield f"=> {neutral(beat.sentence)}"
+    else:
+        yield _aside("retcon" if beat.kind == "correction" else "note", beat.sentence)
+
+
+def _prose(beat: Beat, transcript: Transcript) -> str:
+    words = markdown.escaped(neutral(beat.words))
+    if beat.kind == "campaign":
+        return f"# {words}"
+    if beat.kind == "session":
+        date = beat.date or f"{moment(beat.time):%Y-%m-%d}"
+        return f"## Session {beat.session}\n*Date: {date}*" + f"\n\n**{words}**" * bool(words)
+    if beat.kind == "scene":
+        return f"### S{beat.scene}" + f" *{words}*" * bool(words)
+    who = f"**{markdown.escaped(neutral(beat.who))}**: " if beat.who else ""
+    return markdown.marked(who + words, beat, transcript)
+
+
+def render(transcript: Transcript) -> Iterator[str]:
+    # A JSON string is a YAML one.
+    title = json.dumps(printable(transcript.title), ensure_ascii=False)
+    yield f"---\ntitle: {title}\nruleset: Push, Aurora\ntools: Rollbook\n---\n"
+    last_throws = {beat.roll: beat for beat in transcript.beats if beat.kind == "throw"}
+    fenced = False
+    for beat in transcript.beats:
+        if beat.kind in _PROSE:
+            yield "```\n" * fenced + f"\n{_prose(beat, transcript)}\n"
+            fenced = False
+            continue
+        lines = list(_notation(beat, last_throws))
+        if transcript.depth == "audit":
+            lines.append(_aside("note", provenance(beat)))
+        if lines:
+            yield "\n```partylog\n" * (not fenced) + "".join(f"{line}\n" for line in lines)
+            fenced = True
+    yield "```\n" * fenced + markdown.closing(transcript)
