@@ -1,7 +1,7 @@
 """An entry: one event with its place and time, and the canonical JSON that gets hashed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 from typing import Annotated, Literal
@@ -68,6 +68,13 @@ def decode(raw: bytes) -> Entry:
     except UNREADABLE as error:
         _refuse_if_unknown(raw)
         raise Damaged(f"An entry is malformed: {excerpt(str(error), 200)}.") from None
+
+
+def decode_all(raws: Sequence[bytes]) -> list[Entry]:
+    try:
+        return list(map(decode_or_fail, raws))
+    except UNREADABLE:
+        return list(map(decode, raws))
 
 
 def require_known_format(number: object, what: str) -> None:

@@ -14,7 +14,7 @@ class Page(Struct):
     entries: Sequence[bytes]
     leaves: Sequence[bytes]
     openings: dict[int, list[Opening]]
-    labels: list[tuple[str, int, str]] | None = None
-    """The stream, version and type under which a book files each entry."""
+    labels: Sequence[tuple[object, ...]] = ()
+    """The streams, the versions and the types under which a book files the entries."""
     irregular: Sequence[int] = ()
     """The positions whose line in an archive is not in canonical form."""

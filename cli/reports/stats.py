@@ -1,6 +1,7 @@
 """Risk statistics in plain words, with small bars."""
 
 from collections.abc import Iterable
+from math import ceil, floor
 
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import bar, heading, table
@@ -19,7 +20,7 @@ def _rates(player: PlayerStats, measure: str) -> list[Rate]:
 
 
 def _interval(rate: Rate) -> str:
-    return f"{percent(rate.low or 0).rstrip('%')}-{percent(rate.high or 0)}"
+    return f"{floor(100 * (rate.low or 0))}-{ceil(100 * (rate.high or 0))}%"
 
 
 def _nerve(value: WeakHitValue | None) -> str:
@@ -111,7 +112,7 @@ def miss_run(player: PlayerStats) -> str:
     return (
         f"At worst, {counted(risk.longest_miss_run, 'push', 'pushes')} in a row ended in a Miss. "
         f"With fair dice and the same {counted(risk.pushes, 'push', 'pushes')}, a run as bad "
-        f"happens about {percent(risk.run_chance)} of the time."
+        f"happens {percent(risk.run_chance)} of the time."
     )
 
 
@@ -122,8 +123,11 @@ def _after_miss(player: PlayerStats) -> str:
     return (
         f"{100 * effect.difference:+.0f} points at equal totals ({100 * effect.low:+.0f} to "
         f"{100 * effect.high:+.0f}; {effect.after_miss:,} decisions against {effect.otherwise:,})"
-        + ", which is no evidence of a change"
-        * (effect.low <= 0 <= effect.high)
+        + (
+            ", which is no evidence of a change"
+            if effect.low <= 0 <= effect.high
+            else ". Chance alone shows up to 1 player in 20 such a change"
+        )
     )
 
 
@@ -157,7 +161,7 @@ def _show_push(player: PlayerStats) -> None:
                 OUTCOME_NAMES[luck.outcome],
                 f"{luck.observed:,}",
                 f"{luck.expected:,.1f}",
-                "" if luck.low is None else f"{luck.low:,.1f}-{luck.high:,.1f}",
+                "" if luck.low is None else f"{ceil(luck.low):,}-{floor(luck.high or 0):,}",
                 _fortune(luck),
             )
             for luck in player.luck

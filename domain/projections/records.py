@@ -154,12 +154,12 @@ class Records:
             mos=row.mos,
             bought=row.bought,
             setback=row.setback,
-            open=row.open,
-            void=row.void,
+            open=bool(row.open),
+            void=bool(row.void),
             session=row.session,
             scene=row.scene,
             elapsed=(row.begun - self._started) / 1000,
-            amended=row.amended,
+            amended=bool(row.amended),
             likely=row.likely,
             follows=sibling(row.follows),
             pool=None if row.half_dice is None else row.half_dice / 2,
@@ -203,7 +203,7 @@ class Records:
             bought=row.bought,
             choice=row.choice,
             took_risk=row.choice != "accept",
-            implied=row.implied,
+            implied=bool(row.implied),
             chance_good=float(good),
             chance_bad=float(bad),
             previous_outcome=previous,
@@ -215,4 +215,6 @@ class Records:
             for row in scene.dice:
                 roll = f"{row.scene}.{row.roll}" if row.roll else None
                 player = self._name(row.player) if row.player else None
-                yield Die(row.scene, row.die, roll, player, *row[4:])
+                yield Die(
+                    row.scene, row.die, roll, player, row.purpose, row.sides, row.face, row.source
+                )

@@ -5,12 +5,15 @@ Rows name players by number and words by commitment, so erasing words never touc
 
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from rollbook.domain.roll import Roll
 from rollbook.domain.rules import aurora
 from rollbook.domain.scene import Scene
 
 
-class RollRow(NamedTuple):
+class RollRow(Struct, frozen=True, gc=False):
     scene: int
     roll: int
     session: int
@@ -51,7 +54,7 @@ class RollRow(NamedTuple):
         return list(map(int, self.dice.split()))
 
 
-class DieRow(NamedTuple):
+class DieRow(Struct, frozen=True, gc=False):
     scene: int
     die: int
     roll: int | None
@@ -62,7 +65,7 @@ class DieRow(NamedTuple):
     source: str
 
 
-class DecisionRow(NamedTuple):
+class DecisionRow(Struct, frozen=True, gc=False):
     scene: int
     roll: int
     step: int
@@ -130,8 +133,7 @@ def scene_rows(scene: Scene) -> SceneRows:
             source = roll.sources[place]
             dice.append(DieRow(here, len(dice) + 1, number, player, purpose, sides, face, source))
         for step, made in enumerate(roll.decisions, 1):
-            seen = (made.choice, made.total, made.bought, made.implied, made.milliseconds)
-            decisions.append(DecisionRow(here, number, step, *seen))
+            decisions.append(DecisionRow(here, number, step, *astuple(made)))
     for line in scene.lines.values():
         if line.faces:
             whose = scene.roll(line.roll).player if line.roll else None

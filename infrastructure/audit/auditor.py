@@ -1,6 +1,6 @@
 """Replays a record a page at a time, with the same laws that recorded it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rollbook.domain import events as ev
@@ -42,7 +42,7 @@ class Auditor:
         self._roots: dict[int, str] = {}
         self._position = 0
         self._conduct = Conduct()
-        self._dice: Counter[str] = Counter()
+        self._dice: dict[str, int] = defaultdict(int)
         self._unsealed = 0
 
     def feed(self, page: Page) -> None:
@@ -63,7 +63,7 @@ class Auditor:
         self.tree.extend(leaves[self.tree.size - start :])
 
     def _replay(self, page: Page, entries: Sequence[Entry | None]) -> None:
-        state, openings_at = self.state, page.openings
+        state, openings_at, dice_by_source = self.state, page.openings, self._dice
         for position, entry in zip(page.positions, entries, strict=True):
             if entry is None:
                 self.lawful = False
@@ -75,7 +75,7 @@ class Auditor:
                 player = whose(state, entry) if len(openings) < len(expected) else None
                 self._words.check(position, entry, expected, openings, player)
             if type(event) is ev.DieRolled:
-                self._dice[event.source] += 1
+                dice_by_source[event.source] += 1
                 if state.head.link and event.source not in ("sealed", "called"):
                     self._unsealed += 1
             elif type(event) is ev.WordsRedacted:

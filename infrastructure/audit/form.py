@@ -1,12 +1,15 @@
 """Checks that need no state: canonical form, leaf hashes, and how each entry is filed."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from rollbook.domain import entry as codec
 from rollbook.domain.entry import Entry
 from rollbook.domain.errors import Damaged, Unknown
 from rollbook.infrastructure.audit.report import Cause, Findings
 from rollbook.infrastructure.page import Page
+
+_LABELS = tuple(map(attrgetter, ("stream", "version", "data.__class__.__name__")))
 
 
 def scene_of(entry: Entry | None) -> int | None:
@@ -18,21 +21,20 @@ def check_form(
 ) -> Sequence[Entry | None]:
     """Give the page's entries, with None for any that cannot be read."""
     try:
-        entries = list(map(codec.decode_or_fail, page.entries))
-    except (*codec.UNREADABLE, TypeError):
+        entries = codec.decode_all(page.entries)
+    except (Damaged, Unknown):
         return _one_by_one(page, leaves, after, findings)
     sound = (
         list(map(codec.encode, entries)) == list(page.entries)
         and leaves == list(page.leaves)
         and list(page.positions) == list(range(after + 1, after + 1 + len(entries)))
-        and (page.labels is None or page.labels == list(map(_label, entries)))
+        and all(
+            filed == tuple(map(label, entries))
+            for filed, label in zip(page.labels, _LABELS, strict=False)
+        )
         and not page.irregular
     )
     return entries if sound else _one_by_one(page, leaves, after, findings)
-
-
-def _label(entry: Entry) -> tuple[str, int, str]:
-    return entry.stream, entry.version, type(entry.data).__name__
 
 
 def _one_by_one(
@@ -55,7 +57,8 @@ def _one_by_one(
             faults.append(("entry_altered", "The entry does not match its hash: it was changed."))
         if entry and (codec.encode(entry) != raw or position in page.irregular):
             faults.append(("not_canonical", "The entry is not in canonical form."))
-        if entry and page.labels and page.labels[place] != _label(entry):
+        filing = zip(page.labels, _LABELS, strict=False)
+        if entry and any(filed[place] != label(entry) for filed, label in filing):
             faults.append(("entry_altered", "It is filed under another stream, version or type."))
         for cause, message in faults:
             findings.add(position, scene_of(entry), cause, message)

@@ -1,6 +1,7 @@
 """Words must match their commitments, and be absent exactly where a redaction says so."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from rollbook.domain import events as ev
@@ -8,6 +9,8 @@ from rollbook.domain.entry import Entry
 from rollbook.domain.words import SALT_BYTES, Opening, Words, commit
 from rollbook.infrastructure.audit.form import scene_of
 from rollbook.infrastructure.audit.report import Findings
+
+_commitment = attrgetter("commitment")
 
 
 class _Gap(NamedTuple):
@@ -44,7 +47,7 @@ class WordsCheck:
         openings: Sequence[Opening],
         player: int | None,
     ) -> None:
-        given = [opening.commitment for opening in openings]
+        given = list(map(_commitment, openings))
         if given != expected:
             for words in expected:
                 if words not in given:

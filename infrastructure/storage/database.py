@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from threading import RLock
+from typing import Any
 
-from sqlalchemy import Connection, Engine, Table, select
+from sqlalchemy import Connection, Engine, Executable, Table, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from rollbook.domain.errors import BookError, Damaged
@@ -152,6 +153,15 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[objec
     if rows:
         statement = table.insert().compile(dialect=connection.dialect)
         connection.exec_driver_sql(str(statement), rows)
+
+
+def fetch_rows(connection: Connection, query: Executable) -> list[Any]:
+    """The driver's own tuples, for bulk reads. On SQLite a boolean comes back as 0 or 1."""
+    with connection.execute(query) as result:
+        try:
+            return list(result.cursor.fetchall())
+        except connection.dialect.loaded_dbapi.Error as error:
+            raise DBAPIError(None, None, error) from None
 
 
 def open_database(location: str, campaign: str | None = None) -> Database:

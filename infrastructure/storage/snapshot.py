@@ -20,7 +20,7 @@ from rollbook.domain.words import Opening, Words
 from rollbook.infrastructure.page import PAGE, Page
 from rollbook.infrastructure.storage import schema
 from rollbook.infrastructure.storage.application import Rollbook
-from rollbook.infrastructure.storage.database import Database
+from rollbook.infrastructure.storage.database import Database, fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
 from rollbook.infrastructure.storage.recorder import ENTRY, stored_tree
 from rollbook.infrastructure.storage.schema import events, words
@@ -175,11 +175,11 @@ class Snapshot:
                 query = query.where(events.c.position > after)
             if until is not None:
                 query = query.where(events.c.position <= until)
-            rows = self.connection.execute(query).all()
+            rows = fetch_rows(self.connection, query)
             last = rows[-1][0] if len(rows) == PAGE else until
             positions, raws, leaves, *filed = zip(*rows, strict=True) if rows else [()] * 6
             openings = self._openings(after, last)
-            yield Page(positions, raws, leaves, openings, list(zip(*filed, strict=True)))
+            yield Page(positions, raws, leaves, openings, filed)
             if len(rows) < PAGE:
                 return
             after = last
@@ -191,9 +191,9 @@ class Snapshot:
         if until is not None:
             query = query.where(words.c.position <= until)
         found = defaultdict(list)
-        for position, commitment, salt, text in self.connection.execute(
-            query.order_by(*words.primary_key)
-        ).all():
+        for position, commitment, salt, text in fetch_rows(
+            self.connection, query.order_by(*words.primary_key)
+        ):
             found[position].append(Opening(commitment, salt, text))
         return dict(found)
 
@@ -202,7 +202,7 @@ class Snapshot:
         for start in range(0, self.tree.size, PAGE):
             on_page = events.c.position.between(start + 1, start + PAGE)
             query = select(ENTRY).where(on_page).order_by(events.c.position)
-            yield self.connection.scalars(query).all()
+            yield [raw for (raw,) in fetch_rows(self.connection, query)]
 
     def all_words(self) -> Iterator[tuple[int, Words, str]]:
         for start in range(0, self.tree.size, PAGE):

@@ -20,6 +20,11 @@ from rollbook.infrastructure.storage.database import (
 _PURGE_PATIENCE = 3.0
 _CACHE_KIB = 32_768
 
+# These change no value. Without them the driver searches for an adapter for each None and each
+# boolean that it binds, which triples the time to write a row of the projections.
+sqlite3.adapters.setdefault((bool, sqlite3.PrepareProtocol), int)
+sqlite3.adapters.setdefault((type(None), sqlite3.PrepareProtocol), lambda none: none)
+
 
 class SQLite(Database):
     def __init__(self, location: str) -> None:

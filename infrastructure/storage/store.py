@@ -7,7 +7,7 @@ import msgspec
 from eventsourcing.persistence import IntegrityError
 
 from rollbook.domain import events as ev
-from rollbook.domain.entry import decode
+from rollbook.domain.entry import decode_all
 from rollbook.domain.errors import BookError, Damaged
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.projections.rows import SceneRows, scene_rows
@@ -39,7 +39,7 @@ class Writer(Snapshot):
 
     def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
         """Add audited entries byte for byte. The caller sets the head."""
-        entries = list(map(decode, raws))
+        entries = decode_all(raws)
         stored = list(map(stored_event, entries, raws))
         self.application.recorder.insert_events(stored, openings=openings)
         self._appended([entry.data for entry in entries])
@@ -135,8 +135,8 @@ class Store:
     def _project_all(self, writer: Writer) -> Replay:
         replay, done, size = Replay(), 0, writer.tree.size
         for raws in writer.raw_entries():
-            for raw in raws:
-                replay.evolve(decode(raw))
+            for entry in decode_all(raws):
+                replay.evolve(entry)
             done += len(raws)
             self.progress("Replaying", done, size)
         if done != size:

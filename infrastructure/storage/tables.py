@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice, starmap
+from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
+from msgspec.structs import astuple
 from sqlalchemy import Boolean, Column, Connection, MetaData, Table, Text, func, select
 
 from rollbook.domain.campaign import Campaign
 from rollbook.domain.projections.rows import DecisionRow, DieRow, RollRow, SceneRows
-from rollbook.infrastructure.storage.database import Database, insert_rows
+from rollbook.infrastructure.storage.database import Database, fetch_rows, insert_rows
 from rollbook.infrastructure.storage.schema import Whole
 
 LAYOUT = 1
@@ -84,7 +86,7 @@ class Tables:
         pending = iter(scenes)
         while batch := list(islice(pending, SCENES_AT_ONCE)):
             for place, (table, _) in enumerate(_BY_SCENE):
-                rows: list[Any] = [row for scene in batch for row in scene[place]]
+                rows: list[Any] = [astuple(row) for scene in batch for row in scene[place]]
                 insert_rows(self._connection, table, rows)
         for table, rows in ((_PLAYERS, player_rows(campaign)), (_TRACKING, [(LAYOUT, position)])):
             self._connection.execute(table.delete())
@@ -96,10 +98,10 @@ class Tables:
             batch = {number: SceneRows([], [], []) for number in range(start, stop)}
             for place, (table, row_type) in enumerate(_BY_SCENE):
                 if dice or row_type is not DieRow:
-                    query = select(table).where(table.c.scene.in_(batch))
-                    found = self._connection.execute(query.order_by(*table.primary_key)).all()
-                    for row in map(row_type._make, found):
-                        batch[row[0]][place].append(row)
+                    query = select(table).where(table.c.scene.between(start, stop - 1))
+                    found = fetch_rows(self._connection, query.order_by(*table.primary_key))
+                    for scene, rows in groupby(found, itemgetter(0)):
+                        batch[scene][place].extend(starmap(row_type, rows))
             yield from batch.values()
 
     def players(self) -> list[PlayerRow]:
