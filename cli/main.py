@@ -23,7 +23,22 @@ SECTIONS: dict[str, Sequence[click.Command]] = {
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 
 
+def _abandon_stdout() -> None:
+    """Python would otherwise try it again as it exits, and complain in its own words."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 class Sectioned(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # Left to click this would be status 1, which says that the command was refused.
+            _abandon_stdout()
+            return _BROKEN_PIPE
+        return status
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
@@ -50,7 +65,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     try:
         status = rollbook.main(arguments, "rollbook", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as bare:
         bare.show()
         return bare.exit_code
@@ -68,16 +82,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
         terminal.complain(["There is not enough memory for that."])
         return 1
     except OSError as error:
-        # Python would try stdout again as it exits, and complain in its own words.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return _BROKEN_PIPE
+        _abandon_stdout()
         terminal.complain([": ".join(map(str, filter(None, (error.filename, error.strerror))))])
         return 1
     return status if isinstance(status, int) else 0
 
 
 def main() -> None:
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

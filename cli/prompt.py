@@ -4,6 +4,7 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from textwrap import wrap
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.filters import Condition
@@ -72,15 +73,19 @@ class Prompt:
         line = f"Open: {' | '.join(parts)}" if parts else "No open rolls"
         line += "  -  waiting for /call" if status.awaiting_call else f"  -  {status.dice} dice"
         verb = VERBS.get(typed.partition(" ")[0][1:]) if re.match(r"/\w+ ", typed) else None
-        return (f"{verb.usage}\n" if verb else "") + printable(line)
+        return "\n".join([*wrap(verb.usage if verb else "", terminal.width()), printable(line)])
 
     def run(self) -> None:
         self._recap()
         while True:
             try:
                 sys.stdout.flush()
-                for line in re.split(r"\r\n?|\n", self._lines.prompt("> ")):
-                    self._handle(tidy(line))
+                typed = self._lines.prompt("> ").strip()
+                if re.search("[\r\n]", typed):
+                    # Several lines were pasted. Like any script, they go in whole or not at all.
+                    self._narrator.tell_recorded(self._book.play(typed, folder=Path()))
+                else:
+                    self._handle(tidy(typed))
             except KeyboardInterrupt:
                 terminal.note("Cancelled. Ctrl-D or /quit leaves.", dim=True)
             except EOFError:

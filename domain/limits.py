@@ -23,10 +23,13 @@ CALLS = 16
 CHAIN = 100_000
 """Throws under one seal."""
 SCENE_EVENTS = 100_000
+SCRIPT_LINES = 200_000
+EVENTS_AT_ONCE = 300_000
+"""Events from one script or sheet, all of which are held in memory until they are committed."""
 
 ARCHIVE_LINE = MIB
 INPUT_FILE = 16 * MIB
 """Bytes in a script, spreadsheet, game file or chat. An archive streams and has no limit."""
 UNPACKED_SHEET = 64 * MIB
-SHEET_ROWS = 100_000
+SHEET_ROWS = 50_000
 SHEET_COLUMNS = 256

@@ -11,6 +11,7 @@ from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files import opened
 from rollbook.infrastructure.page import Page
+from rollbook.infrastructure.storage.database import fetch_rows
 from rollbook.infrastructure.storage.recorder import ENTRY
 from rollbook.infrastructure.storage.schema import events
 from rollbook.infrastructure.storage.snapshot import Snapshot
@@ -71,9 +72,7 @@ def _require_same(book: Snapshot, page: Page, shared: int) -> None:
     if not shared:
         return
     here = events.c.position.between(page.positions[0], page.positions[shared - 1])
-    ours = dict(
-        book.connection.execute(select(events.c.position, ENTRY).where(here)).tuples().all()
-    )
+    ours = dict(fetch_rows(book.connection, select(events.c.position, ENTRY).where(here)))
     for position, theirs in zip(page.positions[:shared], page.entries, strict=False):
         if ours.get(position) != theirs:
             raise Refused(

@@ -81,6 +81,8 @@ class Turn:
         return new_entry(event, scene.id, scene.version + 1, self.world.now())
 
     def _add(self, entry: Entry) -> None:
+        if len(self.entries) >= limits.EVENTS_AT_ONCE:
+            raise Refused(f"That is over {limits.EVENTS_AT_ONCE:,} events at once. Split the file.")
         self.entries.append(entry)
         self.apply(entry)
 

@@ -39,7 +39,7 @@ class Teller:
         state.evolve(entry)
         scene = None if isinstance(event, ev.CampaignEvent) else self._scene(entry)
         if scene is None:
-            beats = [self._campaign_beat(event)]
+            beats = [self._campaign_beat(event), *self._goals(event)]
         elif isinstance(event, ev.Correction):
             beats = [self._correction(scene, event, before)]
         elif throw:
@@ -98,9 +98,7 @@ class Teller:
                 rows = " ".join(
                     f"({n}) {text(row)}" for row, n in zip(event.rows, labels, strict=False)
                 )
-                return Beat(
-                    "note" if event.role == "agenda" else "ledger", f"{text(event.name)}:", rows
-                )
+                return Beat("ledger", f"{text(event.name)}:", rows)
             case ev.TaskDeclared():
                 return Beat("note", "A task:", text(event.name), tail=f"(goal {event.goal})")
             case ev.DiceModeSet():
@@ -118,6 +116,11 @@ class Teller:
             case ev.PlayerForgotten():
                 return Beat("note", f"Player {event.player} withdraws, and is forgotten.")
         raise _unworded(event)
+
+    def _goals(self, event: ev.Event) -> Iterator[Beat]:
+        if isinstance(event, ev.TableDefined) and event.role == "agenda":
+            for number, goal in enumerate(event.rows, 1):
+                yield Beat("note", f"Goal {number}:", self._text(goal))
 
     def _scene_beats(self, scene: Scene, event: ev.Event) -> Iterator[Beat]:
         match event:

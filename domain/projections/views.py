@@ -98,7 +98,7 @@ def percent(chance: float | Fraction) -> str:
 
 
 def odds_line(view: RollView) -> str:
-    chances = ", ".join(f"{one.label} {one.chance} ({percent(one.chance)})" for one in view.odds)
+    chances = ", ".join(f"{one.label}: {one.chance} ({percent(one.chance)})" for one in view.odds)
     return f"{view.offer}? {chances}" if chances else ""
 
 

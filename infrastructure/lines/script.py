@@ -74,8 +74,11 @@ def _require_no_forgotten_slash(line: str) -> None:
 
 
 def read_script(text: str, folder: Path | None = None) -> list[Step]:
+    lines = re.split(r"\r\n?|\n", text, maxsplit=limits.SCRIPT_LINES)
+    if any(lines[limits.SCRIPT_LINES :]):
+        raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
     steps = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    for number, line in enumerate(lines, 1):
         with located(f"line {number}"):
             if move := read_line(line, folder):
                 steps.append(Step(f"line {number}", move))

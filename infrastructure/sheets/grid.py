@@ -18,6 +18,7 @@ from rollbook.infrastructure.files import decoded, tidy
 COLUMNS = ("session", "scene", "player", "kind", "text", "dice", "likely", "pool", "complication")
 _REQUIRED = {"player", "dice"}
 _HEADER_WITHIN = 50
+_EXCEL_ROWS = 1 << 20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 Line = tuple[int, list[str]]
@@ -76,7 +77,7 @@ def _grid(lines: Iterator[Line], name: str) -> Grid | None:
             raise Refused(f"{name} has two columns called '{column}'. Rename or remove one.")
     body: list[Line] = []
     for count, (number, cells) in enumerate(lines):
-        if count >= 11 * limits.SHEET_ROWS or len(body) >= limits.SHEET_ROWS:
+        if count > _EXCEL_ROWS or len(body) >= limits.SHEET_ROWS:
             raise Refused(f"{name} has over {limits.SHEET_ROWS:,} rows. Split it.")
         if any(cells) and cells != header:
             body.append((number, cells))

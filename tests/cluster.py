@@ -1,0 +1,58 @@
+"""A throwaway PostgreSQL cluster on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+from tests.support import lacking
+
+PASSWORD = "s3cret-hunter2"
+
+
+class Cluster:
+    def __init__(self):
+        found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+        if not found[-1]:
+            lacking("PostgreSQL")
+        self._bin = Path(found[-1]).parent
+        self.folder = Path(tempfile.mkdtemp(prefix="rollbook-pg-"))
+        self._user = "postgres" if os.geteuid() == 0 else None
+        (self.folder / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self._names = count(1)
+        self._run("initdb", "-N", "-EUTF8", "--locale=C", "-Ukeeper", "-Amd5", "--pwfile=password")
+        self.start()
+
+    def _run(self, program, *arguments, check=True):
+        command = [self._bin / program, "-D", "data", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self._user, check=check, capture_output=True)
+
+    def start(self):
+        settings = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off -c autovacuum=off"
+        self._run("pg_ctl", "-w", "-l", "log", "-o", settings, "start")
+
+    def stop(self):
+        self._run("pg_ctl", "-w", "-m", "immediate", "stop", check=False)
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def url(self, database):
+        return f"postgresql://keeper:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"lab{next(self._names)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)

@@ -1,0 +1,64 @@
+"""A second reading of docs/format.md, which shares no code with Rollbook.
+
+It checks all that is cryptographic, and leaves the rules of play to the first.
+"""
+
+import hmac
+import json
+from hashlib import sha256
+from itertools import count
+
+import rfc8785
+
+
+def merkle_root(entries):
+    if len(entries) < 2:
+        return sha256(b"\x00" + entries[0] if entries else b"").digest()
+    split = 1 << (len(entries) - 1).bit_length() - 1
+    return sha256(b"\x01" + merkle_root(entries[:split]) + merkle_root(entries[split:])).digest()
+
+
+def receipt_for(campaign, entries):
+    body = f"rb1-{campaign}-{len(entries)}-{merkle_root(entries).hex()}"
+    return f"{body}-{sha256(body.encode()).hexdigest()[:8]}"
+
+
+def derived_face(reveal, nonce, place, sides):
+    calls = ",".join(call["digits"] for call in reveal.get("calls", []))
+    for block in count():
+        message = f"rollbook/1/die:{nonce}:{reveal['throw']}:{place}:{calls}:{block}"
+        for byte in hmac.digest(bytes.fromhex(reveal["link"]), message.encode(), "sha256"):
+            if byte < 252:
+                return byte % sides + 1
+    raise AssertionError
+
+
+def verify(archive, receipts=()):
+    """Raises AssertionError at the first fault. Gives the number of sealed dice that it derived."""
+    raw_lines = archive.splitlines()
+    header, *lines, closing = map(json.loads, raw_lines)
+    assert [rfc8785.dumps(json.loads(line)) for line in raw_lines] == raw_lines
+    entries = [rfc8785.dumps(line["entry"]) for line in lines]
+    derived = 0
+    for position, (line, entry) in enumerate(zip(lines, entries, strict=True), 1):
+        assert (line["position"], line["leaf"]) == (position, merkle_root([entry]).hex())
+        for words in line["words"]:
+            opened = sha256(bytes.fromhex(words["salt"]) + words["text"].encode()).hexdigest()
+            assert opened == words["commitment"]
+            assert opened.encode() in entry
+        kind, data = line["entry"]["type"], line["entry"]["data"]
+        if kind == "SealCommitted":
+            link = data["tip"]
+        elif kind == "NonceSupplied":
+            nonce = data["nonce"]
+        elif kind == "LinkRevealed":
+            assert sha256(b"rollbook/1/link" + bytes.fromhex(data["link"])).hexdigest() == link
+            link, reveal, places = data["link"], data, count(1)
+        elif kind == "DieRolled" and data["source"] in ("sealed", "called"):
+            assert data["face"] == derived_face(reveal, nonce, next(places), data["sides"])
+            derived += 1
+    assert header["campaign"] == lines[0]["entry"]["data"]["campaign"]
+    assert closing == {"size": len(entries), "root": merkle_root(entries).hex()}
+    for receipt in receipts:
+        assert receipt == receipt_for(header["campaign"], entries[: int(receipt.split("-")[2])])
+    return derived

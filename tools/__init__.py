@@ -1,0 +1,1 @@
+"""Benchmarks, calibration, fuzzing and the generated CLI reference. None of it is installed."""
