@@ -41,7 +41,7 @@ class Campaign(Struct):
         return self.players[number - 1]
 
     def name_of(self, number: int, read: Reader) -> str:
-        return read(self.player(number).names[-1]) or f"Player {number} (redacted)"
+        return read(self.player(number).names[-1]) or f"Redacted player {number}"
 
     def under_pseudonyms(self, read: Reader, pseudonym: Callable[[int], str]) -> Reader:
         """A reader in which players' names, past and present, give way wherever they stand."""

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rollbook.domain import events
-from rollbook.domain.errors import Damaged, Unknown
+from rollbook.domain.errors import Malformed, Unknown
 from rollbook.domain.words import excerpt
 
 FORMAT: Literal[1] = 1
@@ -67,7 +67,7 @@ def decode(raw: bytes) -> Entry:
         return decode_or_fail(raw)
     except UNREADABLE as error:
         _refuse_if_unknown(raw)
-        raise Damaged(f"An entry is malformed: {excerpt(str(error), 200)}.") from None
+        raise Malformed(f"An entry is malformed: {excerpt(str(error), 200)}.") from None
 
 
 def decode_all(raws: Sequence[bytes]) -> list[Entry]:

@@ -26,6 +26,10 @@ class Damaged(BookError):
     """What the book holds is not what Rollbook writes."""
 
 
+class Malformed(Damaged):
+    """An entry is not the JSON that its type calls for."""
+
+
 class Unknown(Refused):
     """A format or an event type that this release does not know."""
 

@@ -6,7 +6,8 @@ import re
 DEFAULT_BOOK = "campaign.rollbook"
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(@)|((?:ssl)?password=)[^&\s]*", re.IGNORECASE)
+# One slash is enough, since a URL that was taken for a path has lost the other.
+_PASSWORD = re.compile(r"(\w\w:/+[^:/@\s]*:)\S*(@)|((?:ssl)?password=)[^&\s]*", re.IGNORECASE)
 
 
 def is_url(location: str) -> bool:

@@ -19,6 +19,7 @@ BeatKind = Literal[
     "narration",
     "speech",
     "note",
+    "procedure",
     "intent",
     "throw",
     "choice",
@@ -27,7 +28,7 @@ BeatKind = Literal[
     "correction",
     "ledger",
 ]
-"""A `ledger` beat is bookkeeping, which only the audit depth shows."""
+"""`procedure` is about rules and dice, not the tale. `ledger` is for the audit depth alone."""
 HEADINGS: tuple[BeatKind, ...] = ("campaign", "session", "scene")
 
 
@@ -132,6 +133,7 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
     """Mark what was later voided or struck. The story depth keeps only what stood in the end."""
     final = {beat.roll: beat.view for beat in beats if beat.view}
     struck = {(beat.scene, beat.line) for beat in beats if beat.kind == "correction" and beat.line}
+    corrected = {beat.scene for beat in beats if beat.kind == "correction" and beat.roll}
     told = []
     for beat in beats:
         view = final.get(beat.roll)
@@ -141,7 +143,10 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
         if depth != "story":
             if depth == "audit" or beat.kind != "ledger":
                 told.append(replace(beat, struck=True) if gone else beat)
-        elif gone or beat.kind in ("ledger", "correction", "throw", "choice"):
+        elif gone or beat.kind in ("ledger", "procedure", "correction", "throw", "choice"):
+            continue
+        elif beat.kind == "consequence" and not beat.line and beat.scene in corrected:
+            # How a task or contest stood then, which an untold correction may have changed.
             continue
         elif beat.kind == "intent" and view:
             who = beat.who if beat.view and beat.view.player == view.player else view.who

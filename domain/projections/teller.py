@@ -89,7 +89,7 @@ class Teller:
                     "note", "has a trait:", text(event.text), character or name(event.player)
                 )
             case ev.HouseRulesSet():
-                return Beat("note", f"House rules: {event.rules}.")
+                return Beat("procedure", f"House rules: {event.rules}.")
             case ev.GameLoaded():
                 says = "A new edition of the game:" if event.revision else "The game:"
                 return Beat("note", says, text(event.title))
@@ -102,15 +102,17 @@ class Teller:
             case ev.TaskDeclared():
                 return Beat("note", "A task:", text(event.name), tail=f"(goal {event.goal})")
             case ev.DiceModeSet():
-                return Beat("note", _DICE_MODES[event.mode])
+                return Beat("procedure", _DICE_MODES[event.mode])
             case ev.SealCommitted():
                 keeper = name(event.keeper) if event.keeper else "The keeper"
                 throws = counted(event.length, "throw")
-                return Beat("note", f"commits to seal {event.seal}, good for {throws}.", who=keeper)
+                return Beat(
+                    "procedure", f"commits to seal {event.seal}, good for {throws}.", who=keeper
+                )
             case ev.NonceSupplied():
-                return Beat("note", f"gives the nonce {event.nonce}.", who=name(event.player))
+                return Beat("procedure", f"gives the nonce {event.nonce}.", who=name(event.player))
             case ev.SheetOpened():
-                return Beat("note", "Rolls transcribed from the sheet", text(event.name) + ".")
+                return Beat("procedure", "Rolls transcribed from the sheet", text(event.name) + ".")
             case ev.WordsRedacted():
                 return Beat("ledger", f"Words at position {event.position} are redacted.")
             case ev.PlayerForgotten():

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from rollbook.domain import entry as codec
 from rollbook.domain.entry import Entry
-from rollbook.domain.errors import Damaged, Unknown
+from rollbook.domain.errors import Malformed, Unknown
 from rollbook.infrastructure.audit.report import Cause, Findings
 from rollbook.infrastructure.page import Page
 
@@ -22,7 +22,7 @@ def check_form(
     """Give the page's entries, with None for any that cannot be read."""
     try:
         entries = codec.decode_all(page.entries)
-    except (Damaged, Unknown):
+    except (Malformed, Unknown):
         return _one_by_one(page, leaves, after, findings)
     sound = (
         list(map(codec.encode, entries)) == list(page.entries)
@@ -45,7 +45,7 @@ def _one_by_one(
         faults: list[tuple[Cause, str]] = []
         try:
             entry = codec.decode(raw)
-        except Damaged as damage:
+        except Malformed as damage:
             entry = None
             faults.append(("malformed", str(damage)))
         except Unknown as unknown:

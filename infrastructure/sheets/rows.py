@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple, get_args
 
 from rollbook.domain.errors import Refused
+from rollbook.domain.laws.rolls import require_lawful_pool
 from rollbook.domain.moves.rolls import Hand
 from rollbook.domain.roll import Kind
 from rollbook.domain.rules.oracle import Answer
@@ -82,4 +83,7 @@ def _faces(cell: str) -> list[int]:
 def _hand(cell: str) -> Hand:
     if isinstance(cell, Date):
         raise Refused(f"The pool cell '{cell}' has been turned into a date. Write it like 4.5d.")
-    return Hand(values.pool_parts(f"{cell}d" if re.fullmatch("[0-9.,½]+", cell) else cell))
+    hand = Hand(values.pool_parts(f"{cell}d" if re.fullmatch("[0-9.,½]+", cell) else cell))
+    # The pool's size tells thrown faces from bought ones, before any event is checked.
+    require_lawful_pool(hand.pool())
+    return hand

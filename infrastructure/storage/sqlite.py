@@ -18,7 +18,7 @@ from rollbook.infrastructure.storage.database import (
 )
 
 _PURGE_PATIENCE = 3.0
-_CACHE_KIB = 32_768
+_PRAGMAS = ("synchronous=FULL", "secure_delete=ON", "cache_size=-32768")
 
 # These change no value. Without them the driver searches for an adapter for each None and each
 # boolean that it binds, which triples the time to write a row of the projections.
@@ -64,8 +64,12 @@ class SQLite(Database):
                 timeout=lock_patience(),
                 check_same_thread=False,
             )
-            for pragma in ("synchronous=FULL", "secure_delete=ON", f"cache_size=-{_CACHE_KIB}"):
-                connection.execute(f"PRAGMA {pragma}")
+            try:
+                for pragma in _PRAGMAS:
+                    connection.execute(f"PRAGMA {pragma}")
+            except sqlite3.Error:
+                connection.close()
+                raise
             return connection
 
         pool = NullPool if mode.startswith("ro") else StaticPool

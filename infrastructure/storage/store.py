@@ -8,7 +8,7 @@ from eventsourcing.persistence import IntegrityError
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import decode_all
-from rollbook.domain.errors import BookError, Damaged
+from rollbook.domain.errors import BookError, Damaged, Malformed
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.state import Head, Replay
@@ -103,7 +103,7 @@ class Store:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except (*_NONSENSE, IntegrityError) as error:
+        except (*_NONSENSE, IntegrityError, Malformed) as error:
             self._application.forget_cached()
             raise Damaged(
                 f"Rollbook cannot make sense of {self.name} ({type(error).__name__}). "

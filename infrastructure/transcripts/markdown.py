@@ -31,7 +31,7 @@ def _line(beat: Beat) -> str:
         rest = beat.sentence.removeprefix(beat.who)
         joint = ": " if rest.startswith(":") else " "
         sentence = f"**{escaped(beat.who)}**{joint}{escaped(rest.removeprefix(':'))}"
-    elif beat.kind in ("note", "ledger", "correction"):
+    elif beat.kind in ("note", "procedure", "ledger", "correction"):
         sentence = f"*{sentence}*"
     dice = f"`{views.dice_text(beat.dice)}` " if beat.dice else ""
     return dice + sentence + (f" ({beat.date})" if beat.date else "")

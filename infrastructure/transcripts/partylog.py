@@ -13,7 +13,7 @@ from rollbook.infrastructure.transcripts.transcript import Transcript
 
 _PROSE = ("campaign", "session", "scene", "narration", "speech")
 _SYSTEMS = {"action": "Push", "oracle": "Oracle", "quick": "Quick Oracle", "test": "Aurora"}
-_LIKELIHOOD = {"yes": "(Likely)", "no": "(Unlikely)"}
+_LIKELIHOOD = {"yes": "(Likely)", "no": "(Unlikely)", None: ""}
 # The notation has no escapes, so its signs give way to characters that only look like them.
 _WIDE = str.maketrans("()[>+`~", "\uff08\uff09\uff3b\uff1e\uff0b\uff40\uff5e")
 _SIGNS = re.compile(r"`{3,}|~{3,}|\[(?=[^\]]*:|[#/]|[A-Z]+\])")
@@ -55,7 +55,8 @@ def _notation(beat: Beat, last_throws: dict[str | None, Beat]) -> Iterator[str]:
     view = beat.view
     if beat.kind == "intent" and view:
         sign = "@" if view.kind in ("action", "test") else "?"
-        tail = _LIKELIHOOD[view.likely] if view.likely and last_throws else beat.tail
+        # A question's terms have their own notation. With no dice told, the tail is its answer.
+        tail = _LIKELIHOOD[view.likely] if sign == "?" and last_throws else beat.tail
         parts = (f"{sign}({_name(view.who)})", neutral(beat.words), neutral(tail))
         yield " ".join(filter(None, parts))
         if view.follows:

@@ -1,0 +1,273 @@
+"""Every forgery is caught, with the right cause, in an archive and in a book."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rollbook as api
+from rollbook.domain.seal import link_for
+from tests.forgery import Record
+from tests.support import FIXTURES, PLAYERS, keeper_with_sql, play, receipt, rollbook
+
+
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    """An archive, and the receipts that the group kept."""
+    folder = tmp_path_factory.mktemp("honest")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setenv("ROLLBOOK_SEALS", str(folder))
+        patch.delenv("ROLLBOOK_BOOK", raising=False)
+        kept = []
+        for script in (
+            PLAYERS + "/scene One ; Rain falls.",
+            "/roll Ana leap = 2 ; /push = 5 ; /scene Two ; /roll Bo duck = 6 ; /scene Three",
+            "/dice sealed Ana",
+            "/nonce Bo 123456 ; /quick Ana a? ; /quick Bo b? ; /quick Cy c? ; /end",
+        ):
+            play(script)
+            kept.append(receipt())
+        return rollbook("export", "--format", "archive").out, kept
+
+
+def changed_face(record):
+    record.data("DieRolled", 1)["face"] = 3
+
+
+def changed_words(record):
+    record.all("Narrated")[0]["words"][0]["text"] = "Sun shines."
+
+
+def words_moved_into_the_salt(record):
+    words = record.all("Narrated")[0]["words"][0]
+    words.update(salt=words["salt"] + b"Rain ".hex(), text="falls.")
+
+
+def deleted_words(record):
+    record.all("Narrated")[0]["words"] = []
+
+
+def added_words(record):
+    record.all("DieRolled")[0]["words"] = record.all("Narrated")[0]["words"]
+
+
+def deleted_push(record):
+    record.remove(record.all("PushChosen")[0])
+
+
+def deleted_scene(record):
+    record.remove(*(line for line in record.lines if line["entry"]["stream"] == "scene-2"))
+
+
+def swapped_entries(record):
+    first, second = record.all("DieRolled")[:2]
+    for field in ("entry", "leaf"):
+        first[field], second[field] = second[field], first[field]
+
+
+def cut_off_tail(record):
+    del record.lines[-2:]
+
+
+def rollback(record):
+    cut_off_tail(record)
+    record.rehash()
+
+
+def lawful_rewrite(record):
+    changed_face(record)
+    record.rehash()
+
+
+def rewrite_under_a_new_id(record):
+    record.data("CampaignStarted")["campaign"] = "f" * 16
+    lawful_rewrite(record)
+
+
+def rehashed_push_on_5(record):
+    record.data("DieRolled")["face"] = 5
+    record.rehash()
+
+
+def rehashed_deleted_push(record):
+    deleted_push(record)
+    record.rehash()
+
+
+def rehashed_deleted_scene(record):
+    deleted_scene(record)
+    record.rehash()
+
+
+def ends_before_a_die(record):
+    del record.lines[record.lines.index(record.all("PushChosen")[0]) + 1 :]
+    record.rehash()
+
+
+def sealed_throw_skipped(record):
+    record.data("LinkRevealed", 1)["link"] = record.data("LinkRevealed", 2)["link"]
+    record.rehash()
+
+
+def sealed_throw_reused(record):
+    record.data("LinkRevealed", 1).update(record.data("LinkRevealed", 0))
+    record.rehash()
+
+
+def sealed_link_replaced(record):
+    record.data("LinkRevealed", 1)["link"] = link_for(b"another chain", 9, 2).hex()
+    record.rehash()
+
+
+def sealed_face_replaced(record):
+    die = record.data("DieRolled", -1)
+    die["face"] = die["face"] % 6 + 1
+    record.rehash()
+
+
+def sealed_throw_replaced_by_a_physical_one(record):
+    record.remove(record.all("LinkRevealed")[-1])
+    record.data("DieRolled", -1)["source"] = "physical"
+    record.rehash()
+
+
+# Each forgery, its cause, and where that is found: position and scene.
+FORGERIES = [
+    (changed_face, "entry_altered", 11, 1),
+    (changed_words, "words_altered", 7, 1),
+    (words_moved_into_the_salt, "words_altered", 7, 1),
+    (deleted_words, "words_missing", 7, 1),
+    (added_words, "words_altered", 9, 1),
+    (deleted_push, "out_of_sequence", 11, 1),
+    (deleted_scene, "out_of_sequence", 17, 3),
+    (swapped_entries, "out_of_sequence", 9, 1),
+    (cut_off_tail, "history_cut_short", 30, None),
+    (rollback, "history_cut_short", 30, None),
+    (lawful_rewrite, "history_rewritten", 8, None),
+    (rewrite_under_a_new_id, "other_campaign", None, None),
+    (rehashed_push_on_5, "unlawful", 10, 1),
+    (rehashed_deleted_push, "unlawful", 10, 1),
+    (rehashed_deleted_scene, "out_of_sequence", 13, 3),
+    (ends_before_a_die, "unlawful", 10, 1),
+    (sealed_throw_skipped, "seal_broken", 25, 3),
+    (sealed_throw_reused, "seal_broken", 25, 3),
+    (sealed_link_replaced, "seal_broken", 25, 3),
+    (sealed_face_replaced, "seal_broken", 29, 3),
+    (sealed_throw_replaced_by_a_physical_one, "seal_broken", 28, 3),
+]
+each_forgery = pytest.mark.parametrize(("forge", "cause", "position", "scene"), FORGERIES)
+
+
+def findings(kept, *archive):
+    Path("chat.txt").write_text("".join(f"Ana: here you go {token}\n" for token in kept))
+    audit = rollbook("verify", *archive, "--receipt", "chat.txt", "--json", status=1).json
+    assert audit["established"] == []
+    return [(found["cause"], found["position"], found["scene"]) for found in audit["findings"]]
+
+
+@each_forgery
+def test_a_forged_archive_is_caught_and_never_imported(honest, forge, cause, position, scene):
+    record = Record(honest[0])
+    forge(record)
+    assert (cause, position, scene) in findings(honest[1], record.to_archive())
+    rollbook("import", "forged.jsonl", "--receipt", "chat.txt", status=1)
+    assert not Path("campaign.rollbook").exists()
+
+
+@each_forgery
+def test_a_forged_book_is_caught(honest, engine, forge, cause, position, scene):
+    record = Record(honest[0])
+    rollbook("import", record.to_archive())
+    rollbook("verify", "--receipt", honest[1][-1])
+    forge(record)
+    record.to_book()
+    assert (cause, position, scene) in findings(honest[1])
+
+
+def test_a_lawful_rewrite_passes_without_a_receipt_and_is_never_called_verified(honest):
+    record = Record(honest[0])
+    lawful_rewrite(record)
+    report = rollbook("verify", record.to_archive()).out
+    assert "verified" not in report.lower()
+    assert "could have rewritten all of it" in report
+    failed = rollbook("verify", "forged.jsonl", *(f"--receipt={r}" for r in honest[1]), status=1)
+    assert "last receipt that holds covers 7 events. The first that fails covers 17" in failed.out
+
+
+def test_a_mistyped_receipt_is_told_apart_from_tampering(honest):
+    mistyped = honest[1][0].replace("-7-", "-8-")
+    result = rollbook("verify", Record(honest[0]).to_archive(), "--receipt", mistyped, status=2)
+    assert "mistyped" in result.err
+    assert not result.out
+
+
+def test_events_after_the_last_receipt_are_reported_as_not_covered(honest):
+    audit = api.verify_archive(Record(honest[0]).to_archive(), honest[1][:2])
+    assert (audit.ok, audit.covered, audit.uncovered) == (True, 17, 14)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE rolls SET outcome = 'strong_hit' WHERE scene = 1",
+        "DELETE FROM dice WHERE face = 5",
+        "UPDATE decisions SET total = 4",
+        "INSERT INTO dice SELECT 9, die, roll, player, purpose, sides, face, source FROM dice "
+        "WHERE scene = 2",
+        "DELETE FROM players WHERE player = 1",
+        "UPDATE projected SET position = 99",
+        "UPDATE head SET state = '{}'",
+        "DROP TABLE head",
+    ],
+)
+def test_a_projection_that_disagrees_with_the_log_is_a_finding_until_rebuilt(
+    honest, engine, statement
+):
+    rollbook("import", Record(honest[0]).to_archive())
+    rollbook("rolls")
+    play("Later.")
+    with keeper_with_sql() as sql:
+        sql.exec_driver_sql(statement)
+    assert {cause for cause, *_ in findings(honest[1])} == {"projection_differs"}
+    rollbook("rebuild")
+    rollbook("verify")
+
+
+FROZEN = Record((FIXTURES / "format-1/campaign.jsonl").read_text(encoding="utf-8"))
+
+
+def values_in(value, path=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from values_in(value[key], (*path, key))
+    else:
+        yield path
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(list(values_in(FROZEN.lines))), st.booleans(), st.data())
+def test_changing_any_one_value_of_any_entry_fails_the_audit(path, rehash, data):
+    record = deepcopy(FROZEN)
+    *parents, key = path
+    holder = record.lines
+    for parent in parents:
+        holder = holder[parent]
+    old = holder[key]
+    near = (
+        [old + 1, old - 1]
+        if type(old) is int
+        else [old[1:], old[:-1] + "0"]
+        if type(old) is str
+        else []
+    )
+    others = st.sampled_from([*near, 0, 3, True, False, None, "", "yes"])
+    holder[key] = data.draw(others.filter(lambda new: json.dumps(new) != json.dumps(old)))
+    kept = []
+    if rehash and path[1:3] == ("entry", "data") and path[0]:
+        record.rehash()
+        kept = (FIXTURES / "format-1/receipts.txt").read_text().split()
+    rollbook("verify", record.to_archive(), *(f"--receipt={token}" for token in kept), status=1)

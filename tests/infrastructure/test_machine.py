@@ -1,0 +1,111 @@
+"""Lawful and unlawful moves at random: every view of the game must agree with every other."""
+
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+import rollbook as api
+from rollbook.domain.state import Replay
+from rollbook.infrastructure.book import Book
+from rollbook.infrastructure.storage.store import Store
+from tests.support import PLAYERS
+
+NAMES = st.sampled_from(["Ana", "Bo", "Cy", "Ana", "Bo", "Nobody"])
+FACE = st.sampled_from(["", *(f"= {face}" for face in (1, 1, 2, 3, 4, 5, 6, 7))])
+POOLS = st.sampled_from(["5d = 6 6 5 2 1", "3.5d = 6 4 1 2", "0d", "6d", "2d = 1", "1.5d = 2 4"])
+ABOUT_A_ROLL = st.sampled_from(
+    [
+        "/push {face}", "/push {name} {face}", "/push --roll {id} {face}", "/accept",
+        "/accept --roll {id}", "/buy {face}", "/buy --roll {id} {face}", "/stakes Doom",
+        "/complication {face}", "/complication Ouch --roll {id}", "/setback Ouch --roll {id}",
+        "/spend {player} 1 flair", "/void {id} oops", "/amend {id} misread = {faces}",
+        "/amend {id} misread = {faces}", "/reassign {id} {name}", "/undo", "/undo --roll {id}",
+        "/test {name} 5d --against {id}",
+    ]
+)  # fmt: skip
+OTHERS = st.sampled_from(
+    [
+        "Rain.", "Ana: Hush.", "/scene Next", "/session Next", "/end", "/matrix", "/matrix = 1 1",
+        "/matrix --pick 11", "/table weather", "/goal 1", "/rules target=12", "/dice physical",
+        "/dice random", "/rules bought-dice=append spare-half-die=ignored", "/trait Bo tall",
+        "/rules task-progress=mos-plus-one", "/rename Cy Cyd", "/rename Cyd Cy", "/nonsense",
+    ]
+)  # fmt: skip
+
+
+class Evening(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = tempfile.TemporaryDirectory()
+        self.path = str(Path(self.folder.name) / "book")
+        with api.open_book(self.path, create=True) as book:
+            self.receipts = [book.play(PLAYERS + "/game night-ferry\n/task t --goal 9").receipt]
+        self.live = Store(self.path)
+        self.book = Book(self.live)
+        self.told = {}
+
+    def enter(self, line):
+        try:
+            recorded = self.book.enter(line)
+        except api.Refused:
+            assert self.book.receipt() == self.receipts[-1]
+            return
+        self.receipts.append(recorded.receipt)
+        self.told.update({roll.id: roll for roll in recorded.rolls})
+
+    @rule(name=NAMES, face=FACE, verb=st.sampled_from(["roll {}", "ask {} likely no", "quick {}"]))
+    def roll(self, name, face, verb):
+        self.enter(f"/{verb.format(name)} {face}")
+
+    @rule(name=NAMES, pool=POOLS, task=st.sampled_from(["", "--task t"]))
+    def throw_a_pool(self, name, pool, task):
+        self.enter(f"/test {name} {task} {pool}")
+
+    @precondition(lambda self: self.told)
+    @rule(
+        lines=st.lists(ABOUT_A_ROLL, min_size=1, max_size=4), name=NAMES, face=FACE, data=st.data()
+    )
+    def act_on_a_roll(self, lines, name, face, data):
+        roll = list(self.told.values())[-1 - data.draw(st.integers(0, 4)) % len(self.told)]
+        faces = " ".join(map(str, [data.draw(st.integers(1, 6)), *roll.dice[1:]]))
+        for line in lines:
+            self.enter(
+                line.format(id=roll.id, player=roll.player, name=name, face=face, faces=faces)
+            )
+
+    @rule(line=OTHERS)
+    def do_something_else(self, line):
+        self.enter(line)
+
+    @invariant()
+    def live_reloaded_and_replayed_states_agree(self):
+        fresh, replay = Store(self.path), Replay()
+        with self.live.reading() as live, fresh.reading() as reloaded:
+            for _, entry in reloaded.entries():
+                replay.evolve(entry)
+            for state in (live.state(), reloaded.state()):
+                assert (state.campaign, state.head) == (replay.campaign, replay.head)
+                scenes = [state.scene(number + 1) for number in range(state.head.scenes)]
+                assert scenes == list(replay.all_scenes())
+        fresh.close()
+        progress = sum(roll.progress for roll in self.book.rolls())
+        assert progress == replay.head.progress.get(1, 0)
+
+    def teardown(self):
+        def standing(rolls):
+            return [(r.id, r.dice, r.outcome, r.mos, r.open, r.void) for r in rolls]
+
+        caught_up = self.book.rolls(), self.book.stats(), self.book.dice()
+        assert standing(caught_up[0]) == standing(self.told.values())
+        assert self.book.verify(self.receipts).findings == []
+        self.live.rebuild()
+        assert (self.book.rolls(), self.book.stats(), self.book.dice()) == caught_up
+        self.live.close()
+        self.folder.cleanup()
+
+
+TestEvening = Evening.TestCase
+TestEvening.settings = settings(max_examples=25, stateful_step_count=35)
