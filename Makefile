@@ -12,7 +12,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict -p rollbook -p tools
+	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
 docs: .venv/.dev

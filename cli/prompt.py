@@ -7,7 +7,6 @@ from pathlib import Path
 from textwrap import wrap
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 
@@ -54,7 +53,7 @@ class Prompt:
         self._lines: PromptSession[str] = PromptSession(
             history=InMemoryHistory(),
             completer=LineCompleter(lambda: self._status),
-            complete_while_typing=Condition(self._is_typing_a_verb),
+            complete_while_typing=False,
             bottom_toolbar=self._status_line,
             reserve_space_for_menu=4,
             color_depth=depth,
@@ -62,9 +61,6 @@ class Prompt:
         self._questions: PromptSession[str] = PromptSession(
             history=DummyHistory(), color_depth=depth
         )
-
-    def _is_typing_a_verb(self) -> bool:
-        return bool(re.fullmatch(r"/\w*", self._lines.default_buffer.text))
 
     def _status_line(self) -> str:
         """How to write the verb that is being typed, above the open rolls."""

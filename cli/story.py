@@ -20,6 +20,7 @@ OUTCOME_COLOURS: dict[str | None, str] = {
 }
 _STYLES: dict[str, dict[str, Any]] = {
     "note": {"dim": True},
+    "procedure": {"dim": True},
     "intent": {"bold": True},
     "correction": {"fg": "magenta"},
 }

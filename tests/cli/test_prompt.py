@@ -1,0 +1,169 @@
+"""The prompt, through a real pseudo-terminal and a terminal emulator."""
+
+import os
+import re
+import signal
+import time
+from pathlib import Path
+
+import pexpect
+import pyte
+import pytest
+
+from tests.support import PLAYERS, ROLLBOOK, play, rollbook
+
+
+class Terminal:
+    def __init__(self, *command, columns=100, **environment):
+        self.raw = ""
+        self.screen = pyte.Screen(columns, 200)
+        self._stream = pyte.Stream(self.screen)
+        self.child = pexpect.spawn(
+            ROLLBOOK,
+            list(command),
+            dimensions=(200, columns),
+            env=os.environ | {"TERM": "xterm", "COLUMNS": ""} | environment,
+            encoding="utf-8",
+        )
+        self.screen.write_process_input = self.child.send
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display if line.strip())
+
+    def sees(self, pattern):
+        deadline = time.monotonic() + 30
+        while not re.search(pattern, self.text):
+            assert time.monotonic() < deadline, self.text
+            try:
+                output = self.child.read_nonblocking(65536, timeout=0.05)
+            except pexpect.TIMEOUT:
+                continue
+            except pexpect.EOF:
+                pytest.fail(f"It ended without showing {pattern!r}:\n{self.text}")
+            self.raw += output
+            self._stream.feed(output)
+
+    def enter(self, line, expecting):
+        self.child.send(f"{line}\r")
+        self.sees(expecting)
+
+    def leave(self):
+        self.sees(r"\n>\n.* dice\Z")
+        self.child.sendeof()
+        self.child.expect(pexpect.EOF)
+        assert self.child.wait() == 0
+
+
+@pytest.fixture
+def sit_down():
+    seats = []
+
+    def at_the_prompt(*flags, **options):
+        seats.append(Terminal("play", *flags, **options))
+        seats[-1].sees(r"\n>\n")
+        return seats[-1]
+
+    yield at_the_prompt
+    for seat in seats:
+        seat.child.close(force=True)
+
+
+def dice():
+    return [roll["dice"] for roll in rollbook("rolls", "--json").json]
+
+
+def test_a_newcomer_plays_a_scene_and_no_mistake_ends_it(sit_down, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    seat = sit_down()
+    seat.sees("Started a new book")
+    seat.enter("/player Ana", "Ana joins")
+    seat.enter("/rol Ana", r"Did you mean /roll\?")
+    seat.enter("/roll Ana leap = 3", r"Miss: 1/2 \(50%\)\n>\nOpen: 1.1 Ana at 3")
+    seat.enter("/odds off", "The chances are off")
+    seat.enter("/push = 1", r"= 4: Weak Hit\n>\nOpen: 1.1 Ana at 4")
+    seat.child.send("half a thought\x03")
+    seat.sees("Cancelled")
+    seat.enter("/help buy", "Buy one die")
+    seat.enter("/end", "Receipt, for the group chat")
+    seat.leave()
+    assert [path.name for path in Path().iterdir()] == ["campaign.rollbook"]
+
+
+def test_verbs_names_and_options_complete(sit_down):
+    play('/player "Mary Ann"')
+    seat = sit_down()
+    for keys, line in (("/tes", "/test"), ("m", '"Mary Ann"'), ("2d --dif", "2d --difficulty")):
+        seat.child.send(f"{keys}\t")
+        seat.sees(rf"> .*{line}\n")
+    seat.child.send("ea\t")
+    seat.sees("--difficulty easy")
+    seat.enter("= 1 1 1", r"3d from 2d, easy \+1d")
+
+
+def test_physical_dice_are_asked_for_by_player_and_action(sit_down):
+    play(PLAYERS + "/dice physical")
+    seat = sit_down()
+    seat.enter("/test Bo 2.5d hold the door", r"Bo, hold the door \(2½d\)\nFace 1 of 3")
+    seat.enter("6 5", r"Face 3 of 3 \(d3\)")
+    seat.enter("4", "d3 cannot show 4")
+    seat.enter("3", "1 short")
+    seat.enter("/buy", r"Bo, buying for roll 1.1 hold the door\nFace \(d6\)")
+    play("/test Cy 1d = 1")
+    seat.enter("2", "Success")
+    assert dice() == [[6, 5, 3, 2], [1]]
+
+
+def test_a_bare_verb_asks_before_it_becomes_narration(sit_down):
+    play(PLAYERS + "/roll Ana = 1")
+    seat = sit_down()
+    seat.enter("push", r"Did you mean /push\?")
+    seat.enter("n", r"n\npush\n")
+    seat.enter("accept", r"Did you mean /accept\?")
+    seat.enter("y", "Ana stops at 1")
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGHUP])
+def test_a_kill_in_the_middle_of_a_roll_loses_nothing_and_the_roll_resumes(sit_down, blow):
+    play(PLAYERS + "/dice physical")
+    seat = sit_down()
+    seat.enter("The bridge sways.", r"-\nThe bridge sways")
+    seat.enter("/roll Ana leap = 1", "= 1: Weak Hit")
+    seat.enter("/roll Bo duck = 2", "= 2: Weak Hit")
+    seat.enter("/push Ana = 2", "= 3: Weak Hit")
+    seat.enter("/push Ana", r"Face \(d6\)")
+    seat.child.kill(blow)
+    seat.child.wait()
+    seat = sit_down()
+    seat.sees(r"(?s)1.1 Ana: leap \(at 3.*The bridge sways.*Open: 1.1 Ana at 3 \| 1.2 Bo at 2")
+    seat.enter("/push Ana = 2", "Strong Hit\n")
+    assert dice() == [[1, 2, 2], [2]]
+
+
+def test_a_called_throw_survives_a_kill_and_resumes_with_the_same_link(sit_down):
+    play(PLAYERS)
+    seat = sit_down()
+    seat.enter("/dice called Ana", "Post this receipt")
+    seat.enter("/nonce Bo 123456", "Post this receipt too")
+    seat.enter("/quick Cy Is it?", "waiting for /call")
+    seat.child.kill(signal.SIGKILL)
+    seat = sit_down()
+    seat.enter("/call Bo 7315", r"Bo calls 7315.\n +\[\d\]")
+    assert rollbook("verify", "--json").json["seals"][0]["throws"] == 1
+
+
+@pytest.mark.parametrize("environment", [{}, {"NO_COLOR": "1"}])
+def test_it_honours_no_color_and_a_narrow_terminal(sit_down, environment):
+    play(PLAYERS)
+    seat = sit_down(columns=32, **environment)
+    seat.enter("/roll Ana scramble across everything remaining = 2", r"\n {7}.*remaining\n")
+    seat.sees(r"\(33%\)\n>")
+    colours = re.search(r"\x1b\[(?:\d+;)*(?:3[0-8]|4[0-8]|9\d|10\d)[;m]", seat.raw)
+    assert bool(colours) != bool(environment)
+
+
+def test_long_work_shows_a_progress_bar_on_a_terminal():
+    terminal = Terminal("simulate", "--events", "8000")
+    terminal.sees("Simulated")
+    assert "Simulating" in terminal.raw
+    assert rollbook("verify").err == ""

@@ -1,0 +1,135 @@
+"""Fuzzes the readers of users' input with atheris: `make fuzz`.
+
+A reader may accept its input or refuse it. Any other exception is a fault, and so is a record
+that was accepted but cannot be read back. The small cases in fixtures/fuzz seed the
+fuzzer and run as tests: an input that finds a fault belongs there.
+"""
+
+import io
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+_WORKSHEET = "xl/worksheets/sheet1.xml"
+
+
+def _lines(data: bytes) -> None:
+    from rollbook.domain import entry
+    from rollbook.domain.projections.teller import Teller
+    from rollbook.infrastructure.files import decoded
+    from rollbook.infrastructure.lines.script import read_script
+    from rollbook.infrastructure.recording import blank_rehearsal
+
+    turn = blank_rehearsal()
+    teller = Teller(turn.state, turn.read)
+    turn.apply = lambda new: teller.tell(0, new)
+    try:
+        for _, move in read_script(decoded(data, "script")):
+            move(turn)
+    finally:
+        for made in turn.entries:
+            assert entry.decode(entry.encode(made)) == made
+
+
+def _receipt(data: bytes) -> None:
+    from rollbook.domain import receipt
+    from rollbook.infrastructure.files import decoded
+
+    receipt.find_all(decoded(data, "chat"))
+    receipt.parse(data.decode(errors="surrogateescape"))
+
+
+def _archive(data: bytes) -> None:
+    from rollbook.infrastructure.archive import Archive
+    from rollbook.infrastructure.audit.auditor import Auditor
+
+    Archive(io.BytesIO(data), "archive").audit(Auditor())
+
+
+def _sheet(data: bytes) -> None:
+    from rollbook.infrastructure.sheets.grid import read_grid
+    from rollbook.infrastructure.sheets.importing import checked_rows
+
+    checked_rows(read_grid(data, "sheet"), "sheet")
+
+
+def _workbook() -> zipfile.ZipFile:
+    import openpyxl
+
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["player", "dice"], ["Ana", 3], ["Bo", "=1+2"]):
+        workbook.worksheets[0].append(row)
+    workbook.save(saved)
+    return zipfile.ZipFile(saved)
+
+
+def _xlsx(data: bytes) -> None:
+    """The input is the worksheet's XML, since a mutated zip file would only fail its checksum."""
+    packed = io.BytesIO()
+    with _workbook() as seed, zipfile.ZipFile(packed, "w") as mutant:
+        for name in seed.namelist():
+            mutant.writestr(name, data if name == _WORKSHEET else seed.read(name))
+    _sheet(packed.getvalue())
+
+
+def _game(data: bytes) -> None:
+    from rollbook.infrastructure.files import decoded
+    from rollbook.infrastructure.gamefile import parse_game
+
+    parse_game(decoded(data, "game"), "game")
+
+
+READERS: dict[str, Callable[[bytes], None]] = {
+    read.__name__.lstrip("_"): read for read in (_lines, _receipt, _archive, _sheet, _xlsx, _game)
+}
+
+
+def _seed(target: str) -> bytes:
+    if target == "xlsx":
+        return _workbook().read(_WORKSHEET)
+    paths = {
+        "lines": "every-line.play",
+        "receipt": "format-1/receipts.txt",
+        "archive": "format-1/campaign.jsonl",
+        "sheet": "paper-notes.csv",
+        "game": "../infrastructure/bundled/night-ferry.toml",
+    }
+    return (FIXTURES / paths[target]).read_bytes()
+
+
+def _fuzz(target: str, seconds: str) -> None:
+    import atheris
+
+    def read(data: bytes) -> None:
+        from rollbook.domain.errors import Refused
+
+        with suppress(Refused):
+            READERS[target](data)
+
+    with atheris.instrument_imports(include=["rollbook"], enable_loader_override=False):
+        read(_seed(target))
+    with tempfile.TemporaryDirectory() as corpus:
+        cases = (path.read_bytes() for path in FIXTURES.glob(f"fuzz/{target}-*"))
+        for number, seed in enumerate((_seed(target), *cases)):
+            (Path(corpus) / str(number)).write_bytes(seed)
+        flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={target}-"]
+        atheris.Setup([sys.argv[0], corpus, "-verbosity=0", "-print_final_stats=1", *flags], read)
+        atheris.Fuzz()
+
+
+def main(seconds: str = "60", target: str | None = None) -> None:
+    if target:
+        _fuzz(target, seconds)
+        return
+    for name in READERS:
+        print(f"Fuzzing {name} for {seconds} seconds", flush=True)
+        subprocess.run([sys.executable, "-m", "tools.fuzz", seconds, name], check=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

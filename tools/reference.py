@@ -1,0 +1,54 @@
+"""Prints docs/cli.md from the commands' own help: `make docs`."""
+
+from collections.abc import Iterator
+
+import click
+
+from rollbook.cli.main import SECTIONS, rollbook
+
+_INTRODUCTION = """\
+# Command reference
+
+<!-- Generated from the help by `make docs`. -->
+
+The book is `--book PATH|URL`, else `ROLLBOOK_BOOK`, else `campaign.rollbook` in the current folder.
+`--book` and `--campaign` go before or after the command's name. `init`, `play`, `import` and
+`simulate` create a missing book, and say so. Results go to stdout, and all else to stderr.
+
+| exit status | meaning |
+| --- | --- |
+| 0 | done |
+| 1 | refused, or the audit failed |
+| 2 | wrong usage, which includes a mistyped receipt |
+| 130, 141 | interrupted; the reader of stdout went away |
+
+| variable | sets |
+| --- | --- |
+| `ROLLBOOK_BOOK` | the book |
+| `ROLLBOOK_SEALS` | the folder for seals' secrets |
+| `ROLLBOOK_LOCK_TIMEOUT` | how many seconds to wait for another writer (30) |
+| `ROLLBOOK_DATASET_KEY` | `dataset --key`, kept out of the shell's history |
+| `NO_COLOR` | no colour |
+
+The fields that `--json` prints are in [Python and JSON](api.md).
+"""
+
+
+def _help(command: click.Command, parent: click.Context) -> Iterator[str]:
+    context = click.Context(command, parent, command.name)
+    yield f"\n### {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+    if isinstance(command, click.Group):
+        for inner in command.commands.values():
+            yield from _help(inner, context)
+
+
+def reference() -> str:
+    root = click.Context(rollbook, info_name="rollbook", terminal_width=96)
+    parts = [_INTRODUCTION]
+    for title, commands in SECTIONS.items():
+        parts += [f"\n## {title}\n", *(text for one in commands for text in _help(one, root))]
+    return "".join(parts)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
