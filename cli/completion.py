@@ -13,16 +13,7 @@ from rollbook.domain.words import printable
 from rollbook.infrastructure.gamefile import bundled_games
 from rollbook.infrastructure.lines.arguments import quote, tokens
 from rollbook.infrastructure.lines.values import HOUSE_RULES
-from rollbook.infrastructure.lines.verbs import VERBS, Verb
-
-PROMPT_VERBS = {
-    "help": "List the lines, or explain one: /help test",
-    "status": "Show the scene, players, goals, tasks and open rolls.",
-    "receipt": "Print a receipt.",
-    "odds": "Switch the chances on or off.",
-    "quit": "Leave. Everything is already saved.",
-}
-"""What only the prompt understands. None of it is recorded."""
+from rollbook.infrastructure.lines.verbs import PROMPT_VERBS, VERBS, Verb
 
 
 def _typed(names: Iterable[str]) -> list[str]:
@@ -75,6 +66,7 @@ class LineCompleter(Completer):
             "game": bundled_games(),
             "void": open_ids,
             "task": (),
+            "toward": after["--task"],
         }
         if word.startswith("-"):
             return [f"--{option}" for option in verb.options]

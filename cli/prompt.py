@@ -11,7 +11,7 @@ from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 
 from rollbook.cli import options, terminal
-from rollbook.cli.completion import PROMPT_VERBS, LineCompleter
+from rollbook.cli.completion import LineCompleter
 from rollbook.cli.reports.status import read_status, show_status
 from rollbook.cli.story import Narrator
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
@@ -24,7 +24,7 @@ from rollbook.infrastructure.files import tidy
 from rollbook.infrastructure.lines import values
 from rollbook.infrastructure.lines.arguments import quote
 from rollbook.infrastructure.lines.script import ForgottenSlash
-from rollbook.infrastructure.lines.verbs import VERBS
+from rollbook.infrastructure.lines.verbs import PROMPT_VERBS, VERBS
 from rollbook.infrastructure.recording import UNTITLED, record
 from rollbook.infrastructure.storage.store import Store
 
@@ -130,7 +130,7 @@ class Prompt:
         if not rest:
             return word in (*PROMPT_VERBS, "exit")
         names = [folded(player.name) for player in self._status.players]
-        return word in VERBS and folded(rest.partition(" ")[0]) in names
+        return word in VERBS and (rest.isdecimal() or folded(rest.partition(" ")[0]) in names)
 
     def _ask_about(self, line: str) -> None:
         question = f"Did you mean /{printable(excerpt(line, 30))}? [y]es, [n]arration, [c]ancel: "

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import CAMPAIGN, Entry
@@ -77,6 +78,10 @@ class Campaign(Struct):
                 self.rules = event.rules
             case ev.CampaignStarted():
                 self.identity, self.title, self.started = event.campaign, event.title, entry.time
+            case ev.CampaignRetitled():
+                self.title = event.title
+            case ev.TaskGoalChanged():
+                self.tasks[event.task - 1] = replace(self.tasks[event.task - 1], goal=event.goal)
             case ev.PlayerJoined():
                 self.players.append(Player([event.name]))
             case ev.PlayerRenamed():

@@ -58,6 +58,10 @@ class CampaignStarted(CampaignEvent, frozen=True):
     title: Words
 
 
+class CampaignRetitled(CampaignEvent, frozen=True):
+    title: Words
+
+
 class PlayerJoined(CampaignEvent, frozen=True):
     player: Number
     name: Words
@@ -111,6 +115,11 @@ class TableDefined(CampaignEvent, frozen=True):
 class TaskDeclared(CampaignEvent, frozen=True):
     task: Number
     name: Words
+    goal: Number
+
+
+class TaskGoalChanged(CampaignEvent, frozen=True):
+    task: Number
     goal: Number
 
 
@@ -241,6 +250,11 @@ class MosSpent(SceneEvent, frozen=True):
     roll: Number
     points: Number
     text: Words
+
+
+class MosPutTowardTask(SceneEvent, frozen=True):
+    roll: Number
+    task: Number
 
 
 # A game's tables

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"(rb([0-9]{1,4})-(.+))-([0-9a-f]{8})")
 _BODY = re.compile(r"([0-9a-f]{16})-([1-9][0-9]{0,14})-([0-9a-f]{64})")
 # Wide enough to find a receipt that was damaged, so that it is reported and not passed over.
 _IN_PROSE = re.compile(
-    r"(?<![0-9a-z])(?:rb[0-9]{1,4}-[0-9a-z-]{12,}"
+    r"(?<![0-9a-z])(?:rb[0-9]{1,4}-(?=[0-9a-z-]{0,40}?[0-9a-f]{8})[0-9a-z-]+"
     r"|[0-9a-z]{0,5}-?[0-9a-f]{16}-[0-9]{1,15}-[0-9a-f]{64}-[0-9a-f]{8})"
 )
 _AS_PASTED = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212", "------", "\u00ad\u200b\ufeff")

@@ -12,7 +12,16 @@ from rollbook.domain.rules import aurora, push, tables
 from rollbook.domain.words import Words
 
 LineKind = Literal[
-    "narration", "speech", "stakes", "complication", "setback", "spend", "table", "matrix", "goal"
+    "narration",
+    "speech",
+    "stakes",
+    "complication",
+    "setback",
+    "spend",
+    "task",
+    "table",
+    "matrix",
+    "goal",
 ]
 
 
@@ -24,7 +33,7 @@ class Line(Struct, array_like=True, gc=False):
     text: Words | None = None
     roll: int | None = None
     number: int = 0
-    """The points spent, or the table, prompt or goal."""
+    """The points spent, or the task, table, prompt or goal."""
     faces: list[int] = []
     sources: list[ev.Source] = []
     struck: bool = False
@@ -204,6 +213,11 @@ def _spent(scene: Scene, event: ev.MosSpent, time: int) -> None:
     scene.roll(event.roll).spent += event.points
 
 
+def _put_toward_task(scene: Scene, event: ev.MosPutTowardTask, time: int) -> None:
+    _write(scene, "task", roll=event.roll, number=event.task)
+    scene.roll(event.roll).task = event.task
+
+
 def _correct(scene: Scene, number: int) -> Roll:
     scene.last_acted_on = number
     return scene.roll(number)
@@ -230,6 +244,8 @@ def _struck(scene: Scene, event: ev.LineStruck, time: int) -> None:
     line.struck = True
     if line.kind == "spend" and line.roll:
         scene.roll(line.roll).spent -= line.number
+    if line.kind == "task" and line.roll:
+        scene.roll(line.roll).task = None
 
 
 _EVOLVE: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
@@ -249,6 +265,7 @@ _EVOLVE: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ),
     ev.SetbackRecorded: lambda scene, event, _: _write(scene, "setback", event.text, event.roll),
     ev.MosSpent: _spent,
+    ev.MosPutTowardTask: _put_toward_task,
     ev.TableRolled: lambda scene, event, _: _write(
         scene, "table", number=event.table, dice=(6,) * event.dice
     ),

@@ -25,6 +25,8 @@ class Head(Struct, forbid_unknown_fields=True):
     crossed_out: dict[int, Place] = {}
     achieved: dict[int, Place] = {}
     sheet_rows: dict[int, int] = {}
+    beyond_undo: Place = (0, 0)
+    """Where play stood after the last line that /undo cannot take back."""
 
 
 class Scenes(Protocol):
@@ -94,6 +96,12 @@ class State:
             _SPANS_SCENES.get(kind, _line_die)(self.head, scene, entry)
         else:
             scene.evolve(entry)
+            return
+        if kind in _LASTING or (isinstance(event, ev.RollVoided) and event.reason):
+            self._note_beyond_undo()
+
+    def _note_beyond_undo(self) -> None:
+        self.head.beyond_undo = (self.latest.number, self.latest.version)
 
     def _turn_to(self, stream: str) -> Scene:
         scene = self.scene_of(stream)
@@ -106,6 +114,8 @@ class State:
 
     def _evolve_campaign(self, entry: Entry) -> None:
         self.campaign.evolve(entry)
+        if not isinstance(entry.data, ev.SessionEnded):
+            self._note_beyond_undo()
         match entry.data:
             case ev.SealCommitted(tip=tip):
                 self.head.link, self.head.throws = tip, 0
@@ -137,14 +147,13 @@ def _roll_begun(head: Head, scene: Scene, entry: Any) -> None:
         head.sheet_rows[row.sheet] = row.ordinal
 
 
-def _may_move_task(head: Head, scene: Scene, entry: Any) -> None:
-    roll = scene.rolls[entry.data.roll - 1]
-    if roll.task is None:
-        scene.evolve(entry)
-        return
-    before = roll.progress
+def _may_move_task(head: Head, scene: Scene, entry: Any, number: int | None = None) -> None:
+    roll = scene.rolls[(number or entry.data.roll) - 1]
+    if roll.task:
+        head.progress[roll.task] = head.progress.get(roll.task, 0) - roll.progress
     scene.evolve(entry)
-    head.progress[roll.task] = head.progress.get(roll.task, 0) + roll.progress - before
+    if roll.task:
+        head.progress[roll.task] = head.progress.get(roll.task, 0) + roll.progress
 
 
 def _line_die(head: Head, scene: Scene, entry: Entry) -> None:
@@ -166,19 +175,25 @@ def _achieved(head: Head, scene: Scene, entry: Any) -> None:
 
 
 def _struck(head: Head, scene: Scene, entry: Any) -> None:
-    scene.evolve(entry)
+    if roll := scene.lines[entry.data.line].roll:
+        _may_move_task(head, scene, entry, roll)
+    else:
+        scene.evolve(entry)
     place = (scene.number, entry.data.line)
     head.crossed_out = {key: at for key, at in head.crossed_out.items() if at != place}
     head.achieved = {key: at for key, at in head.achieved.items() if at != place}
 
 
+_LASTING = (ev.RollAmended, ev.RollReassigned)
 _SPANS_SCENES: dict[type[ev.Event], Callable[[Head, Scene, Entry], None]] = {
     ev.LinkRevealed: _link_revealed,
     ev.ActionAttempted: _roll_begun,
     ev.OracleAsked: _roll_begun,
     ev.TestDeclared: _roll_begun,
     ev.ResultAccepted: _may_move_task,
+    ev.MosPutTowardTask: _may_move_task,
     ev.RollVoided: _may_move_task,
+    ev.RollReassigned: _may_move_task,
     ev.RollAmended: _may_move_task,
     ev.PromptPicked: _picked,
     ev.GoalAchieved: _achieved,

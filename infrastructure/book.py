@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from rollbook.domain.moves.finding import player_in
+from rollbook.domain.moves.turn import Move
 from rollbook.domain.projections.records import Decision, Die, Player, Records, Roll
 from rollbook.infrastructure.files import opened, tidy
 from rollbook.infrastructure.lines.script import Step, read_line, read_script
@@ -88,7 +89,9 @@ class Book:
 
     def enter(self, line: str, *, folder: Location | None = None) -> Recorded:
         """Record one line as it happens: decisions are timed, and called dice can be thrown."""
-        move = read_line(line, None if folder is None else Path(folder))
+        return self._make(read_line(line, None if folder is None else Path(folder)))
+
+    def _make(self, move: Move | None) -> Recorded:
         return record(self._store, [Step("", move)] if move else [], live=True)
 
     def rolls(self, *, until: int | None = None) -> list[Roll]:

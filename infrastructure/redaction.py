@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from rollbook.domain import events as ev
+from rollbook.domain.entry import scene_stream
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves.finding import player_in
 from rollbook.domain.moves.turn import Turn
@@ -12,8 +13,6 @@ from rollbook.infrastructure.dice import SystemWorld
 from rollbook.infrastructure.files import tidy
 from rollbook.infrastructure.storage.snapshot import Snapshot
 from rollbook.infrastructure.storage.store import Store
-
-_THEIRS = (ev.PlayerJoined, ev.PlayerRenamed, ev.CharacterTaken, ev.TraitNoted, ev.Spoke)
 
 
 class Doomed(NamedTuple):
@@ -27,6 +26,8 @@ class Plan(NamedTuple):
 
     doomed: list[Doomed]
     forget: int | None = None
+    name_was_erased: bool = False
+    """If so, other lines could not be searched for it."""
 
 
 def matching(snapshot: Snapshot, text: str) -> Plan:
@@ -51,17 +52,22 @@ def at_position(snapshot: Snapshot, position: int) -> Plan:
 
 
 def forgetting(snapshot: Snapshot, name: str) -> Plan:
-    """A player's names, characters, speech and intents, and all other words that name them."""
+    """A player's names, characters and speech, the words on their rolls, and all that name them."""
     campaign = snapshot.campaign()
     player = player_in(campaign, snapshot.read, name)
-    names = mentions(filter(None, map(snapshot.read, campaign.player(player).names)))
+    known_as = list(map(snapshot.read, campaign.player(player).names))
+    names = mentions(filter(None, known_as))
     theirs: set[Words] = set()
+    rolls = {
+        (scene_stream(roll.scene), roll.roll)
+        for scene in snapshot.rows()
+        for roll in scene.rolls
+        if roll.player == player
+    }
     for _, entry in snapshot.entries():
-        event = entry.data
-        if isinstance(event, (*_THEIRS, ev.RollBegun)) and event.player == player:
-            theirs.update(event.commitments())
-    for scene in snapshot.rows():
-        theirs.update(roll.text for roll in scene.rolls if roll.player == player and roll.text)
+        about = (entry.stream, getattr(entry.data, "roll", None))
+        if getattr(entry.data, "player", None) == player or about in rolls:
+            theirs.update(entry.data.commitments())
     # Another player may have a name that holds this one, as Ana Maria's holds Ana.
     spared = {
         other.names[-1] for number, other in enumerate(campaign.players, 1) if number != player
@@ -73,6 +79,7 @@ def forgetting(snapshot: Snapshot, name: str) -> Plan:
             if words in theirs or (words not in spared and names.search(text))
         ],
         forget=player,
+        name_was_erased=None in known_as,
     )
 
 

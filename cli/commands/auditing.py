@@ -97,8 +97,8 @@ def redact(position: int | None, matching: str | None, yes: bool) -> None:
 def forget(player: str, yes: bool) -> None:
     """Erase a player who withdraws: their names and their words.
 
-    That is every name they went by, their characters, traits, speech, intents and questions,
-    and any other line that names them. Their dice stay, and datasets leave them out.
+    That is every name they went by, their characters, traits and speech, all words on their
+    rolls, and any other line that names them. Their dice stay, and datasets leave them out.
 
     \b
       rollbook forget Bo
@@ -127,6 +127,11 @@ def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
     terminal.say(f"Erased {texts}. The dice stay, and every receipt still holds.")
     server = ", or the server's write-ahead log and replicas" * is_url(options.location())
     terminal.note(f"This cannot reach earlier exports, datasets, backups or copies{server}.")
+    if plan.name_was_erased:
+        terminal.note(
+            "A name of theirs was already erased, so other lines could not be searched for it. "
+            "Use 'rollbook redact --matching NAME' for those."
+        )
     require_purged(store)
 
 

@@ -9,6 +9,7 @@ import click
 from rollbook.cli import options
 from rollbook.cli.commands.playing import show_recorded
 from rollbook.infrastructure.lines.arguments import quote
+from rollbook.infrastructure.lines.script import read_line
 from rollbook.infrastructure.lines.verbs import VERBS, Verb
 
 
@@ -43,8 +44,9 @@ class OneLine(click.Command):
         return [self._verb.form]
 
     def _record(self, words: Sequence[str], as_json: bool) -> None:
+        move = read_line(as_line(self._verb.name, words), Path(), from_shell=True)
         with options.the_book() as book:
-            recorded = book.enter(as_line(self._verb.name, words), folder=Path())
+            recorded = book._make(move)
         show_recorded(recorded, as_json=as_json, odds=True)
 
 

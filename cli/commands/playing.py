@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rollbook.cli import options, terminal
+from rollbook.domain.errors import Refused
 from rollbook.infrastructure.files import decoded, read_limited, read_text, tidy, written_whole
 
 if TYPE_CHECKING:
@@ -102,6 +103,8 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
     from rollbook.infrastructure.book import Book
     from rollbook.infrastructure.recording import UNTITLED
 
+    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
+        raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
     at_table = file is None and sys.stdin.isatty()
     if at_table and as_json:
         raise click.UsageError("--json reports on a script. Give a FILE.")
@@ -155,7 +158,7 @@ def campaigns(as_json: bool) -> None:
     found = []
     for name in campaigns_at(options.location()):
         with closing(Store(options.location(), name)) as store, store.reading() as book:
-            title, size = shown(book.read, book.campaign(until=1).title), book.tree.size
+            title, size = shown(book.read, book.campaign().title), book.tree.size
         found.append({"name": name, "title": title, "events": size})
         if not as_json:
             terminal.say(f"{name}: {title} ({counted(size, 'event')})")

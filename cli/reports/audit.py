@@ -62,7 +62,12 @@ def show_audit(audit: Audit) -> None:
     ]
     rows = [astuple(record) for record in audit.players]
     used = [place for place in range(1, len(_COLUMNS) + 1) if any(row[place] for row in rows)]
-    if not used:
+    facts += [
+        f"{record.player} withdrew, and datasets leave their rolls out."
+        for record in audit.players
+        if record.withdrawn
+    ]
+    if audit.ok and not used:
         facts.append("No voids, amendments, redactions, seals or abandoned throws.")
     _bullets("On record", facts)
     if used:

@@ -8,7 +8,7 @@ from typing import Any
 from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import BrokenSeal, Refused
-from rollbook.domain.laws.common import require_next, require_player
+from rollbook.domain.laws.common import require_next, require_player, require_task
 from rollbook.domain.rules import tables
 from rollbook.domain.rules.aurora import HouseRules
 from rollbook.domain.state import State
@@ -120,6 +120,7 @@ def _words_redacted(state: State, event: ev.WordsRedacted) -> None:
 
 LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.CampaignStarted: lambda state, event: None,
+    ev.CampaignRetitled: lambda state, event: None,
     ev.PlayerJoined: _player_joined,
     ev.PlayerRenamed: _about_a_player,
     ev.CharacterTaken: _about_a_player,
@@ -133,6 +134,7 @@ LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.TaskDeclared: lambda state, event: require_next(
         "task", event.task, len(state.campaign.tasks)
     ),
+    ev.TaskGoalChanged: lambda state, event: require_task(state, event.task),
     ev.DiceModeSet: _dice_mode_set,
     ev.SealCommitted: _seal_committed,
     ev.NonceSupplied: _nonce_supplied,

@@ -20,6 +20,11 @@ def require_player(state: State, number: int) -> None:
         raise Refused(f"Player {number} has withdrawn from the campaign.")
 
 
+def require_task(state: State, number: int) -> None:
+    if number > len(state.campaign.tasks):
+        raise Refused(f"There is no task {number}.")
+
+
 def require_next(what: str, number: int, so_far: int) -> None:
     if number != so_far + 1:
         raise Refused(f"The next {what} is number {so_far + 1}, not {number}.")

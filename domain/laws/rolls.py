@@ -8,6 +8,7 @@ from rollbook.domain.laws.common import (
     closed_roll,
     require_next,
     require_player,
+    require_task,
     standing_roll,
 )
 from rollbook.domain.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, Roll
@@ -51,8 +52,8 @@ def _test_declared(state: State, scene: Scene, event: ev.TestDeclared) -> None:
     require_lawful_pool(event.pool)
     if event.rules != state.campaign.rules:
         raise Refused("This test is not under the house rules that were in force.")
-    if event.task and event.task > len(state.campaign.tasks):
-        raise Refused(f"There is no task {event.task}.")
+    if event.task:
+        require_task(state, event.task)
     if event.against:
         _require_test(standing_roll(scene, event.against), "be opposed")
 
@@ -115,11 +116,23 @@ def _setback(state: State, scene: Scene, event: ev.SetbackRecorded) -> None:
         raise Refused(f"Roll {roll.id} bought no dice, so it owes no setback. Use narration.")
 
 
-def _spent(state: State, scene: Scene, event: ev.MosSpent) -> None:
-    roll = closed_roll(scene, event.roll)
+def _test_with_no_task(scene: Scene, number: int) -> Roll:
+    roll = closed_roll(scene, number)
     _require_test(roll, "earn MoS")
     if roll.task:
         raise Refused(f"The MoS of roll {roll.id} went to a task, and each point is used once.")
+    return roll
+
+
+def _put_toward_task(state: State, scene: Scene, event: ev.MosPutTowardTask) -> None:
+    roll = _test_with_no_task(scene, event.roll)
+    require_task(state, event.task)
+    if roll.spent:
+        raise Refused(f"MoS of roll {roll.id} has been spent, and a task takes all of a test's.")
+
+
+def _spent(state: State, scene: Scene, event: ev.MosSpent) -> None:
+    roll = _test_with_no_task(scene, event.roll)
     left = (roll.mos or 0) - roll.spent
     if event.points > left:
         raise Refused(f"Roll {roll.id} has {left} MoS left to spend, not {event.points}.")
@@ -136,4 +149,5 @@ LAWS: SceneLaws = {
     ev.ComplicationRecorded: _complication,
     ev.SetbackRecorded: _setback,
     ev.MosSpent: _spent,
+    ev.MosPutTowardTask: _put_toward_task,
 }

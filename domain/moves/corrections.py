@@ -39,6 +39,11 @@ def undo(turn: Turn) -> None:
         turn.emit(ev.LineStruck(line.version))
     elif touched is None:
         raise Refused("This scene has nothing to undo. For an earlier roll, use /void ID REASON.")
+    elif turn.state.head.beyond_undo == (scene.number, scene.version):
+        raise Refused(
+            "The last line was not a roll, a spend or prose, so /undo cannot take it back. Enter "
+            f"it again as it should be. To void roll {touched.id}: /undo --roll {touched.id}"
+        )
     elif touched is not standing[-1]:
         raise Refused(
             f"That could mean roll {touched.id}, which was acted on last, or roll "

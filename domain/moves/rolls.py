@@ -181,10 +181,23 @@ def spend(turn: Turn, target: Target, points: int, text: str) -> None:
         turn.emit(ev.MosSpent(roll.number, points, turn.write(text)))
 
 
+def put_toward_task(turn: Turn, target: Target, name: str) -> None:
+    task = finding.task(turn, name)
+    with acting_on(turn, target) as roll:
+        rely_on_total(turn, roll)
+        move_on(turn, roll)
+        turn.emit(ev.MosPutTowardTask(roll.number, task))
+
+
 def declare_task(turn: Turn, name: str, goal: int) -> None:
-    if finding.known_task(turn, name):
+    """Declaring a task again changes its goal."""
+    task, tasks = finding.known_task(turn, name), turn.campaign.tasks
+    if task is None:
+        turn.emit(ev.TaskDeclared(len(tasks) + 1, turn.write(name, limits.NAME), goal))
+    elif tasks[task - 1].goal != goal:
+        turn.emit(ev.TaskGoalChanged(task, goal))
+    else:
         raise Refused(f"There is already a task called '{excerpt(name)}'. Choose another name.")
-    turn.emit(ev.TaskDeclared(len(turn.campaign.tasks) + 1, turn.write(name, limits.NAME), goal))
 
 
 def set_house_rules(turn: Turn, changes: Mapping[str, object]) -> None:

@@ -17,6 +17,10 @@ def start_campaign(turn: Turn, title: str) -> None:
     turn.emit(ev.CampaignStarted(turn.world.salt()[:8].hex(), turn.write(title)))
 
 
+def retitle(turn: Turn, title: str) -> None:
+    turn.emit(ev.CampaignRetitled(turn.write(title)))
+
+
 def start_session(turn: Turn, title: str = "", date: str | None = None) -> None:
     if turn.campaign.session:
         end_session(turn)

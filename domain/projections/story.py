@@ -87,6 +87,8 @@ class Beat(Struct, frozen=True):
     date: str | None = None
     line: int | None = None
     """The version of the line that this beat tells or, in a correction, strikes."""
+    contest: str | None = None
+    """Which contest's result this is. A later beat about the same one replaces it."""
     position: int = 0
     time: int = 0
     session: int = 0
@@ -133,20 +135,19 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
     """Mark what was later voided or struck. The story depth keeps only what stood in the end."""
     final = {beat.roll: beat.view for beat in beats if beat.view}
     struck = {(beat.scene, beat.line) for beat in beats if beat.kind == "correction" and beat.line}
-    corrected = {beat.scene for beat in beats if beat.kind == "correction" and beat.roll}
+    results = {beat.contest: beat for beat in beats}
     told = []
     for beat in beats:
         view = final.get(beat.roll)
         gone = beat.kind != "correction" and bool(
-            (view and view.void) or (beat.scene, beat.line) in struck
+            (view and view.void)
+            or (beat.scene, beat.line) in struck
+            or (beat.contest and results[beat.contest] is not beat)
         )
         if depth != "story":
             if depth == "audit" or beat.kind != "ledger":
                 told.append(replace(beat, struck=True) if gone else beat)
         elif gone or beat.kind in ("ledger", "procedure", "correction", "throw", "choice"):
-            continue
-        elif beat.kind == "consequence" and not beat.line and beat.scene in corrected:
-            # How a task or contest stood then, which an untold correction may have changed.
             continue
         elif beat.kind == "intent" and view:
             who = beat.who if beat.view and beat.view.player == view.player else view.who

@@ -1,26 +1,19 @@
-"""Words each event, once, for every way in which the story is shown."""
+"""Words each event of a scene, once, for every way in which the story is shown."""
 
 from collections.abc import Iterator
-from itertools import count
 
 from msgspec.structs import replace
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import Entry
 from rollbook.domain.projections import views
+from rollbook.domain.projections.campaign_beats import campaign_beats, unworded
 from rollbook.domain.projections.story import Beat, RollView, ShownDie
 from rollbook.domain.roll import Roll
 from rollbook.domain.rules import aurora, oracle, push, tables
 from rollbook.domain.scene import Line, Scene, Throw
 from rollbook.domain.state import State
-from rollbook.domain.words import Reader, Words, counted, shown
-
-_DICE_MODES: dict[ev.DiceMode, str] = {
-    "physical": "Dice are now physical: every face is read off the table.",
-    "random": "Dice are now random: the program rolls any that are not given.",
-    "sealed": "Dice are now sealed: each throw takes the next link of the seal.",
-    "called": "Dice are now called: after each decision, another player calls out digits.",
-}
+from rollbook.domain.words import Reader, Words, shown
 
 
 class Teller:
@@ -39,9 +32,9 @@ class Teller:
         state.evolve(entry)
         scene = None if isinstance(event, ev.CampaignEvent) else self._scene(entry)
         if scene is None:
-            beats = [self._campaign_beat(event), *self._goals(event)]
+            beats = list(campaign_beats(self._campaign, self._read, event))
         elif isinstance(event, ev.Correction):
-            beats = [self._correction(scene, event, before)]
+            beats = list(self._correction(scene, event, before))
         elif throw:
             beats = list(self._throw_beats(scene, event, throw))
         else:
@@ -66,64 +59,6 @@ class Teller:
     def _view(self, roll: Roll) -> RollView:
         return views.view_of(roll, self._name(roll.player))
 
-    def _campaign_beat(self, event: ev.Event) -> Beat:
-        text, name = self._text, self._name
-        match event:
-            case ev.CampaignStarted():
-                return Beat("campaign", words=text(event.title))
-            case ev.SessionStarted():
-                says = f"Session {event.session}{':' * bool(event.title)}"
-                return Beat("session", says, text(event.title), date=event.date)
-            case ev.SessionEnded():
-                return Beat("ledger", f"Session {event.session} ends.")
-            case ev.PlayerJoined():
-                return Beat("note", "joins the table.", who=name(event.player))
-            case ev.PlayerRenamed():
-                was = text(self._campaign.player(event.player).names[-2])
-                return Beat("note", "is now called", name(event.player) + ".", was)
-            case ev.CharacterTaken():
-                return Beat("note", "plays", text(event.name) + ".", name(event.player))
-            case ev.TraitNoted():
-                character = text(self._campaign.player(event.player).character)
-                return Beat(
-                    "note", "has a trait:", text(event.text), character or name(event.player)
-                )
-            case ev.HouseRulesSet():
-                return Beat("procedure", f"House rules: {event.rules}.")
-            case ev.GameLoaded():
-                says = "A new edition of the game:" if event.revision else "The game:"
-                return Beat("note", says, text(event.title))
-            case ev.TableDefined():
-                labels = tables.PROMPTS if len(event.rows) == tables.D66_ROWS else count(1)
-                rows = " ".join(
-                    f"({n}) {text(row)}" for row, n in zip(event.rows, labels, strict=False)
-                )
-                return Beat("ledger", f"{text(event.name)}:", rows)
-            case ev.TaskDeclared():
-                return Beat("note", "A task:", text(event.name), tail=f"(goal {event.goal})")
-            case ev.DiceModeSet():
-                return Beat("procedure", _DICE_MODES[event.mode])
-            case ev.SealCommitted():
-                keeper = name(event.keeper) if event.keeper else "The keeper"
-                throws = counted(event.length, "throw")
-                return Beat(
-                    "procedure", f"commits to seal {event.seal}, good for {throws}.", who=keeper
-                )
-            case ev.NonceSupplied():
-                return Beat("procedure", f"gives the nonce {event.nonce}.", who=name(event.player))
-            case ev.SheetOpened():
-                return Beat("procedure", "Rolls transcribed from the sheet", text(event.name) + ".")
-            case ev.WordsRedacted():
-                return Beat("ledger", f"Words at position {event.position} are redacted.")
-            case ev.PlayerForgotten():
-                return Beat("note", f"Player {event.player} withdraws, and is forgotten.")
-        raise _unworded(event)
-
-    def _goals(self, event: ev.Event) -> Iterator[Beat]:
-        if isinstance(event, ev.TableDefined) and event.role == "agenda":
-            for number, goal in enumerate(event.rows, 1):
-                yield Beat("note", f"Goal {number}:", self._text(goal))
-
     def _scene_beats(self, scene: Scene, event: ev.Event) -> Iterator[Beat]:
         match event:
             case ev.SceneStarted():
@@ -143,7 +78,7 @@ class Teller:
             case ev.PushChosen() | ev.DieBought() | ev.ResultAccepted():
                 yield from self._choice(scene, scene.roll(event.roll))
             case _ if scene.version not in scene.lines:
-                raise _unworded(event)
+                raise unworded(event)
             case _ if scene.throw is None:
                 yield self._line(scene, scene.lines[scene.version])
 
@@ -204,31 +139,31 @@ class Teller:
             yield from self._settled(scene, roll)
 
     def _settled(self, scene: Scene, roll: Roll) -> Iterator[Beat]:
-        """What a test's closing means for its task, and for a contest whose sides have closed."""
+        """What a test that was closed or corrected now means for its task and its contests."""
         if roll.task:
-            yield Beat("consequence", self._task_standing(roll), roll=roll.id)
+            yield self._task_standing(roll.task, None if roll.void else roll.id)
         for other in scene.rolls[roll.number - 1 :] if roll.rules else ():
             if other.against and roll.number in (other.number, other.against):
-                sides_closed = not (other.open or scene.roll(other.against).open)
-                if sides_closed and (says := self._contest(scene, other)):
-                    yield Beat("consequence", says, roll=other.id)
+                initiator = scene.roll(other.against)
+                rival = initiator if roll is other else other
+                if not (rival.open or rival.void):
+                    yield self._contest(scene, initiator, other)
 
-    def _task_standing(self, roll: Roll) -> str:
-        assert roll.task
-        task, progress = self._campaign.tasks[roll.task - 1], self._state.head.progress
-        done = progress.get(roll.task, 0)
+    def _task_standing(self, number: int, roll: str | None) -> Beat:
+        task, done = self._campaign.tasks[number - 1], self._state.head.progress.get(number, 0)
         complete = ", and is complete" * (done >= task.goal)
-        return f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
+        says = f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
+        return Beat("consequence", says, roll=roll)
 
-    def _contest(self, scene: Scene, roll: Roll) -> str:
-        contest = scene.contest(roll)
+    def _contest(self, scene: Scene, initiator: Roll, opponent: Roll) -> Beat:
+        sides, contest = f"{initiator.id} against {opponent.id}", scene.contest(opponent)
         if contest is None:
-            return ""
+            return Beat("correction", f"{sides} no longer stands.", contest=sides)
         winner, mos = contest
-        sides = f"{scene.number}.{roll.against} against {roll.id}"
-        if winner is None:
-            return f"{sides}: both fail, and nothing changes."
-        return f"{sides}: {self._name(winner.player)} wins with MoS {mos}."
+        result = "both fail, and nothing changes"
+        if winner:
+            result = f"{self._name(winner.player)} wins with MoS {mos}"
+        return Beat("consequence", f"{sides}: {result}.", roll=opponent.id, contest=sides)
 
     def _landed(self, roll: Roll) -> Beat:
         return Beat("throw", view=self._view(roll), roll=roll.id)
@@ -288,24 +223,30 @@ class Teller:
             return replace(beat, kind="narration")
         if line.kind == "spend":
             return replace(beat, who=self._name(roll.player), says=f"spends {line.number} MoS:")
+        if line.kind == "task":
+            standing = self._task_standing(line.number, roll.id).says
+            return replace(beat, says=f"Roll {roll.id} goes toward a task. {standing}")
         if line.kind == "stakes":
             return replace(beat, kind="choice", says="At stake:")
         if line.kind == "setback":
             return replace(beat, says=f"Setback ({views.setback_name(roll.bought)}):")
         return replace(beat, says="Complication:")
 
-    def _correction(self, scene: Scene, event: ev.Event, before: RollView | None) -> Beat:
+    def _correction(self, scene: Scene, event: ev.Event, before: RollView | None) -> Iterator[Beat]:
         if isinstance(event, ev.LineStruck):
             line = scene.lines[event.line]
             what = {"spend": f"spend of {line.number} MoS", "table": "table roll"}.get(
                 line.kind, line.kind
             )
-            if line.kind in ("matrix", "goal"):
+            if line.kind in ("task", "matrix", "goal"):
                 what = f"{line.kind} {line.number}"
             says = f"Struck from scene {scene.number} ({what}){':' * bool(line.text)}"
-            return Beat("correction", says, self._text(line.text), line=event.line)
+            yield Beat("correction", says, self._text(line.text), line=event.line)
+            if line.kind == "task":
+                yield self._task_standing(line.number, None)
+            return
         if not isinstance(event, ev.RollVoided | ev.RollAmended | ev.RollReassigned):
-            raise _unworded(event)
+            raise unworded(event)
         roll = scene.roll(event.roll)
         view = self._view(roll)
         reason = "" if isinstance(event, ev.RollReassigned) else self._text(event.reason)
@@ -316,16 +257,6 @@ class Teller:
         else:
             was, now = views.result_line(before), views.result_line(view)
             says = f"Roll {roll.id} is amended from {was}, to {now}"
-        follows = [self._task_standing(roll)] if roll.task else []
-        if before:
-            opposing = [
-                r for r in scene.rolls if r.against and roll.number in (r.number, r.against)
-            ]
-            follows += [self._contest(scene, other) for other in opposing]
-        tail = " ".join(filter(None, follows))
         says += ". Reason:" if reason else "."
-        return Beat("correction", says, reason, tail=tail and f"({tail})", view=view, roll=roll.id)
-
-
-def _unworded(event: ev.Event) -> Exception:
-    return NotImplementedError(f"{type(event).__name__} has no place in the story.")
+        yield Beat("correction", says, reason, view=view, roll=roll.id)
+        yield from self._settled(scene, roll)

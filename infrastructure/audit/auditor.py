@@ -161,9 +161,11 @@ class Auditor:
             )
         else:
             doubts = ["Anything about this record, until its findings are explained."]
-            doubts += ["That play was lawful after the first entry that is not."] * (
-                not self.lawful
-            )
+            if not self.lawful:
+                doubts.append(
+                    "That play was lawful after the first entry that is not. Counts of corrections "
+                    "and seals stop there too."
+                )
         return Audit(
             ok=ok,
             campaign=campaign.identity,

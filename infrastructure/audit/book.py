@@ -1,5 +1,6 @@
 """Auditing a book: its log, and whether all that it has derived agrees with the log."""
 
+from rollbook.domain.errors import Damaged
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
@@ -19,7 +20,17 @@ def audit_book(snapshot: Snapshot, auditor: Auditor, progress: Progress) -> Audi
     tracked = snapshot.tables.position()
     if tracked:
         feed(None, tracked)
-        _check_tables(snapshot, auditor, tracked)
+        try:
+            with snapshot.database.attempt():
+                _check_tables(snapshot, auditor, tracked)
+        except (Damaged, LookupError):
+            message = f"The projection tables cannot be read. {_REMEDY}"
+            auditor.findings.add(None, None, "projection_differs", message)
+    elif "rolls" in snapshot.database.table_names(snapshot.connection):
+        auditor.caveats.append(
+            "That the projection tables agree with the log: they are out of use, and the next "
+            "report will replace them."
+        )
     feed(tracked or None, None)
     if auditor.lawful and snapshot.head() != auditor.state.head:
         message = f"The head state disagrees with the log. {_REMEDY}"

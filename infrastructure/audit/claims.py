@@ -11,17 +11,22 @@ def established(events: int, covered: int, seals: list[SealRecord]) -> Iterator[
     if covered:
         yield f"Events 1 to {covered:,} are exactly as they were when your receipt was made."
     for seal in seals:
-        if seal.established and seal.throws:
+        provided = (
+            f"provided that the receipt was posted before {seal.nonce_from} gave the nonce, and "
+            f"that the nonce was {seal.nonce}."
+        )
+        if seal.established and (sealed := seal.throws - seal.called_throws):
             yield (
-                f"In the {counted(seal.throws, 'throw')} under seal {seal.seal}, no face was "
-                "chosen, skipped or rolled again, provided that the receipt was posted before "
-                f"{seal.nonce_from} gave the nonce, and that the nonce was {seal.nonce}."
+                f"In the {counted(sealed, 'sealed throw')} under seal {seal.seal}, no face was "
+                f"chosen, skipped or rolled again, {provided}"
             )
-            if seal.called_throws:
-                yield (
-                    f"For those who watched the calls, nobody could look ahead in the "
-                    f"{counted(seal.called_throws, 'called throw')} under seal {seal.seal}."
-                )
+        if seal.established and seal.called_throws_covered:
+            yield (
+                f"In the {counted(seal.called_throws_covered, 'called throw')} under seal "
+                f"{seal.seal} that your receipts cover, no face was chosen, skipped, rolled again "
+                "or seen ahead. That holds for those who watched the calls and find the same "
+                f"digits in the replay, {provided}"
+            )
 
 
 def not_established(
@@ -53,6 +58,11 @@ def not_established(
             )
         elif seal.throws > seal.called_throws:
             yield f"That the keeper did not look ahead at the uncalled throws of seal {seal.seal}."
+    if uncovered := sum(seal.called_throws - seal.called_throws_covered for seal in seals):
+        yield (
+            f"That the digits on record are those that were called, for the "
+            f"{counted(uncovered, 'called throw')} that no receipt covers."
+        )
     if any(seal.called_throws for seal in seals):
         yield "To anyone who was not there, that calls were fresh and not agreed with the keeper."
     if unsealed:

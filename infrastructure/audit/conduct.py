@@ -1,5 +1,6 @@
 """Counts what is lawful but worth knowing: corrections, redactions and seals, by player."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,6 +20,7 @@ NOTED = frozenset(
         ev.NonceSupplied,
         ev.LinkRevealed,
         ev.ThrowAbandoned,
+        ev.PlayerForgotten,
     )
 )
 
@@ -41,13 +43,16 @@ class Conduct:
     def __init__(self) -> None:
         self.by_player: dict[int | None, PlayerRecord] = defaultdict(PlayerRecord)
         self._seals: list[SealRecord] = []
+        self._called_at: dict[int, list[int]] = defaultdict(list)
         self._keepers: dict[int, int | None] = {}
         self._nonce_givers: dict[int, int | None] = {}
 
     def note(self, position: int, event: ev.Event, player: int | None) -> None:
         if isinstance(event, ev.LinkRevealed):
             self._seals[-1].throws += 1
-            self._seals[-1].called_throws += bool(event.calls)
+            if event.calls:
+                self._seals[-1].called_throws += 1
+                self._called_at[self._seals[-1].seal].append(position)
             return
         record = self.by_player[player]
         match event:
@@ -61,6 +66,8 @@ class Conduct:
                 record.lines_struck += 1
             case ev.ThrowAbandoned():
                 record.abandoned_throws += 1
+            case ev.PlayerForgotten():
+                record.withdrawn = True
             case ev.SealCommitted():
                 record.seals += 1
                 self._seals.append(SealRecord(event.seal, position))
@@ -85,6 +92,9 @@ class Conduct:
                 seal,
                 keeper=name_of(self._keepers[seal.seal]),
                 nonce_from=name_of(self._nonce_givers.get(seal.seal)),
+                called_throws_covered=bisect(
+                    self._called_at[seal.seal], max(sizes_held, default=0)
+                ),
                 established=any(
                     seal.position <= size < (seal.nonce_position or 0) for size in sizes_held
                 ),

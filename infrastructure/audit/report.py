@@ -50,6 +50,7 @@ class PlayerRecord:
     seals: int = 0
     nonces: int = 0
     abandoned_throws: int = 0
+    withdrawn: bool = False
 
 
 @dataclass(slots=True)
@@ -62,6 +63,8 @@ class SealRecord:
     nonce_from: str | None = None
     throws: int = 0
     called_throws: int = 0
+    called_throws_covered: int = 0
+    """Until a receipt covers a call, the keeper could swap its digits for better ones."""
     established: bool = False
     """Whether a receipt that holds ends between the commitment and the nonce."""
 

@@ -28,6 +28,7 @@ def _opens(opening: Opening) -> bool:
         len(salt) == SALT_BYTES
         and salt.hex() == opening.salt
         and commit(salt, opening.text) == opening.commitment
+        and opening.text != ""
         and "\x00" not in opening.text
     )
 
@@ -47,6 +48,9 @@ class WordsCheck:
         openings: Sequence[Opening],
         player: int | None,
     ) -> None:
+        if len(expected) > 1 and len(set(expected)) < len(expected):
+            message = "The entry repeats a commitment, and each has a salt of its own."
+            self._findings.add(position, scene_of(entry), "malformed", message)
         given = list(map(_commitment, openings))
         if given != expected:
             for words in expected:
@@ -60,9 +64,11 @@ class WordsCheck:
         elif isinstance(entry.data, self._kept_from):
             self.texts.update((opening.commitment, opening.text) for opening in openings)
 
-    def stray(self, position: int, scene: int | None = None) -> None:
+    def stray(self, position: object, scene: int | None = None) -> None:
         message = "There are words here that no entry commits to."
-        self._findings.add(position, scene, "words_altered", message)
+        self._findings.add(
+            position if isinstance(position, int) else None, scene, "words_altered", message
+        )
 
     def redacted(self, position: int, event: ev.WordsRedacted) -> int | None:
         """Account for the words that a redaction names, and say whose they were."""

@@ -14,11 +14,13 @@ from rollbook.infrastructure.lines import values
 FLAGS = ("follows",)
 REPEATABLE = ("mod",)
 
-_TOKEN = re.compile(r'(?:"[^"]*+"|[^ ])++')
+# A quotation opens only where a word or a value starts, so that 6" is just six inches.
+_QUOTATION = r'(?<![^ =:+("])"[^"]*+"'
+_TOKEN = re.compile(rf"(?:{_QUOTATION}|[^ ])++")
 _QUOTED = re.compile(r'(?:"[^"]*+")++')
-_UP_TO_EQUALS = re.compile(r'((?:"[^"]*+"|[^=＝])*+)(?:[=＝](.*))?', re.DOTALL)
-# Autocorrect turns two hyphens into a dash.
-_OPTION = re.compile(r"(--|[–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
+_UP_TO_EQUALS = re.compile(rf"((?:{_QUOTATION}|[^=＝])*+)(?:[=＝](.*))?", re.DOTALL)
+# Autocorrect turns two hyphens into a dash, and fingers into one.
+_OPTION = re.compile(r"(--|[-–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
 
 
 def quote(text: str) -> str:
@@ -45,11 +47,17 @@ class Arguments:
     """A cursor over the words of a line. Each method takes what it reads."""
 
     def __init__(
-        self, text: str, usage: str, options: Iterable[str] | None, folder: Path | None
+        self,
+        text: str,
+        usage: str,
+        options: Iterable[str] | None,
+        folder: Path | None,
+        from_shell: bool,
     ) -> None:
         """With None for `options`, whatever looks like one is ordinary text."""
         self.usage = usage
         self.folder = folder
+        self._from_shell = from_shell
         self.options: dict[str, list[str]] = {}
         self._words = deque(tokens(text))
         if options is not None:
@@ -111,6 +119,9 @@ class Arguments:
     def any_word(self) -> str:
         return unquoted(self._words.popleft()) if self._words else ""
 
+    def remaining(self) -> list[str]:
+        return list(self._words)
+
     def skip(self, keyword: str) -> bool:
         found = bool(self._words) and self._words[0].lower() == keyword
         if found:
@@ -119,7 +130,9 @@ class Arguments:
 
     def text(self, what: str = "") -> str:
         """All that is left. With `what`, there must be some."""
-        text = unquoted(self._words[0]) if len(self._words) == 1 else " ".join(self._words)
+        # Quotes inside a text are part of it, unless they only stand in for the shell's.
+        bare = self._from_shell or len(self._words) == 1
+        text = " ".join(map(unquoted, self._words) if bare else self._words).strip(" ")
         self._words.clear()
         if what and not text:
             raise self.misuse(f"The line lacks {what}.")

@@ -14,7 +14,7 @@ from rollbook.domain.words import excerpt
 from rollbook.infrastructure.files import tidy
 from rollbook.infrastructure.lines import values
 from rollbook.infrastructure.lines.arguments import Arguments
-from rollbook.infrastructure.lines.verbs import VERBS, prose
+from rollbook.infrastructure.lines.verbs import PROMPT_VERBS, VERBS, prose
 
 
 class ForgottenSlash(Refused):
@@ -37,7 +37,7 @@ def located(place: str) -> Iterator[None]:
         raise Refused(f"{place}: {refusal}") from None
 
 
-def read_line(typed: str, folder: Path | None = None) -> Move | None:
+def read_line(typed: str, folder: Path | None = None, *, from_shell: bool = False) -> Move | None:
     """The move that a line makes, or None for a blank line or a comment."""
     if len(typed) > limits.LINE:
         raise Refused(f"The line is over {limits.LINE:,} characters. Split it.")
@@ -50,14 +50,16 @@ def read_line(typed: str, folder: Path | None = None) -> Move | None:
     found = re.fullmatch(r"/ ?([^ =]*) ?(.*)", line, re.DOTALL)
     assert found
     verb = VERBS.get(found[1].lower())
+    if found[1].lower() in PROMPT_VERBS:
+        raise Refused(f"/{found[1]} records nothing, and works only at the prompt.")
     if verb is None:
-        close = did_you_mean(f"/{found[1]}", (f"/{name}" for name in VERBS))
+        close = did_you_mean(f"/{found[1]}", (f"/{name}" for name in (*VERBS, *PROMPT_VERBS)))
         raise Refused(
             f"There is no verb /{excerpt(found[1])}."
             f"{close or ' For narration that starts with a slash, use /say.'}"
         )
     options = None if verb.name == "say" else verb.options
-    arguments = Arguments(found[2], verb.usage, options, folder)
+    arguments = Arguments(found[2], verb.usage, options, folder, from_shell)
     move = verb.read(arguments)
     arguments.finish()
     return move

@@ -61,6 +61,11 @@ def half_dice(text: str) -> int:
     return -size if found[1] == "-" else size
 
 
+def is_signed_amount(text: str) -> bool:
+    found = _AMOUNT.fullmatch(text.translate(_MINUS))
+    return bool(found and found[1] and (found[2] or found[3]))
+
+
 def _term(text: str) -> tuple[str, int]:
     name, _, amount = text.rpartition(":")
     return name.replace('"', "").strip(), half_dice(amount.strip())

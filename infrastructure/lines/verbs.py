@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from rollbook.domain import seal
+from rollbook.domain.errors import Refused
 from rollbook.domain.events import DiceMode
 from rollbook.domain.moves import corrections, game, rolls, sealing, structure
 from rollbook.domain.moves.turn import Move
@@ -34,6 +35,14 @@ class Verb(NamedTuple):
 
 
 VERBS: dict[str, Verb] = {}
+PROMPT_VERBS = {
+    "help": "List the lines, or explain one: /help test",
+    "status": "Show the scene, players, goals, tasks and open rolls.",
+    "receipt": "Print a receipt.",
+    "odds": "Switch the chances on or off.",
+    "quit": "Leave. Everything is already saved.",
+}
+"""What only the prompt understands. None of it is recorded."""
 
 
 def verb(name: str, form: str, summary: str, example: str = "") -> Callable[[Reading], Reading]:
@@ -55,6 +64,11 @@ def prose(text: str) -> Move:
 )
 def _session(line: Arguments) -> Move:
     return partial(structure.start_session, title=line.text(), date=line.option("date") or None)
+
+
+@verb("title", "TITLE", "Give the campaign another title.", "The Night Ferry")
+def _title(line: Arguments) -> Move:
+    return partial(structure.retitle, title=line.text("a title"))
 
 
 @verb("scene", "[TITLE]", "Start a scene.", "The landing stage")
@@ -167,10 +181,21 @@ def _test(line: Arguments) -> Move:
         faces=line.faces(),
         name=line.word(A_NAME),
         hand=values.hand(line.word("a pool"), line.options),
-        text=line.text(),
+        text=_intent(line),
         task=line.option("task"),
         against=values.roll_id(against) if against else None,
     )
+
+
+def _intent(line: Arguments) -> str:
+    """A term that strayed from the pool must not pass for text: the wrong dice would fall."""
+    for word in line.remaining():
+        if values.is_signed_amount(word) or (word in "+-" and word == line.remaining()[0]):
+            raise Refused(
+                f"'{word}' looks like part of the pool. Write a sum with no spaces, like 5d+1d, "
+                "and a modifier like --mod=-1d. If it is text, put the text in quotes."
+            )
+    return line.text()
 
 
 @verb("buy", "[NAME] [--roll ID] [= FACE]", "Buy one die for an open test.", "Ana = 4")
@@ -193,12 +218,17 @@ def _spend(line: Arguments) -> Move:
     )
 
 
-@verb("task", "NAME --goal N", "Declare an extended task.", "vault --goal 6")
+@verb("task", "NAME --goal N", "Declare an extended task, or change its goal.", "vault --goal 6")
 def _task(line: Arguments) -> Move:
     if not line.option("goal"):
         raise line.misuse("A task needs a goal.")
     goal = values.whole(line.option("goal"), "The goal")
     return partial(rolls.declare_task, name=line.text("a name"), goal=goal)
+
+
+@verb("toward", "TASK [--roll ID]", "Put a test's MoS toward a task, after the throw.", "vault")
+def _toward(line: Arguments) -> Move:
+    return partial(rolls.put_toward_task, target=line.target(), name=line.text("a task"))
 
 
 @verb("rules", "KEY=VALUE...", "Change Aurora's house rules from here on.", "target=18")

@@ -81,8 +81,14 @@ def _grid(lines: Iterator[Line], name: str) -> Grid | None:
             raise Refused(f"{name} has over {limits.SHEET_ROWS:,} rows. Split it.")
         if any(cells) and cells != header:
             body.append((number, cells))
-    # A separator that ends every row is a habit of the program. On some rows, it is a spill.
+    # A separator that ends every row is a habit of the program, unless a face follows the dice.
     width = max(len(header), min((len(cells) for _, cells in body), default=0))
+    after_dice = columns.index("dice") + 1
+
+    def spills(cells: list[str]) -> bool:
+        extra = cells[len(header) :]
+        return bool(extra) and (len(cells) > width or any(extra) or cells[after_dice].isdecimal())
+
     rows = [
         Cells(
             number,
@@ -91,7 +97,7 @@ def _grid(lines: Iterator[Line], name: str) -> Grid | None:
                 for column, cell in zip(columns, cells, strict=False)
                 if column in COLUMNS
             },
-            spills=len(cells) > width or any(cells[len(header) :]),
+            spills(cells),
         )
         for number, cells in body
     ]

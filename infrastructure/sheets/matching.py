@@ -27,6 +27,8 @@ class Held(NamedTuple):
     roll: Roll
     first_player: int
     costs: list[Words | None]
+    session_title: Words | None
+    scene_title: Words | None
 
 
 class Match(NamedTuple):
@@ -38,7 +40,10 @@ class Match(NamedTuple):
 def _held(snapshot: Snapshot, sheets: int) -> list[list[Held]]:
     held: list[list[Held]] = [[] for _ in range(sheets)]
     scene, costs = Scene(0, ""), dict[int | None, list[Words | None]]()
-    for _, entry in snapshot.entries(topics=_BEGINNINGS) if sheets else ():
+    sessions: dict[int, Words | None] = {}
+    for _, entry in snapshot.entries(topics=["SessionStarted", *_BEGINNINGS]) if sheets else ():
+        if isinstance(entry.data, ev.SessionStarted):
+            sessions[entry.data.session] = entry.data.title
         if isinstance(begun := entry.data, ev.RollBegun) and begun.row:
             if entry.stream != scene.id:
                 scene = snapshot.scene_at(scene_number(entry.stream) or 0, snapshot.tree.size)
@@ -46,14 +51,21 @@ def _held(snapshot: Snapshot, sheets: int) -> list[list[Held]]:
                 for line in scene.lines.values():
                     if line.kind in ("complication", "setback"):
                         costs.setdefault(line.roll, []).append(line.text)
-            row = Held(scene.roll(begun.roll), begun.player, costs.get(begun.roll, []))
+            row = Held(
+                scene.roll(begun.roll),
+                begun.player,
+                costs.get(begun.roll, []),
+                sessions[scene.session],
+                scene.title,
+            )
             held[begun.row.sheet - 1].append(row)
     return held
 
 
 def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
     def agrees(text: str, words: Words | None) -> bool:
-        return (read(words) if words else "") in (None, text)
+        kept = read(words) if words else ""
+        return kept is None or folded(kept) == folded(text)
 
     def is_named(number: int) -> bool:
         player = campaign.player(number)
@@ -68,8 +80,21 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
         and (row.hand.pool().half_dice if row.hand else 0) == roll.half_dice
         and (is_named(held.first_player) or is_named(roll.player))
         and agrees(row.text, roll.text)
+        and agrees(row.session, held.session_title)
+        and agrees(row.scene, held.scene_title)
         and (not row.complication or any(agrees(row.complication, cost) for cost in held.costs))
     )
+
+
+def _require_nobody_returns(rows: Sequence[Row], sheet: Match, campaign: Campaign) -> None:
+    """The sheet itself still ties a forgotten player's name to their old rows."""
+    pairs = zip(rows, sheet.held, strict=False)
+    gone = {
+        folded(row.player) for row, held in pairs if campaign.player(held.first_player).forgotten
+    }
+    for row in rows[len(sheet.held) :]:
+        if folded(row.player) in gone:
+            raise Refused(f"row {row.number}: This player has withdrawn. Remove their new rows.")
 
 
 def match(snapshot: Snapshot, rows: Sequence[Row], name: str, *, by_name_only: bool) -> Match:
@@ -85,6 +110,12 @@ def match(snapshot: Snapshot, rows: Sequence[Row], name: str, *, by_name_only: b
         differing = [(row, held) for row, held in pairs if not _same(row, held, campaign, read)]
         alike = len(pairs) - len(differing)
         if not differing:
+            if not named and alike < _FEWEST_TO_SUSPECT and len(rows) != len(sheet.held):
+                raise Refused(
+                    f"This begins like the sheet '{sheet.name}', but with too few rows to tell if "
+                    "it is the same one. Say which sheet it is with --source NAME."
+                )
+            _require_nobody_returns(rows, sheet, campaign)
             return sheet
         if named or alike >= max(_FEWEST_TO_SUSPECT, len(differing)):
             listed = ", ".join(

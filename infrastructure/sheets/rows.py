@@ -50,8 +50,9 @@ def read_row(cells: Cells, session: str, scene: str) -> Row:
             )
     if cell["likely"] and cell["likely"].lower() not in _ANSWERS:
         raise Refused(f"The likely answer is yes or no, not '{excerpt(cell['likely'])}'.")
-    if re.fullmatch(r"=? ?[1-6]", cell["complication"]):
-        raise Refused("The complication is a bare number. Write what happened in words.")
+    for column in ("text", "complication"):
+        if re.fullmatch(r"=? ?[1-6]", cell[column]):
+            raise Refused(f"The {column} is a bare number, which may be a die. Write it in words.")
     return Row(
         number=cells.row,
         session=session,

@@ -96,6 +96,18 @@ class Database(ABC):
                 finally:
                     self._connection = None
 
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Queries that may fail without ending the transaction that they are in."""
+        with self.transaction() as connection:
+            connection.exec_driver_sql("SAVEPOINT attempt")
+            try:
+                with self._explained():
+                    yield
+            except Damaged:
+                connection.exec_driver_sql("ROLLBACK TO attempt")
+                raise
+
     def _require_book(self, connection: Connection, *, create: bool) -> None:
         tables = self.table_names(connection)
         if not tables and create:
@@ -131,8 +143,8 @@ class Database(ABC):
 
     def damaged(self, how: str) -> Damaged:
         return Damaged(
-            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} Restore a backup, or import an "
-            "archive into a new book."
+            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} If 'rollbook rebuild' does not mend "
+            "it, restore a backup or import an archive into a new book."
         )
 
     def busy(self) -> BookError:

@@ -67,7 +67,8 @@ class Tables:
         if not self._exist():
             return 0
         tracked = select(_TRACKING.c.position).where(_TRACKING.c.layout == LAYOUT)
-        return int(self._connection.scalar(tracked) or 0)
+        position = self._connection.scalar(tracked)
+        return position if isinstance(position, int) and position > 0 else 0
 
     def start_again(self) -> None:
         # Readers lock the tracking table first, so dropping it first cannot deadlock with them.

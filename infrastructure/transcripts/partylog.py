@@ -93,13 +93,17 @@ def render(transcript: Transcript) -> Iterator[str]:
     title = json.dumps(printable(transcript.title), ensure_ascii=False)
     yield f"---\ntitle: {title}\nruleset: Push, Aurora\ntools: Rollbook\n---\n"
     last_throws = {beat.roll: beat for beat in transcript.beats if beat.kind == "throw"}
-    fenced = False
+    fenced, roll = False, None
     for beat in transcript.beats:
         if beat.kind in _PROSE:
             yield "```\n" * fenced + f"\n{_prose(beat, transcript)}\n"
             fenced = False
             continue
         lines = list(_notation(beat, last_throws))
+        if lines and beat.roll and beat.roll != roll:
+            # The notation has no ids, and without them rolls that interleave cannot be told apart.
+            roll, back = beat.roll, "" if beat.kind == "intent" else "back to "
+            lines.insert(0, _aside("note", f"{back}roll {roll}"))
         if transcript.depth == "audit":
             lines.append(_aside("note", provenance(beat)))
         if lines:

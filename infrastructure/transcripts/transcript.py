@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rollbook.domain.projections.story import Beat, Depth, Extent, with_hindsight
 from rollbook.domain.projections.teller import Teller
 from rollbook.domain.receipt import Receipt
 from rollbook.domain.state import Replay
-from rollbook.domain.words import Reader
+from rollbook.domain.words import Reader, shown
 from rollbook.infrastructure.storage.snapshot import Snapshot
 
 
@@ -42,12 +44,13 @@ def reader_for(snapshot: Snapshot, *, pseudonyms: bool) -> Reader:
 def story(
     snapshot: Snapshot, read: Reader, extent: Extent, until: int | None = None
 ) -> Iterator[Beat]:
-    """The record told again in order, with no knowledge of what comes later."""
+    """The record told again in order, under its latest title."""
     snapshot.require_played(extent.session, extent.scenes, until)
+    title = shown(read, snapshot.campaign(until).title)
     teller, select = Teller(Replay(), read), extent.selector()
     for position, entry in snapshot.entries(until):
         for beat in teller.tell(position, entry):
-            yield from select(beat)
+            yield from select(replace(beat, words=title) if beat.kind == "campaign" else beat)
 
 
 def transcript_of(snapshot: Snapshot, read: Reader, extent: Extent, depth: Depth) -> Transcript:

@@ -125,3 +125,11 @@ def test_start_up_imports_only_what_it_needs(command, absent, monkeypatch):
     imported = set(re.findall(r"\| +(\w+)", in_shell(*command).stderr))
     assert "click" in imported
     assert imported.isdisjoint(absent)
+
+
+def test_the_shells_quotes_are_not_recorded():
+    play(PLAYERS)
+    told = rollbook("roll", "Ana", "read", 'the "old" map', "=", "5", "--json").json
+    assert told["rolls"][0]["text"] == 'read the "old" map'
+    assert rollbook("say", "Ana:", "Keep moving.").out == "Ana: Keep moving.\n"
+    assert "rollbook import" in rollbook("play", "rolls.csv", status=1).err

@@ -155,3 +155,16 @@ def test_house_rule_task_progress():
 
 def test_changing_a_house_rule_never_changes_an_earlier_roll_even_an_open_one():
     assert thrown("3d = 5 5 4 ; /rules target=30 ; /buy = 1").mos == 0
+
+
+def test_a_closed_tests_mos_can_be_put_toward_a_task_unless_some_is_spent():
+    table = Table("/task door --goal 3 ; /test Ana 5d = 6 6 6 1 1 ; /toward door")
+    assert table.state.head.progress == {1: 2}
+    assert table.play("/undo ; /spend Ana 1 flair").state.head.progress == {1: 0}
+    with pytest.raises(Refused, match="has been spent"):
+        table.play("/toward door")
+
+
+def test_declaring_a_task_again_changes_its_goal():
+    [task] = Table("/task door --goal 66 ; /task Door --goal 6").state.campaign.tasks
+    assert task.goal == 6

@@ -100,3 +100,16 @@ def test_an_ended_scene_takes_only_corrections():
 def test_a_void_roll_takes_nothing_more():
     with pytest.raises(Refused, match="is void"):
         Table("/roll Ana = 5 ; /void 1.1 once ; /void 1.1 twice")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["/task t --goal 66", "/player Dee", "/session New", "/amend 1.2 x = 6", "/void 1.1 cocked"],
+)
+def test_undo_does_not_void_a_roll_in_place_of_a_line_that_it_cannot_take_back(line):
+    with pytest.raises(Refused, match=r"cannot take it back.*--roll 1\.2"):
+        Table(f"/roll Ana = 5 ; /roll Bo = 5 ; {line} ; /undo")
+
+
+def test_undo_reaches_the_last_roll_of_a_session_that_has_just_ended():
+    assert Table("/roll Ana = 2 ; /end ; /undo").roll().void

@@ -77,7 +77,8 @@ def test_any_one_mistyped_or_dropped_character_of_a_receipt_is_told_as_such():
 
 
 def test_receipts_are_found_in_a_chat():
-    chat = f"[21:04] Ana: `{RECEIPT}`.\nBo: herb1-tea?\nCy: {str(RECEIPT).replace('-', '–')}"
+    typeset = str(RECEIPT).replace("-", "–")
+    chat = f"[21:04] Ana: `{RECEIPT}`.\nBo: rb2-second-floor-left?\nCy: {typeset}"
     assert receipt.find_all(chat) == [RECEIPT, RECEIPT]
 
 

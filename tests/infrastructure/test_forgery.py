@@ -222,6 +222,7 @@ def test_events_after_the_last_receipt_are_reported_as_not_covered(honest):
         "UPDATE projected SET position = 99",
         "UPDATE head SET state = '{}'",
         "DROP TABLE head",
+        "ALTER TABLE rolls DROP COLUMN total",
     ],
 )
 def test_a_projection_that_disagrees_with_the_log_is_a_finding_until_rebuilt(
@@ -235,6 +236,23 @@ def test_a_projection_that_disagrees_with_the_log_is_a_finding_until_rebuilt(
     assert {cause for cause, *_ in findings(honest[1])} == {"projection_differs"}
     rollbook("rebuild")
     rollbook("verify")
+
+
+def test_a_failed_audit_does_not_say_that_there_were_no_corrections(honest):
+    record = Record(honest[0])
+    rehashed_push_on_5(record)
+    assert "No voids" not in rollbook("verify", record.to_archive(), status=1).out
+
+
+def test_an_entry_that_repeats_a_commitment_is_malformed():
+    record = deepcopy(FROZEN)
+    table = record.all("TableDefined")[0]
+    table["words"][2] = table["words"][1]
+    table["entry"]["data"]["rows"][1] = table["entry"]["data"]["rows"][0]
+    record.rehash()
+    assert [found.cause for found in api.verify_archive(record.to_archive()).findings] == [
+        "malformed"
+    ]
 
 
 FROZEN = Record((FIXTURES / "format-1/campaign.jsonl").read_text(encoding="utf-8"))

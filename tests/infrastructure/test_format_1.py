@@ -50,5 +50,5 @@ def test_it_opens_whole_and_its_receipts_hold(campaign):
 def test_it_can_be_rebuilt_and_played_on(campaign):
     rollbook("rebuild")
     play('/test Ana 4d --task "Open the gates" = 6 6 6 6 ; /accept ; /void 1.3 years later')
-    assert rollbook("status", "--json").json["tasks"][0]["progress"] == 5
+    assert rollbook("status", "--json").json["tasks"][0]["progress"] == 6
     rollbook("verify", *RECEIPTS)

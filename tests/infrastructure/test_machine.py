@@ -23,7 +23,7 @@ ABOUT_A_ROLL = st.sampled_from(
         "/complication {face}", "/complication Ouch --roll {id}", "/setback Ouch --roll {id}",
         "/spend {player} 1 flair", "/void {id} oops", "/amend {id} misread = {faces}",
         "/amend {id} misread = {faces}", "/reassign {id} {name}", "/undo", "/undo --roll {id}",
-        "/test {name} 5d --against {id}",
+        "/test {name} 5d --against {id}", "/toward t --roll {id}",
     ]
 )  # fmt: skip
 OTHERS = st.sampled_from(

@@ -82,18 +82,18 @@ def test_forgetting_erases_a_persons_names_and_words_and_keeps_their_dice(stored
     play(
         "/player Ana ; /player Zebedee as Quillon ; /trait Zebedee left-handed ; "
         "/rename Zebedee Zacchaeus ; Quillon: My catchphrase. ; Ana: Pass the crisps, zebedee! ; "
-        "/roll Zacchaeus somersault = 6 ; /roll Ana applaud = 5"
+        "/roll Zacchaeus somersault = 1 ; /stakes diagnosis ; /push = 5 ; /roll Ana applaud = 5"
     )
     kept = receipt()
     rollbook("forget", "zacchaeus", "--yes")
     left = stored_bytes().lower()
-    for word in b"zebedee zacchaeus quillon left-handed catchphrase somersault".split():
+    for word in b"zebedee zacchaeus quillon left-handed catchphrase somersault diagnosis".split():
         assert word not in left
     assert [(r["player"], r["text"], r["dice"]) for r in rollbook("rolls", "--json").json] == [
-        ("Redacted player 2", "[redacted]", [6]),
+        ("Redacted player 2", "[redacted]", [1, 5]),
         ("Ana", "applaud", [5]),
     ]
-    rollbook("verify", "--receipt", kept)
+    assert "Redacted player 2 withdrew" in rollbook("verify", "--receipt", kept).out
     assert "withdrawn" in rollbook("roll", "#2", status=1).err
 
 
@@ -102,3 +102,4 @@ def test_a_player_whose_name_was_redacted_can_be_given_another():
     rollbook("redact", 2, "--yes")
     assert "already erased" in rollbook("redact", 2, "--yes", status=1).err
     assert "Anna rolls" in play("/rename #1 Anna ; /roll Anna").out
+    assert "could not be searched" in rollbook("forget", "Anna", "--yes").err

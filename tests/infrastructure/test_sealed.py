@@ -126,3 +126,12 @@ def test_the_secret_is_its_owners_alone_and_in_no_book_export_or_message():
     everything = str(said).encode() + b"".join(path.read_bytes() for path in Path().iterdir())
     assert file.read_bytes() not in everything
     assert bytes.fromhex(file.read_text()) not in everything
+
+
+def test_a_called_throw_is_vouched_for_only_once_a_receipt_covers_its_digits():
+    between = seal("called")
+    rollbook("quick", "Cy")
+    rollbook("call", "Bo", "7315")
+    assert "no face was chosen" not in str(audit(between)["established"])
+    assert "digits on record" in str(audit(between)["not_established"])
+    assert "no face was chosen" in str(audit(between, receipt())["established"])

@@ -111,6 +111,8 @@ def test_files_as_people_save_them_give_the_same_rolls(how):
         (as_csv(changed("no", "")), "'likely' cell"),
         (as_csv(changed("test", "")), "'pool' cell"),
         (CLEAN.replace("3 2", "3,2").encode(), "more cells than the header"),
+        (b"player,dice,notes\nAna,3,2,\nBo,2,4,\n", "more cells than the header"),
+        (b"player,dice,text\nAna,3,2\n", "may be a die"),
         (b"player,dice\nAna,3,2\n", "more cells than the header"),
         (b'player,dice,text\nAna,3,"open\nBo,4,shut\n', "never closed"),
         (as_csv(changed("text", "dice")), "two columns"),
@@ -170,3 +172,17 @@ def test_an_edited_row_is_refused_unless_the_file_is_named_as_another_sheet():
         assert "row 2 from roll 1.1" in import_(edited, name=name, status=1).err
     assert import_(edited, "--source", "group B", "--json").json["added"] == 6
     assert import_(b"player,dice\nAna,3", "--json", name="other.csv").json["added"] == 1
+
+
+def test_a_sheet_that_only_begins_like_another_loses_no_row():
+    import_(b"session,player,dice\nMarch,Ana,3\n", name="a.csv")
+    assert import_(b"session,player,dice\nApril,Ana,3\nApril,Bo,5", "--json").json["added"] == 2
+    alike = b"session,player,dice\nMarch,Ana,3\nMarch,Bo,6"
+    assert "--source NAME" in import_(alike, name="c.csv", status=1).err
+    assert import_(alike, "--source", "a", "--json", name="c.csv").json["added"] == 1
+
+
+def test_appended_rows_never_bring_a_forgotten_player_back():
+    import_(as_csv(ROWS[:-1]))
+    rollbook("forget", "Zoë", "--yes")
+    assert "row 7: This player has withdrawn" in import_(as_csv(ROWS), status=1).err

@@ -165,3 +165,18 @@ def test_a_transcript_is_never_written_over_a_book_or_an_archive(frozen):
         )
     assert "Cannot write" in rollbook("export", "-o", "nowhere/a.txt", status=1).err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_contests_result_follows_its_corrections():
+    play(PLAYERS + "/test Ana 4d = 6 6 6 1 ; /test Bo 3d --against 1.1 = 6 6 6 ; /end")
+    play("/amend 1.1 misread = 1 1 1 1")
+    assert re.findall(r"(\w+) wins", export("text", "--depth", "story")) == ["Bo"]
+    play("/void 1.1 cocked")
+    assert "wins" not in export("text", "--depth", "story")
+    assert "Bo wins with MoS 0. (struck)" in export("text")
+    assert "1.1 against 1.2 no longer stands" in export("text")
+
+
+def test_a_transcript_goes_under_the_latest_title():
+    play("Rain. ; /title The Flood")
+    assert export("markdown").startswith("# The Flood\n")
