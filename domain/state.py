@@ -92,13 +92,14 @@ class State:
                 return
             scene = self._turn_to(entry.stream)
         kind = type(event)
-        if kind in _SPANS_SCENES or (scene.throw and scene.throw.line):
-            _SPANS_SCENES.get(kind, _line_die)(self.head, scene, entry)
+        if kind in _SPANS_SCENES:
+            _SPANS_SCENES[kind](self.head, scene, entry)
+            if kind in _LASTING or (type(event) is ev.RollVoided and event.reason):
+                self._note_beyond_undo()
+        elif scene.throw and scene.throw.line:
+            _line_die(self.head, scene, entry)
         else:
             scene.evolve(entry)
-            return
-        if kind in _LASTING or (isinstance(event, ev.RollVoided) and event.reason):
-            self._note_beyond_undo()
 
     def _note_beyond_undo(self) -> None:
         self.head.beyond_undo = (self.latest.number, self.latest.version)

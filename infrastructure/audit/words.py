@@ -1,5 +1,6 @@
 """Words must match their commitments, and be absent exactly where a redaction says so."""
 
+import re
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from rollbook.domain.words import SALT_BYTES, Opening, Words, commit
 from rollbook.infrastructure.audit.form import scene_of
 from rollbook.infrastructure.audit.report import Findings
 
+_is_salt = re.compile(f"[0-9a-f]{{{2 * SALT_BYTES}}}").fullmatch
 _commitment = attrgetter("commitment")
 
 
@@ -19,18 +21,11 @@ class _Gap(NamedTuple):
 
 
 def _opens(opening: Opening) -> bool:
-    try:
-        salt = bytes.fromhex(opening.salt)
-    except (TypeError, ValueError):
-        return False
     # A salt of any other length would let bytes move between it and the text.
-    return (
-        len(salt) == SALT_BYTES
-        and salt.hex() == opening.salt
-        and commit(salt, opening.text) == opening.commitment
-        and opening.text != ""
-        and "\x00" not in opening.text
-    )
+    salt, text = opening.salt, opening.text
+    if not (_is_salt(salt) and text) or "\x00" in text:
+        return False
+    return commit(bytes.fromhex(salt), text) == opening.commitment
 
 
 class WordsCheck:
