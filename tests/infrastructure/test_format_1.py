@@ -25,7 +25,7 @@ def campaign(request):
 
 def test_the_fixtures_are_the_ones_that_were_frozen():
     digest = sha256(b"".join(path.read_bytes() for path in sorted(FROZEN.iterdir())))
-    assert digest.hexdigest() == "FROZEN_DIGEST"
+    assert digest.hexdigest() == "860da4c0aa9246eca33d493985a3f72761a7fb91f0e0ded3e7ed0acf656d1556"
 
 
 def test_they_use_every_event_type():
