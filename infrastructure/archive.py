@@ -162,15 +162,8 @@ class Archive:
         irregular: list[int] = []
         weight = 0
         while (raw := self._next_line()) is not None:
-            try:
-                line = _decode_line(raw)
-                regular = codec.encode(line) == raw
-                regular = regular and codec.encode(codec.decode_or_fail(line.entry)) == bytes(
-                    line.entry
-                )
-            except codec.UNREADABLE:
-                regular = False
-            if not regular:
+            line = _canonical_line(raw)
+            if line is None:
                 if b'"root"' in raw[:40] and b'"entry"' not in raw:
                     self._read_closing(raw)
                     yield _page(lines, irregular)
@@ -202,6 +195,17 @@ class Archive:
             )
             auditor.findings.add(1, None, "other_campaign", message)
         return auditor.finish(self.closing.size, bytes.fromhex(self.closing.root))
+
+
+def _canonical_line(raw: bytes) -> Line | None:
+    """What encodes back to the same bytes can hide no duplicate key or deep nesting."""
+    try:
+        line = _decode_line(raw)
+        entry = bytes(line.entry)
+        same = codec.encode(line) == raw and codec.encode(codec.decode_or_fail(entry)) == entry
+    except codec.UNREADABLE:
+        return None
+    return line if same else None
 
 
 def _page(lines: list[Line], irregular: list[int]) -> Page:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, lacking
 
 
 def run(*command, **options):
@@ -47,7 +47,15 @@ def test_the_demo_runs_from_a_built_wheel(source):
 
 
 def test_the_demo_runs_from_a_git_url(source):
-    git = ["git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    git = [
+        shutil.which("git") or lacking("git"),
+        "-C",
+        source,
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.org",
+    ]
     for command in (["init"], ["add", "."], ["commit", "-m", "Test"]):
         run(*git, *command)
     assert "Strong Hit" in demo_after_installing(f"git+{source.as_uri()}")
