@@ -18,7 +18,7 @@ from rollbook.infrastructure.storage.database import (
 )
 
 _PURGE_PATIENCE = 3.0
-_PRAGMAS = ("synchronous=FULL", "secure_delete=ON", "cache_size=-32768")
+_PRAGMAS = ("synchronous=FULL", "secure_delete=FAST", "cache_size=-32768")
 
 # These change no value. Without them the driver searches for an adapter for each None and each
 # boolean that it binds, which triples the time to write a row of the projections.

@@ -10,13 +10,13 @@ from rollbook.domain import events as ev
 from rollbook.domain.entry import decode_all
 from rollbook.domain.errors import BookError, Damaged, Malformed
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.projections.rows import SceneRows, scene_rows
-from rollbook.domain.state import Head, Replay
+from rollbook.domain.state import Head
 from rollbook.domain.words import Opening
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage import schema
 from rollbook.infrastructure.storage.application import Rollbook, stored_event
 from rollbook.infrastructure.storage.database import NoBook, open_database
+from rollbook.infrastructure.storage.projector import catch_up, project_all
 from rollbook.infrastructure.storage.recorder import stored_tree
 from rollbook.infrastructure.storage.snapshot import Snapshot
 
@@ -118,45 +118,16 @@ class Store:
         if behind:
             # Rows are right without this, so a busy, full or read-only book goes without.
             with suppress(BookError), self.writing(wait=False) as writer:
-                self._catch_up(writer)
+                catch_up(writer, self.progress)
         with self.reading() as snapshot:
             yield snapshot
-
-    def _catch_up(self, writer: Writer) -> None:
-        tracked, size = writer.tables.position(), writer.tree.size
-        if not 0 < tracked <= size:
-            self._project_all(writer)
-            return
-        changed = sorted(writer.scenes_changed(tracked, size))
-        writer.tables.remove(changed)
-        rows = (scene_rows(writer.scene_at(number, size)) for number in changed)
-        writer.tables.add(rows, writer.campaign(), size)
-
-    def _project_all(self, writer: Writer) -> Replay:
-        replay, done, size = Replay(), 0, writer.tree.size
-        for raws in writer.raw_entries():
-            for entry in decode_all(raws):
-                replay.evolve(entry)
-            done += len(raws)
-            self.progress("Replaying", done, size)
-        if done != size:
-            raise self.database.damaged("entries are missing from its log")
-
-        def scenes() -> Iterator[SceneRows]:
-            for scene in replay.all_scenes():
-                self.progress("Projecting", scene.number, replay.head.scenes)
-                yield scene_rows(scene)
-
-        writer.tables.start_again()
-        writer.tables.add(scenes(), replay.campaign, size)
-        return replay
 
     def rebuild(self) -> int:
         """Drop all that is derived and derive it again. Gives the number of events."""
         with self.writing() as writer:
-            replay = self._project_all(writer)
+            head = project_all(writer, self.progress)
             schema.head.create(writer.connection, checkfirst=True)
-            writer.set_head(replay.head)
+            writer.set_head(head)
             return writer.tree.size
 
     def purge(self) -> bool:

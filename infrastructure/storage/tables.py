@@ -83,12 +83,14 @@ class Tables:
             for table, _ in _BY_SCENE:
                 self._connection.execute(table.delete().where(table.c.scene.in_(batch)))
 
-    def add(self, scenes: Iterable[SceneRows], campaign: Campaign, position: int) -> None:
+    def add(self, scenes: Iterable[SceneRows]) -> None:
         pending = iter(scenes)
         while batch := list(islice(pending, SCENES_AT_ONCE)):
             for place, (table, _) in enumerate(_BY_SCENE):
                 rows: list[Any] = [astuple(row) for scene in batch for row in scene[place]]
                 insert_rows(self._connection, table, rows)
+
+    def reached(self, position: int, campaign: Campaign) -> None:
         for table, rows in ((_PLAYERS, player_rows(campaign)), (_TRACKING, [(LAYOUT, position)])):
             self._connection.execute(table.delete())
             insert_rows(self._connection, table, rows)

@@ -224,3 +224,14 @@ def test_a_password_never_shows(postgres, cluster):
         said.append(rollbook("--book", url, "status", status=1))
     with api.open_book() as book:
         assert PASSWORD not in f"{said} {book!r}"
+
+
+def test_a_rebuild_follows_a_correction_made_many_pages_after_its_scene(engine):
+    rollbook("simulate", "--events", 4500)
+    rollbook("rolls")
+    play("/player Late ; /reassign 2.1 Late")
+    before = rollbook("rolls", "--json").json
+    rollbook("rebuild")
+    assert rollbook("rolls", "--json").json == before
+    assert [roll["id"] for roll in before if roll["player"] == "Late"] == ["2.1"]
+    rollbook("verify")
