@@ -38,7 +38,8 @@ class Database(ABC):
     """The place, safe to show."""
 
     def __init__(self) -> None:
-        self._turnstile = RLock()
+        self.turnstile = RLock()
+        """Held by the one thread that is using the book."""
         self._connection: Connection | None = None
 
     @abstractmethod
@@ -77,7 +78,7 @@ class Database(ABC):
         self, *, write: bool = False, create: bool = False, wait: bool = True
     ) -> Iterator[Connection]:
         """One consistent view of the book. Inside another transaction, it joins that one."""
-        with self._turnstile:
+        with self.turnstile:
             if self._connection:
                 yield self._connection
                 return

@@ -143,7 +143,7 @@ class Postgres(Database):
 
     def purge(self) -> bool:
         """VACUUM FULL keeps any row that an older transaction could still see."""
-        with self._turnstile, self._explained(), self._engine.connect() as connection:
+        with self.turnstile, self._explained(), self._engine.connect() as connection:
             blocked = connection.exec_driver_sql(
                 "SELECT count(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND ("
                 f"  age(backend_xid) >= (SELECT age(xmin) FROM {self._schema}.rollbook)"

@@ -120,7 +120,7 @@ class SQLite(Database):
     def purge(self) -> bool:
         """Moving rows between pages can leave copies of them, so the whole file is rewritten."""
         engine = self._engine_for(write=True, create=False)
-        with self._turnstile, self._explained(), engine.connect() as connection:
+        with self.turnstile, self._explained(), engine.connect() as connection:
             _wait_up_to(connection, lock_patience())
             connection.exec_driver_sql("VACUUM")
             _wait_up_to(connection, min(_PURGE_PATIENCE, lock_patience()))

@@ -72,8 +72,9 @@ class Store:
         return self.database.name
 
     def close(self) -> None:
-        self._application.forget_cached()
-        self.database.close()
+        with self.database.turnstile:
+            self._application.forget_cached()
+            self.database.close()
 
     def exists(self) -> bool:
         try:
@@ -89,15 +90,17 @@ class Store:
 
     @contextmanager
     def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
-        try:
-            with (
-                self.database.transaction(write=True, create=create, wait=wait) as connection,
-                self._guarded(),
-            ):
-                yield Writer(self.database, connection, self._application)
-        except BaseException:
-            self._application.forget_cached()
-            raise
+        # No other thread may meet the aggregates of a failed turn before they are forgotten.
+        with self.database.turnstile:
+            try:
+                with (
+                    self.database.transaction(write=True, create=create, wait=wait) as connection,
+                    self._guarded(),
+                ):
+                    yield Writer(self.database, connection, self._application)
+            except BaseException:
+                self._application.forget_cached()
+                raise
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -7,13 +7,17 @@
   const last = steps.length - 1;
   let at = last;
   let timer = null;
+  let marked = [];
 
   // Only the current step and its ancestors are marked. The style sheet hides what follows
   // them, so a move costs the same in a campaign of any length.
-  function mark(step, on) {
-    for (let part = step; part; part = part.parentElement.closest(".part")) {
-      part.classList.toggle("here", on);
+  function mark(step) {
+    const parts = [];
+    for (let part = step; part; part = part.parentElement.closest(".part")) parts.push(part);
+    for (const part of new Set([...marked, ...parts])) {
+      part.classList.toggle("here", parts.includes(part));
     }
+    marked = parts;
   }
 
   function drawTotals() {
@@ -26,9 +30,8 @@
   }
 
   function show(step, follow = true) {
-    mark(steps[at], false);
     at = Math.max(0, Math.min(last, step));
-    mark(steps[at], at < last);
+    mark(at < last ? steps[at] : null);
     document.body.classList.toggle("replaying", at < last);
     byId("scrub").value = at;
     byId("place").textContent = `${at + 1} / ${steps.length}`;
