@@ -65,6 +65,8 @@ class Store:
     ) -> None:
         self.database = open_database(location, campaign)
         self.progress = progress
+        self.commits = 0
+        """How many of this store's transactions added to the log, or may have."""
         self._application = Rollbook(self.database)
 
     @property
@@ -92,13 +94,19 @@ class Store:
     def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
         # No other thread may meet the aggregates of a failed turn before they are forgotten.
         with self.database.turnstile:
+            before = self.commits
             try:
                 with (
                     self.database.transaction(write=True, create=create, wait=wait) as connection,
                     self._guarded(),
                 ):
-                    yield Writer(self.database, connection, self._application)
-            except BaseException:
+                    writer = Writer(self.database, connection, self._application)
+                    size = writer.tree.size
+                    yield writer
+                    self.commits += writer.tree.size > size
+            except BaseException as error:
+                if isinstance(error, BookError):
+                    self.commits = before
                 self._application.forget_cached()
                 raise
 
