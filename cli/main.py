@@ -9,13 +9,14 @@ from collections.abc import Sequence
 import click
 
 from rollbook.cli import options, terminal
-from rollbook.cli.commands import auditing, lines, playing, reading, research, sharing
-from rollbook.domain.errors import RollbookError
+from rollbook.cli.commands import auditing, lines, mending, playing, reading, research, sharing
+from rollbook.domain.errors import InDoubt, RollbookError
 
 SECTIONS: dict[str, Sequence[click.Command]] = {
     "Playing": playing.COMMANDS,
     "Reading": reading.COMMANDS,
     "Checking and erasing": auditing.COMMANDS,
+    "Mending": mending.COMMANDS,
     "Sharing": sharing.COMMANDS,
     "Research": research.COMMANDS,
     "Play lines, one at a time": lines.COMMANDS,
@@ -74,7 +75,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return error.exit_code
     except RollbookError as error:
         terminal.complain(error.lines)
-        return 1
+        return 3 if isinstance(error, InDoubt) else 1
     except (click.Abort, KeyboardInterrupt):
         terminal.note("Interrupted. Whatever was shown as recorded is safe.")
         return _INTERRUPTED

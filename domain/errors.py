@@ -22,6 +22,10 @@ class BookError(RollbookError):
     """The book is missing, foreign, damaged, busy, out of reach, read-only or too new."""
 
 
+class InDoubt(BookError):
+    """A commit was cut off, and the book cannot be asked whether it went through."""
+
+
 class Damaged(BookError):
     """What the book holds is not what Rollbook writes."""
 

@@ -9,6 +9,7 @@ from rollbook.domain.errors import Refused
 from rollbook.domain.projections.story import Depth, Extent
 from rollbook.infrastructure.archive import archive_lines, looks_like_archive
 from rollbook.infrastructure.files import is_database
+from rollbook.infrastructure.open_books import COMPANIONS
 from rollbook.infrastructure.page import Page
 from rollbook.infrastructure.storage.snapshot import Snapshot
 from rollbook.infrastructure.storage.store import Store
@@ -47,9 +48,8 @@ def transcript(
 
 
 def require_safe_target(path: Path, kind: Format) -> None:
-    """Ask this before opening any book."""
     real = os.path.realpath(path)
-    books = {real.removesuffix(suffix) for suffix in ("-wal", "-shm", "-journal")} | {real}
+    books = {real.removesuffix(suffix) for suffix in COMPANIONS} | {real}
     if any(is_database(Path(book)) for book in books):
         raise Refused(f"{path} is a book, or part of one, and is never written over.")
     if kind != "archive" and path.is_file() and looks_like_archive(path):

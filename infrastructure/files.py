@@ -1,9 +1,7 @@
-"""Reading users' text files however they were saved, and writing files whole or not at all."""
+"""Reading users' text files however they were saved."""
 
 import codecs
-import os
 import re
-import secrets
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +10,8 @@ from typing import IO
 
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
+from rollbook.infrastructure.location import require_no_password
+from rollbook.infrastructure.open_books import is_held
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -27,6 +27,9 @@ SQLITE_HEADER = b"SQLite format 3\x00"
 
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
+    require_no_password(path)
+    if is_held(path):
+        raise Refused(f"{path} is a book that is in use, or part of one. Name another file.")
     try:
         file = path.open("rb")
     except (OSError, ValueError) as error:
@@ -82,38 +85,9 @@ def tidy(text: str) -> str:
 
 
 def is_database(path: Path) -> bool:
-    """Do not ask while this process has the file open as a book: closing it drops its locks."""
+    if is_held(path):
+        return True
     if not path.is_file():
         return False
     with opened(path) as file:
         return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
-
-
-def draft_beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
-
-
-def cannot_write(path: Path, error: OSError) -> Refused:
-    return Refused(f"Cannot write {path}: {error.strerror or error}. Nothing was left there.")
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once all of it is on disk."""
-    draft = None
-    try:
-        if path.exists() and not path.is_file():
-            with path.open("wb") as device:
-                yield device
-            return
-        target = path.resolve()
-        with (draft := draft_beside(target)).open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise cannot_write(path, error) from None
-    finally:
-        if draft and os.path.lexists(draft):
-            draft.unlink()

@@ -20,6 +20,10 @@ from rollbook.infrastructure.storage.store import Store, Writer
 from rollbook.infrastructure.transcripts.text import plain
 
 UNTITLED = "Untitled campaign"
+_RESTORED = (
+    "The book was restored or replaced while it was open. This went into the book as it now "
+    "stands, which lacks some of what was shown before: look at its status."
+)
 _WORTH_A_RECEIPT = (ev.SessionEnded, ev.SealCommitted, ev.NonceSupplied)
 
 
@@ -94,6 +98,8 @@ def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | N
         turn = Turn(writer.state(), world, writer.read)
         beats = perform(turn)
     writer.save(turn)
+    if writer.was_restored:
+        turn.hints.insert(0, _RESTORED)
     due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
     rolls, receipt = _rolls_told(turn, beats), str(writer.receipt())
     return Recorded(len(turn.entries), rolls, turn.hints, receipt, beats, due, created)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from rollbook.domain import events as ev
-from rollbook.domain.entry import scene_stream
+from rollbook.domain.entry import decode, scene_stream
 from rollbook.domain.errors import Refused
+from rollbook.domain.merkle import Tree
 from rollbook.domain.moves.finding import player_in
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.words import Words, folded, mentions
 from rollbook.infrastructure.dice import SystemWorld
 from rollbook.infrastructure.files import tidy
 from rollbook.infrastructure.storage.snapshot import Snapshot
-from rollbook.infrastructure.storage.store import Store
+from rollbook.infrastructure.storage.soundness import grows_from
+from rollbook.infrastructure.storage.store import Store, Writer
 
 
 class Doomed(NamedTuple):
@@ -24,6 +26,7 @@ class Doomed(NamedTuple):
 class Plan(NamedTuple):
     """What would be erased, to be shown before it is."""
 
+    made_from: Tree
     doomed: list[Doomed]
     forget: int | None = None
     name_was_erased: bool = False
@@ -34,10 +37,11 @@ def matching(snapshot: Snapshot, text: str) -> Plan:
     wanted = folded(tidy(text))
     if not wanted:
         raise Refused("Give some text to match.")
+    snapshot.require_sound_storage()
     doomed = [Doomed(*found) for found in snapshot.all_words() if wanted in folded(found[2])]
     if not doomed:
         raise Refused("No words in the book match that. Nothing was redacted.")
-    return Plan(doomed)
+    return Plan(snapshot.tree, doomed)
 
 
 def at_position(snapshot: Snapshot, position: int) -> Plan:
@@ -48,7 +52,7 @@ def at_position(snapshot: Snapshot, position: int) -> Plan:
             f"Position {position} holds no words, or they are already erased. "
             "'rollbook log' shows the positions."
         )
-    return Plan([Doomed(position, opening.commitment, opening.text) for opening in openings])
+    return Plan(snapshot.tree, [Doomed(position, one.commitment, one.text) for one in openings])
 
 
 def forgetting(snapshot: Snapshot, name: str) -> Plan:
@@ -73,6 +77,7 @@ def forgetting(snapshot: Snapshot, name: str) -> Plan:
         other.names[-1] for number, other in enumerate(campaign.players, 1) if number != player
     }
     return Plan(
+        snapshot.tree,
         [
             Doomed(position, words, text)
             for position, words, text in snapshot.all_words()
@@ -83,17 +88,35 @@ def forgetting(snapshot: Snapshot, name: str) -> Plan:
     )
 
 
-def erase(store: Store, plan: Plan) -> None:
-    """Append the redactions and delete their words together. `Store.purge` then clears up."""
+def erase(store: Store, plan: Plan) -> int:
+    """Append the redactions and delete their words together. `Store.purge` then clears up.
+
+    Gives how many texts were erased: another program may have erased some since the plan.
+    """
     with store.writing() as writer:
+        writer.require_sound_storage()
         turn = Turn(writer.state(), SystemWorld(), writer.read)
+        _require_same_record(writer, plan)
         if plan.forget and not turn.campaign.player(plan.forget).forgotten:
             turn.emit(ev.PlayerForgotten(plan.forget))
-        writer.lexicon.expect(doomed.words for doomed in plan.doomed)
+        doomed = {(one.position, one.words) for one in plan.doomed}
         by_position = defaultdict(list)
-        for doomed in plan.doomed:
-            if writer.read(doomed.words) is not None:
-                by_position[doomed.position].append(doomed.words)
+        for position, words, _ in writer.all_words():
+            if (position, words) in doomed:
+                by_position[position].append(words)
         for position, erased in by_position.items():
+            [page] = writer.pages(position - 1, position)
+            if not set(erased) <= {
+                w for raw in page.entries for w in decode(raw).data.commitments()
+            }:
+                raise store.database.damaged(f"the words at position {position} are not its own")
             turn.emit(ev.WordsRedacted(position, tuple(erased)))
         writer.save(turn)
+        if any(found[:2] in doomed for found in writer.all_words()):
+            raise store.database.damaged("words could not be taken out of it")
+    return sum(map(len, by_position.values()))
+
+
+def _require_same_record(writer: Writer, plan: Plan) -> None:
+    if not grows_from(writer.connection, writer.tree, plan.made_from):
+        raise Refused("The book was restored or replaced just now. Nothing was erased: try again.")

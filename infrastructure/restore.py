@@ -21,6 +21,8 @@ from rollbook.infrastructure.storage.store import Store, Writer
 class Restored(NamedTuple):
     audit: Audit
     had: int
+    erased: bool = False
+    """Whether the archive's redactions took words out of this book."""
 
     @property
     def added(self) -> int:
@@ -42,10 +44,14 @@ def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False
         audited = Archive(file, str(path))
         audit = audited.audit(auditor, store.progress)
     require_passed(audit, str(path))
-    if dry_run and not store.exists():
+    if store.exists():
+        with store.reading() as book:
+            book.require_sound_storage()
+    elif dry_run:
         return Restored(audit, 0)
     with store.reading() if dry_run else store.writing(create=True) as book, opened(path) as file:
         had = book.tree.size
+        unpurged = book.unpurged()
         if had and book.receipt().campaign != audit.campaign:
             raise Refused(
                 f"{store.name} holds another campaign, so the two part at position 1. "
@@ -64,8 +70,8 @@ def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False
         if isinstance(book, Writer) and audit.events > had:
             if book.tree != auditor.tree:
                 raise store.database.damaged("its Merkle tree does not match its entries")
-            book.set_head(auditor.state.head)
-    return Restored(audit, had)
+            book.set_head(auditor.state)
+        return Restored(audit, had, erased=book.unpurged() != unpurged)
 
 
 def _require_same(book: Snapshot, page: Page, shared: int) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from rollbook.cli import options, terminal
-from rollbook.domain.errors import BookError, Refused
+from rollbook.domain.errors import Refused
 from rollbook.domain.words import counted, excerpt
+from rollbook.infrastructure.drafts import sweep
 from rollbook.infrastructure.files import opened, tidy
 from rollbook.infrastructure.location import is_url
 
@@ -123,7 +124,7 @@ def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
         click.echo(f"Erase {texts} for good? [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refused("Nothing was erased. Answer y, or pass --yes.")
-    redaction.erase(store, plan)
+    texts = counted(redaction.erase(store, plan), "text")
     terminal.say(f"Erased {texts}. The dice stay, and every receipt still holds.")
     server = ", or the server's write-ahead log and replicas" * is_url(options.location())
     terminal.note(f"This cannot reach earlier exports, datasets, backups or copies{server}.")
@@ -132,16 +133,12 @@ def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
             "A name of theirs was already erased, so other lines could not be searched for it. "
             "Use 'rollbook redact --matching NAME' for those."
         )
-    require_purged(store)
+    _purge(store)
 
 
-def require_purged(store: "Store") -> None:
-    if not store.purge():
-        raise BookError(
-            "The words are out of the record, but could not be purged from its storage yet: "
-            "another program is reading the book, or it cannot be rewritten now. When that has "
-            "passed, finish with 'rollbook purge'."
-        )
+def _purge(store: "Store") -> None:
+    sweep(Path())
+    store.purge()
 
 
 @click.command()
@@ -152,7 +149,7 @@ def purge() -> None:
       rollbook purge
     """
     with options.the_store() as store:
-        require_purged(store)
+        _purge(store)
     terminal.say("No redacted words are left in the book's storage.")
 
 

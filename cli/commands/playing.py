@@ -10,7 +10,8 @@ import click
 
 from rollbook.cli import options, terminal
 from rollbook.domain.errors import Refused
-from rollbook.infrastructure.files import decoded, read_limited, read_text, tidy, written_whole
+from rollbook.infrastructure.drafts import written_whole
+from rollbook.infrastructure.files import decoded, read_limited, read_text, tidy
 
 if TYPE_CHECKING:
     from rollbook.infrastructure.recording import Recorded
@@ -152,7 +153,7 @@ def campaigns(as_json: bool) -> None:
     from contextlib import closing
 
     from rollbook.domain.words import counted, shown
-    from rollbook.infrastructure.storage.database import campaigns_at
+    from rollbook.infrastructure.storage.engines import campaigns_at
     from rollbook.infrastructure.storage.store import Store
 
     found = []

@@ -102,20 +102,4 @@ def _step_through(beats: list["Beat"]) -> None:
         narrator.tell(beat)
 
 
-@click.command()
-@options.as_json
-def rebuild(as_json: bool) -> None:
-    """Drop every projection and derive it again from the log.
-
-    \b
-      rollbook rebuild
-    """
-    with options.the_store() as store:
-        events = store.rebuild()
-    if as_json:
-        terminal.emit_json({"events": events})
-    else:
-        terminal.say(f"Rebuilt the projections from the log, up to position {events:,}.")
-
-
-COMMANDS = [log, rolls, replay, rebuild]
+COMMANDS = [log, rolls, replay]

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from rollbook.cli import options, terminal
-from rollbook.cli.commands.auditing import require_purged
 from rollbook.domain.errors import Refused
 from rollbook.domain.words import counted
-from rollbook.infrastructure.files import is_database, written_whole
+from rollbook.infrastructure.drafts import written_whole
+from rollbook.infrastructure.files import is_database
 
 if TYPE_CHECKING:
     from rollbook.domain.projections.story import Depth
@@ -125,8 +125,8 @@ def import_(
         else:
             held = f" The book already holds {found - added:,}{known_as}." * (found > added)
             terminal.say(f"{'Would add' if dry_run else 'Added'} {counted(added, unit)}.{held}")
-        if is_archive and not dry_run:
-            require_purged(store)
+        if is_archive and restored.erased:
+            store.purge()
 
 
 COMMANDS = [export, import_]

@@ -1,45 +1,76 @@
 """Auditing a book: its log, and whether all that it has derived agrees with the log."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rollbook.domain.errors import Damaged
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.infrastructure.audit.auditor import Auditor
-from rollbook.infrastructure.audit.report import Audit
+from rollbook.infrastructure.audit.report import Audit, Cause
 from rollbook.infrastructure.progress import Progress
+from rollbook.infrastructure.storage import soundness
 from rollbook.infrastructure.storage.snapshot import Snapshot
+from rollbook.infrastructure.storage.store import NONSENSE
 from rollbook.infrastructure.storage.tables import player_rows
 
 _REMEDY = "'rollbook rebuild' derives it again."
+_RESCUE = "'rollbook rescue NEW_BOOK' saves all that is sound."
+_MENDING = f"If 'rollbook rebuild' cannot mend it, {_RESCUE}"
 
 
 def audit_book(snapshot: Snapshot, auditor: Auditor, progress: Progress) -> Audit:
+    @contextmanager
+    def readable(cause: Cause, message: str) -> Iterator[None]:
+        try:
+            with snapshot.database.attempt(snapshot.connection):
+                yield
+        except (Damaged, *NONSENSE):
+            auditor.findings.add(None, None, cause, message)
+
     def feed(after: int | None, until: int | None) -> None:
         for page in snapshot.pages(after, until):
             auditor.feed(page)
             progress("Auditing", auditor.tree.size, snapshot.tree.size)
 
-    tracked = snapshot.tables.position()
-    if tracked:
-        feed(None, tracked)
-        try:
-            with snapshot.database.attempt():
+    tracked, whole = 0, False
+    unreadable_tables = f"The projection tables cannot be read. {_REMEDY}"
+    with readable("projection_differs", unreadable_tables):
+        tracked = snapshot.tables.position()
+    with readable("storage_damaged", f"Part of the log cannot be read. {_RESCUE}"):
+        if tracked:
+            feed(None, tracked)
+            with readable("projection_differs", unreadable_tables):
                 _check_tables(snapshot, auditor, tracked)
-        except (Damaged, LookupError):
-            message = f"The projection tables cannot be read. {_REMEDY}"
-            auditor.findings.add(None, None, "projection_differs", message)
-    elif "rolls" in snapshot.database.table_names(snapshot.connection):
+        feed(tracked or None, None)
+        whole = True
+    if not tracked and "rolls" in snapshot.table_names:
         auditor.caveats.append(
             "That the projection tables agree with the log: they are out of use, and the next "
             "report will replace them."
         )
-    feed(tracked or None, None)
-    if auditor.lawful and snapshot.head() != auditor.state.head:
-        message = f"The head state disagrees with the log. {_REMEDY}"
-        auditor.findings.add(None, None, "projection_differs", message)
-    if snapshot.unpurged():
-        auditor.caveats.append(
-            "That redacted words are gone from the book's free space: run 'rollbook purge'."
-        )
+    with readable("projection_differs", f"The head state cannot be read. {_REMEDY}"):
+        if whole and auditor.lawful and not _head_agrees(snapshot, auditor):
+            message = f"The head state disagrees with the log. {_REMEDY}"
+            auditor.findings.add(None, None, "projection_differs", message)
+    with readable("storage_damaged", f"The book's indexes or pages cannot be read. {_MENDING}"):
+        for fault in snapshot.storage_faults(projections=not auditor.findings.total):
+            message = f"The book's storage is damaged: {fault}. {_MENDING}"
+            auditor.findings.add(None, None, "storage_damaged", message)
+        if snapshot.unpurged():
+            auditor.caveats.append(
+                "That redacted words are gone from the book's free space: run 'rollbook purge'."
+            )
+    same_root = snapshot.tree.root() == auditor.tree.root()
+    if same_root and snapshot.tree.peaks != auditor.tree.peaks:
+        auditor.findings.add(None, None, "root_differs", f"The stored tree is wrong. {_REMEDY}")
     return auditor.finish(snapshot.tree.size, snapshot.tree.root())
+
+
+def _head_agrees(snapshot: Snapshot, auditor: Auditor) -> bool:
+    checksums = snapshot.checksums
+    return snapshot.head() == auditor.state.head and (
+        checksums is None or checksums.state == soundness.of_state(auditor.state)
+    )
 
 
 def _check_tables(snapshot: Snapshot, auditor: Auditor, tracked: int) -> None:

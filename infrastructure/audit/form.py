@@ -49,7 +49,10 @@ def _one_by_one(
             entry = None
             faults.append(("malformed", str(damage)))
         except Unknown as unknown:
-            raise Unknown(f"position {position}: {unknown}") from None
+            # In a book, whose entries are filed, one that fails its hash is damaged and not newer.
+            if leaves[place] == page.leaves[place] or not page.labels:
+                raise Unknown(f"position {position}: {unknown}") from None
+            entry = None
         if position != after + 1:
             moved = f"Position {after + 1} should come here: entries are missing or out of order."
             faults.append(("out_of_sequence", moved))

@@ -18,6 +18,7 @@ Cause = Literal[
     "history_cut_short",
     "other_campaign",
     "projection_differs",
+    "storage_damaged",
 ]
 MOST_OF_A_CAUSE = 20
 

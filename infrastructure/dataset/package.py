@@ -1,22 +1,20 @@
-"""Writes the package beside its place, and moves it there only when it is whole."""
+"""Audits each campaign, and writes its rows into the package."""
 
 import hmac
 import secrets
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from rollbook.domain.errors import Refused
 from rollbook.domain.projections.records import Records
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.dataset import columns, descriptors, sources
+from rollbook.infrastructure.dataset.folder import whole_folder
 from rollbook.infrastructure.dataset.sinks import Sink, require_parquet
-from rollbook.infrastructure.files import cannot_write, draft_beside
 from rollbook.infrastructure.progress import Progress
 
 
@@ -65,9 +63,11 @@ def write_dataset(
         require_parquet()
     key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
     tables, receipts = columns.tables(text=options.text), {}
-    with _whole_folder(folder, force=options.force) as draft, ExitStack() as stack:
+    with whole_folder(folder, force=options.force) as new_file, ExitStack() as stack:
         campaigns = sources.by_campaign(locations, campaign)
-        sinks = {table.name: Sink(draft, table, stack, parquet=options.parquet) for table in tables}
+        sinks = {
+            table.name: Sink(new_file, table, stack, parquet=options.parquet) for table in tables
+        }
         for copies in campaigns:
             auditor, audit = sources.audit_copies(copies, progress, text=options.text)
             name = _pseudonym(key, "c", audit.campaign)
@@ -78,7 +78,7 @@ def write_dataset(
         for sink in sinks.values():
             sink.flush()
         for file, text in descriptors.descriptors(tables, options.about, receipts).items():
-            (draft / file).write_text(text, encoding="utf-8")
+            new_file(file).write(text.encode())
     repeats = sum(len(copies) - 1 for copies in campaigns)
     return Written(len(campaigns), repeats, {name: sink.rows for name, sink in sinks.items()})
 
@@ -117,42 +117,3 @@ def _write_campaign(
 
     players = enumerate(stats(written(), campaign, read, Scope()).players, 1)
     sinks["players"].add(name, seeded, (summary(one) for n, one in players if n not in gone))
-
-
-def _require_replaceable(folder: Path, *, force: bool) -> None:
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise Refused(f"{folder} is a file. A dataset is a folder: name a new one.")
-    ours = {"data", *descriptors.FILES}
-    ours |= {t.path(kind) for t in columns.tables(text=False) for kind in ("csv", "parquet")}
-    for path in folder.rglob("*"):
-        if path.relative_to(folder).as_posix() not in ours:
-            raise Refused(
-                f"{folder} holds {path.name}, which is no part of a dataset. Name a new folder."
-            )
-        if not force:
-            raise Refused(f"{folder} already holds a dataset. Pass --force to replace it.")
-
-
-@contextmanager
-def _whole_folder(folder: Path, *, force: bool) -> Iterator[Path]:
-    target = folder.resolve()
-    if not target.name or target == Path.cwd():
-        raise Refused("A dataset needs a folder of its own. Name a new one.")
-    draft, old = draft_beside(target), draft_beside(target)
-    try:
-        _require_replaceable(folder, force=force)
-        (draft / "data").mkdir(parents=True)
-        yield draft
-        _require_replaceable(folder, force=force)
-        if target.exists():
-            target.rename(old)
-        draft.rename(target)
-    except OSError as error:
-        raise cannot_write(folder, error) from None
-    finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
-        for leftover in (draft, old):
-            shutil.rmtree(leftover, ignore_errors=True)

@@ -1,15 +1,16 @@
 """Writes a table's rows as they come: to CSV, and to Parquet if asked."""
 
 import csv
-from collections.abc import Iterable
+import io
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.words import printable
 from rollbook.infrastructure.dataset.columns import ROLL_IDS, Table
 
+NewFile = Callable[[str], IO[bytes]]
 _ROW_GROUP = 10_000
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _USERS_TEXT = ("text", "player")
@@ -31,21 +32,22 @@ def _as_text(text: str | None) -> str | None:
 
 
 class Sink:
-    def __init__(self, folder: Path, table: Table, stack: ExitStack, *, parquet: bool) -> None:
+    def __init__(self, new_file: NewFile, table: Table, stack: ExitStack, *, parquet: bool) -> None:
         self.rows = 0
         self._table = table
         self._pending: list[tuple[str, bool, object]] = []
-        path = folder / table.path("csv")
-        self._csv = csv.writer(stack.enter_context(path.open("w", encoding="utf-8", newline="")))
+        text = io.TextIOWrapper(new_file(table.path("csv")), encoding="utf-8", newline="")
+        stack.callback(text.detach)
+        self._csv = csv.writer(text)
         self._csv.writerow(column.name for column in table.columns)
-        self._parquet = stack.enter_context(self._open_parquet(folder)) if parquet else None
+        self._parquet = stack.enter_context(self._open_parquet(new_file)) if parquet else None
 
-    def _open_parquet(self, folder: Path) -> Any:
+    def _open_parquet(self, new_file: NewFile) -> Any:
         import pyarrow.parquet
 
         types = {"integer": "int64", "number": "float64", "boolean": "bool", "string": "string"}
         schema = pyarrow.schema([(name, types[kind]) for name, kind, _ in self._table.columns])
-        return pyarrow.parquet.ParquetWriter(folder / self._table.path("parquet"), schema)
+        return pyarrow.parquet.ParquetWriter(new_file(self._table.path("parquet")), schema)
 
     def add(self, campaign: str, seeded: bool, records: Iterable[object]) -> None:
         self._pending += [(campaign, seeded, record) for record in records]

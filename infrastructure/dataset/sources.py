@@ -14,7 +14,7 @@ from rollbook.infrastructure.files import is_database, opened
 from rollbook.infrastructure.location import is_url
 from rollbook.infrastructure.progress import Progress
 from rollbook.infrastructure.restore import require_passed
-from rollbook.infrastructure.storage.database import campaigns_at
+from rollbook.infrastructure.storage.engines import campaigns_at
 from rollbook.infrastructure.storage.store import Store
 
 

@@ -1,16 +1,19 @@
 """The eventsourcing Application: a repository of aggregates, and the notification log."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
 from eventsourcing.utils import Environment, EnvType
+from sqlalchemy import Connection
 
 from rollbook.domain.campaign import Campaign
 from rollbook.domain.entry import Entry, decode, encode, type_name
+from rollbook.domain.errors import Malformed
+from rollbook.domain.merkle import Tree
 from rollbook.domain.scene import Scene
-from rollbook.infrastructure.storage.database import Database
 from rollbook.infrastructure.storage.recorder import Recorder
 
 Aggregate = TypeVar("Aggregate", Campaign, Scene)
@@ -33,10 +36,14 @@ class EntryMapper(Mapper[str]):
 
 
 class Rollbook(Application[str]):
-    log_section_size = 5_000
+    """Serves one transaction at a time, and keeps its cache from each to the next."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    log_section_size = 5_000
+    connection: Connection
+
+    def __init__(self) -> None:
+        self.cached_from = Tree()
+        """The log as it was when the cache was last right."""
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
@@ -48,7 +55,7 @@ class Rollbook(Application[str]):
         return EntryMapper(JSONTranscoder())
 
     def construct_recorder(self) -> Recorder:
-        return Recorder(self._database)
+        return Recorder(lambda write=False: nullcontext(self.connection))
 
     def load(self, blank: Aggregate, version: int | None = None) -> Aggregate:
         """An aggregate from its stream. Turns change the cached one in place."""
@@ -56,6 +63,8 @@ class Rollbook(Application[str]):
         def fold(cached: Aggregate | None, entries: Iterable[Any]) -> Aggregate | None:
             aggregate = cached or blank
             for entry in entries:
+                if (entry.stream, entry.version) != (blank.id, aggregate.version + 1):
+                    raise Malformed("Entries are missing from a stream, or out of order.")
                 aggregate.evolve(entry)
             return aggregate if aggregate.version else None
 

@@ -3,19 +3,20 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from threading import RLock
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Executable, Table, select
+from sqlalchemy import Connection, Executable, Table, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from rollbook.domain.errors import BookError, Damaged
-from rollbook.infrastructure.location import is_url
+from rollbook.domain.errors import BookError, Damaged, InDoubt
+from rollbook.infrastructure.open_books import at_work
 from rollbook.infrastructure.storage import schema
 
 APPEND_ONLY = "Rollbook events are never changed or deleted"
 NOTHING_CHANGED = "Nothing was changed."
+PURGE_PATIENCE = 3.0
+"""Seconds that a purge waits for readers. Others wait behind it meanwhile."""
 
 
 class NoBook(BookError):
@@ -36,18 +37,14 @@ class Database(ABC):
 
     name: str
     """The place, safe to show."""
-
-    def __init__(self) -> None:
-        self.turnstile = RLock()
-        """Held by the one thread that is using the book."""
-        self._connection: Connection | None = None
+    _driver_errors: tuple[type[Exception], ...]
+    _closed = False
 
     @abstractmethod
-    def _engine_for(self, *, write: bool, create: bool) -> Engine: ...
-
-    @abstractmethod
-    def _begin(self, connection: Connection, *, write: bool, patience: float) -> None:
-        """Start a transaction. A writer holds the campaign's lock before it reads anything."""
+    def _begun(
+        self, *, write: bool, create: bool, patience: float
+    ) -> AbstractContextManager[Connection]:
+        """A connection in a transaction. A writer holds the lock before it reads anything."""
 
     @abstractmethod
     def table_names(self, connection: Connection) -> set[str]: ...
@@ -57,57 +54,73 @@ class Database(ABC):
         """Create the record's tables, with triggers that refuse to change an event."""
 
     @abstractmethod
-    def _explain(self, error: DBAPIError, *, committing: bool) -> BookError: ...
+    def _explain(self, error: BaseException, *, committing: bool) -> BookError: ...
 
     @abstractmethod
-    def purge(self) -> bool:
-        """Rewrite storage so that deleted words are in none of it. False if readers prevent it."""
+    def faults(self, connection: Connection, tables: Sequence[Table]) -> list[str]:
+        """What is wrong beneath the rows: in indexes, pages, or the shape of these tables."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def purge(self) -> None:
+        """Rewrite storage so that deleted words are in none of it, or say what prevents that."""
+
+    @abstractmethod
+    def as_it_lies(self) -> AbstractContextManager[Connection]:
+        """A view of whatever can be read of a damaged book, which changes none of it."""
+
+    @abstractmethod
+    def renewal(self, fresh: "Database") -> AbstractContextManager[Connection]:
+        """The same with writers kept out. Afterwards the book becomes what `fresh` holds."""
+
+    def close(self) -> None:
+        self._closed = True
 
     @contextmanager
     def _explained(self, *, committing: bool = False) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:
+            raise self._explain(error.orig or error, committing=committing) from None
+        except self._driver_errors as error:
             raise self._explain(error, committing=committing) from None
 
     @contextmanager
-    def transaction(
-        self, *, write: bool = False, create: bool = False, wait: bool = True
-    ) -> Iterator[Connection]:
-        """One consistent view of the book. Inside another transaction, it joins that one."""
-        with self.turnstile:
-            if self._connection:
-                yield self._connection
-                return
-            with self._explained(), self._engine_for(write=write, create=create).connect() as link:
-                self._connection = link
-                try:
-                    self._begin(link, write=write, patience=lock_patience() * wait)
-                    self._require_book(link, create=create)
-                    yield link
-                    with self._explained(committing=write):
-                        link.exec_driver_sql("COMMIT")
-                except BaseException:
-                    with suppress(SQLAlchemyError):
-                        link.exec_driver_sql("ROLLBACK")
-                    raise
-                finally:
-                    self._connection = None
+    def _in_use(self) -> Iterator[None]:
+        if self._closed:
+            raise BookError(f"This Book is closed. Open {self.name} again with open_book.")
+        with at_work(), self._explained():
+            yield
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def transaction(
+        self, *, write: bool = False, create: bool = False, patience: float | None = None
+    ) -> Iterator[Connection]:
+        """One consistent view of the book, on a connection of its own."""
+        patience = lock_patience() if patience is None else patience
+        with self._in_use(), self._begun(write=write, create=create, patience=patience) as link:
+            self._require_book(link, create=create)
+            yield link
+            if write:
+                with self._explained(committing=True):
+                    self._commit(link)
+
+    def _commit(self, connection: Connection) -> None:
+        connection.exec_driver_sql("COMMIT")
+
+    @contextmanager
+    def attempt(self, connection: Connection) -> Iterator[None]:
         """Queries that may fail without ending the transaction that they are in."""
-        with self.transaction() as connection:
-            connection.exec_driver_sql("SAVEPOINT attempt")
-            try:
-                with self._explained():
-                    yield
-            except Damaged:
+        connection.exec_driver_sql("SAVEPOINT attempt")
+        try:
+            with self._explained():
+                yield
+        except Damaged:
+            with suppress(SQLAlchemyError):
                 connection.exec_driver_sql("ROLLBACK TO attempt")
-                raise
+            raise
+        finally:
+            with suppress(SQLAlchemyError):
+                connection.exec_driver_sql("RELEASE attempt")
 
     def _require_book(self, connection: Connection, *, create: bool) -> None:
         tables = self.table_names(connection)
@@ -120,6 +133,8 @@ class Database(ABC):
         if not tables:
             raise self.missing()
         if schema.book.name not in tables:
+            if tables >= {schema.events.name, schema.words.name, schema.head.name}:
+                raise self.damaged(f"its table '{schema.book.name}' is gone")
             raise self.foreign()
         versions = connection.scalars(select(schema.book.c.schema_version)).all()
         if len(versions) == 1 and isinstance(versions[0], int) and versions[0] > schema.VERSION:
@@ -138,14 +153,14 @@ class Database(ABC):
 
     def foreign(self) -> BookError:
         return BookError(
-            f"{self.name} is not a Rollbook book. If it is an archive, 'rollbook import' "
-            f"restores it. {NOTHING_CHANGED}"
+            f"{self.name} is not a Rollbook book. If it is an archive, 'rollbook import' restores "
+            f"it. If it was a book, try 'rollbook rescue NEW_BOOK'. {NOTHING_CHANGED}"
         )
 
     def damaged(self, how: str) -> Damaged:
         return Damaged(
-            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} If 'rollbook rebuild' does not mend "
-            "it, restore a backup or import an archive into a new book."
+            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} 'rollbook verify' shows where. If "
+            "'rollbook rebuild' cannot mend it, 'rollbook rescue NEW_BOOK' saves all that is sound."
         )
 
     def busy(self) -> BookError:
@@ -154,11 +169,17 @@ class Database(ABC):
             f"seconds. {NOTHING_CHANGED} Try again, or wait longer with ROLLBOOK_LOCK_TIMEOUT."
         )
 
+    def being_read(self) -> BookError:
+        return BookError("Another program is in the middle of reading the book.")
+
     def full(self) -> BookError:
         return BookError(
             f"{self.name} could not be written: the disk is full or failing. {NOTHING_CHANGED} "
             "Free some space and try again."
         )
+
+    def in_doubt(self, cause: str) -> InDoubt:
+        return InDoubt(f"{self.name}: {cause} while committing.")
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
@@ -171,29 +192,4 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[objec
 def fetch_rows(connection: Connection, query: Executable) -> list[Any]:
     """The driver's own tuples, for bulk reads. On SQLite a boolean comes back as 0 or 1."""
     with connection.execute(query) as result:
-        try:
-            return list(result.cursor.fetchall())
-        except connection.dialect.loaded_dbapi.Error as error:
-            raise DBAPIError(None, None, error) from None
-
-
-def open_database(location: str, campaign: str | None = None) -> Database:
-    """Nothing is touched until the first transaction."""
-    if is_url(location):
-        from rollbook.infrastructure.storage.postgres import Postgres
-
-        return Postgres(location, campaign)
-    from rollbook.infrastructure.storage.sqlite import SQLite
-
-    if campaign:
-        raise BookError("--campaign picks one of a PostgreSQL database's. A file holds just one.")
-    return SQLite(location)
-
-
-def campaigns_at(location: str) -> list[str]:
-    if not is_url(location):
-        raise BookError("A file holds one campaign. Only a PostgreSQL database has a list of them.")
-    from rollbook.infrastructure.storage.postgres import Postgres
-
-    with closing(Postgres(location, None)) as database:
-        return database.campaigns()
+        return list(result.cursor.fetchall())

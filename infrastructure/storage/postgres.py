@@ -1,10 +1,17 @@
-"""Books in PostgreSQL. Each campaign has a schema, and so a log and a lock, of its own."""
+"""Books in PostgreSQL. Each campaign has a schema, and so a log and a lock, of its own.
 
+Nothing is set or prepared beyond a transaction, so a pooler may hand each to another server.
+"""
+
+import os
 import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 
-from sqlalchemy import URL, Connection, Engine, create_engine, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+import psycopg
+from sqlalchemy import Connection, Table, create_engine, select, text
 
 from rollbook.domain.errors import BookError
 from rollbook.domain.words import excerpt
@@ -12,57 +19,39 @@ from rollbook.infrastructure.storage import schema
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,
     NOTHING_CHANGED,
+    PURGE_PATIENCE,
     Database,
+    insert_rows,
     lock_patience,
 )
+from rollbook.infrastructure.storage.postgres_url import parameters_of, public_name
 
 _PREFIX = "rollbook_"
 _DEFAULT_CAMPAIGN = "campaign"
 _LONGEST_NAME = 63 - len(_PREFIX)
-
-
-def _parse(location: str) -> URL:
-    """No part of a bad URL is repeated, since there is no telling which is the password."""
-    scheme, _, rest = location.partition("://")
-    if scheme.lower() not in ("postgresql", "postgres", "postgresql+psycopg"):
-        raise BookError("A book is a file's path, or a URL that starts with postgresql://.")
-    credentials = rest.rpartition("@")[0]
-    try:
-        if re.search(r"[@/?#\s]", credentials):
-            raise ValueError
-        return make_url(f"postgresql+psycopg://{rest}")
-    except (ArgumentError, ValueError):
-        raise BookError(
-            "That URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
-            "and percent-encode any @, /, ?, # or space in the password (@ is %40)."
-        ) from None
+_INDEXED = (("words", "commitment"), ("words", "position slot"), ("events", "stream version"))
 
 
 class Postgres(Database):
+    _driver_errors = (psycopg.Error,)
+
     def __init__(self, location: str, campaign: str | None) -> None:
-        super().__init__()
-        url = _parse(location)
-        public = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
-        self._server = public.render_as_string()
-        self.name = self._server
+        parameters = {"connect_timeout": "10", **parameters_of(location)}
+        self._user = parameters.get("user")
+        self.name = self._server = public_name(parameters)
         self._campaign: str | None = None
         if campaign is not None:
             self._choose(campaign)
-        try:
-            self._engine = create_engine(
-                url.update_query_dict({"connect_timeout": "10", **url.query}),
-                isolation_level="AUTOCOMMIT",
-                paramstyle="format",
-                pool_pre_ping=True,
-                client_encoding="utf8",
-            )
-        except ImportError:
-            raise BookError(
-                "PostgreSQL needs the 'postgres' extra. Install Rollbook again as "
-                "rollbook[postgres]."
-            ) from None
-        except (ArgumentError, ValueError, TypeError):
-            raise BookError(f"The options in the URL of {self.name} cannot be read.") from None
+        self._process = os.getpid()
+        self._engine = create_engine(
+            "postgresql+psycopg://",
+            connect_args={**parameters, "client_encoding": "utf8", "prepare_threshold": None},
+            isolation_level="AUTOCOMMIT",
+            paramstyle="format",
+            pool_pre_ping=True,
+            max_overflow=-1,
+            use_native_hstore=False,
+        )
 
     def _choose(self, campaign: str) -> None:
         if not re.fullmatch(r"\w[\w .-]*", campaign) or len(campaign.encode()) > _LONGEST_NAME:
@@ -77,30 +66,43 @@ class Postgres(Database):
     def _schema(self) -> str:
         return f'"{_PREFIX}{self._campaign}"'
 
+    def _leave_parents_connections(self) -> None:
+        if self._process != os.getpid():
+            self._process = os.getpid()
+            self._engine.dispose(close=False)
+
     def campaigns(self) -> list[str]:
-        with self._explained(), self._engine.connect() as connection:
+        with self._in_use(), self._engine.connect() as connection:
             return _campaigns(connection)
 
-    def _engine_for(self, *, write: bool, create: bool) -> Engine:
-        return self._engine
+    @contextmanager
+    def _begun(self, *, write: bool, create: bool, patience: float) -> Iterator[Connection]:
+        self._leave_parents_connections()
+        with self._engine.connect() as connection:
+            if self._campaign is None:
+                self._choose_the_only_one(connection)
+            has_words = not write and schema.words.name in self.table_names(connection)
+            # A writer must see what was committed while it waited; a reader, one moment.
+            level = "READ COMMITTED" if write else "REPEATABLE READ READ ONLY"
+            connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL {level}")
+            _wait_up_to(connection, patience if write else max(patience, 2 * PURGE_PATIENCE))
+            connection.exec_driver_sql(f"SET LOCAL search_path = {self._schema}")
+            if write:
+                key = int.from_bytes(sha256(self._schema.encode()).digest()[:8], signed=True)
+                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": key})
+            elif has_words:
+                # Before the moment is fixed, so that no purge can replace the table after it.
+                connection.exec_driver_sql("LOCK TABLE words IN ACCESS SHARE MODE")
+            yield connection
 
-    def _begin(self, connection: Connection, *, write: bool, patience: float) -> None:
-        if self._campaign is None:
-            names = _campaigns(connection) or [_DEFAULT_CAMPAIGN]
-            if len(names) > 1:
-                raise BookError(
-                    f"{self.name} holds several campaigns: {excerpt(', '.join(names), 300)}. "
-                    "Pick one with --campaign NAME."
-                )
-            self._choose(names[0])
-        # A writer must see what was committed while it waited for the lock; a reader, one moment.
-        level = "READ COMMITTED" if write else "REPEATABLE READ READ ONLY"
-        connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL {level}")
-        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(round(patience * 1000), 1)}")
-        connection.exec_driver_sql(f"SET LOCAL search_path = {self._schema}")
-        if write:
-            key = int.from_bytes(sha256(self._schema.encode()).digest()[:8], signed=True)
-            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": key})
+    def _choose_the_only_one(self, connection: Connection) -> None:
+        names = _campaigns(connection) or [_DEFAULT_CAMPAIGN]
+        if len(names) > 1:
+            raise BookError(
+                f"{self.name} holds several campaigns: {excerpt(', '.join(names), 300)}. "
+                "Pick one with --campaign NAME."
+            )
+        self._choose(names[0])
 
     def table_names(self, connection: Connection) -> set[str]:
         query = text("SELECT tablename FROM pg_tables WHERE schemaname = :name")
@@ -119,49 +121,100 @@ class Postgres(Database):
         ):
             connection.exec_driver_sql(statement)
 
-    def _explain(self, error: DBAPIError, *, committing: bool) -> BookError:
-        state = getattr(error.orig, "sqlstate", None) or ""
-        cause = excerpt(" ".join(str(error.orig).partition("\n")[0].split()), 200).rstrip(".")
+    def _explain(self, error: BaseException, *, committing: bool) -> BookError:
+        state = getattr(error, "sqlstate", None) or ""
+        first_line = " ".join(str(error).partition("\n")[0].split())
+        if self._user:
+            first_line = re.sub(
+                rf'(user|role) ".*"|"{re.escape(self._user)}"', "that user", first_line
+            )
+        cause = excerpt(first_line, 200).rstrip(".")
         if state in ("55P03", "40P01"):
             return self.busy()
         if state == "53100":
             return self.full()
-        if state in ("42P01", "42703", "XX001", "XX002"):
+        if state in ("42P01", "42703", "XX000", "XX001", "XX002", "22021"):
             return self.damaged(cause)
         if state and state[:2] not in ("08", "57"):
             return BookError(f"{self.name} refused: {cause}. {NOTHING_CHANGED}")
         if committing:
-            return BookError(
-                f"The connection to {self.name} was lost while committing. All of it was recorded "
-                "or none: look at 'rollbook log' before trying again."
-            )
-        if error.connection_invalidated:
+            return self.in_doubt("the connection was lost")
+        if state or re.search("closed|lost|consuming input", cause):
             return BookError(
                 f"The connection to {self.name} was lost. {NOTHING_CHANGED} Try again."
             )
         return BookError(f"Cannot reach {self.name}: {cause}. Check the server and the URL.")
 
-    def purge(self) -> bool:
-        """VACUUM FULL keeps any row that an older transaction could still see."""
-        with self.turnstile, self._explained(), self._engine.connect() as connection:
-            blocked = connection.exec_driver_sql(
-                "SELECT count(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND ("
-                f"  age(backend_xid) >= (SELECT age(xmin) FROM {self._schema}.rollbook)"
-                "  OR datname = current_database()"
-                f"  AND age(backend_xmin) >= (SELECT age(xmin) FROM {self._schema}.rollbook))"
-                " AND backend_type IS DISTINCT FROM 'autovacuum worker'"
-            ).scalar()
-            if blocked:
-                return False
-            connection.exec_driver_sql(f"SET lock_timeout = {max(round(lock_patience() * 1e3), 1)}")
-            # The server only warns a user who may not rewrite the table, so see that it did.
-            file = f"SELECT pg_relation_filenode('{self._schema}.words')"
-            before = connection.exec_driver_sql(file).scalar()
-            connection.exec_driver_sql(f"VACUUM FULL {self._schema}.words")
-            return bool(connection.exec_driver_sql(file).scalar() != before)
+    def faults(self, connection: Connection, tables: Sequence[Table]) -> list[str]:
+        """Look each row up as commands do. The server's own check is for superusers."""
+        found = []
+        connection.exec_driver_sql("SET LOCAL jit = off")
+        for table, key in _INDEXED:
+            same = " AND ".join(f"b.{column} = a.{column}" for column in key.split())
+            lookup = f"SELECT 1 FROM {table} b WHERE {same} LIMIT 1"
+            connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+            missed = f"SELECT count(a.ctid) FROM {table} a WHERE ({lookup}) IS NULL"
+            if connection.exec_driver_sql(missed).scalar():
+                found.append(f"rows of '{table}' are missing from an index")
+            connection.exec_driver_sql("SET LOCAL enable_seqscan TO DEFAULT")
+        return found
+
+    def purge(self) -> None:
+        """Put the words that remain into a new file.
+
+        VACUUM FULL would keep whatever any transaction, standby or slot on the server might see.
+        Frozen rows are visible to all of those, so none finds the table empty.
+        """
+        with self.transaction(write=True) as connection, tempfile.TemporaryFile() as kept:
+            _wait_up_to(connection, min(PURGE_PATIENCE, lock_patience()))
+            driver: psycopg.Connection = connection.connection.driver_connection  # type: ignore[assignment]
+            try:
+                driver.execute("LOCK TABLE words")
+            except psycopg.errors.LockNotAvailable:
+                raise self.being_read() from None
+            with driver.cursor().copy("COPY words TO STDOUT") as rows:
+                kept.writelines(rows)
+            driver.execute("TRUNCATE words")
+            kept.seek(0)
+            with driver.cursor().copy("COPY words FROM STDIN (FREEZE)") as rows:
+                while block := kept.read(1 << 16):
+                    rows.write(block)
+
+    @contextmanager
+    def as_it_lies(self, *, write: bool = False) -> Iterator[Connection]:
+        with (
+            self._in_use(),
+            self._begun(write=write, create=False, patience=lock_patience()) as link,
+        ):
+            if not self.table_names(link):
+                raise self.missing()
+            yield link
+
+    @contextmanager
+    def renewal(self, fresh: Database) -> Iterator[Connection]:
+        """Emptying the tables, unlike dropping them, keeps users' grants and views."""
+        with self.as_it_lies(write=True) as connection:
+            yield connection
+            schema.RECORD.create_all(connection)
+            schema.CHECKS.create_all(connection)
+            connection.exec_driver_sql("LOCK TABLE words")
+            connection.exec_driver_sql("ALTER TABLE events DISABLE TRIGGER USER")
+            with fresh.transaction() as source:
+                for table in (*schema.RECORD.tables.values(), schema.checksums):
+                    connection.exec_driver_sql(f"TRUNCATE {table.name}")
+                    for rows in source.execute(select(table)).partitions(2_000):
+                        insert_rows(connection, table, list(map(tuple, rows)))
+            connection.exec_driver_sql("ALTER TABLE events ENABLE TRIGGER USER")
+            self._commit(connection)
 
     def close(self) -> None:
+        super().close()
+        self._leave_parents_connections()
         self._engine.dispose()
+
+
+def _wait_up_to(connection: Connection, seconds: float) -> None:
+    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(round(seconds * 1000), 1)}")
 
 
 def _campaigns(connection: Connection) -> list[str]:

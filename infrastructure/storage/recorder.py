@@ -1,19 +1,22 @@
 """eventsourcing's recorder, on SQLAlchemy Core: a gapless log whose entries are Merkle leaves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NoReturn
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
-from sqlalchemy import Connection, LargeBinary, cast, exc, func, select
+from sqlalchemy import Connection, LargeBinary, Select, cast, exc, func, select
 
+from rollbook.domain.errors import Malformed
 from rollbook.domain.merkle import Tree, leaf_hashes
 from rollbook.domain.words import Opening
-from rollbook.infrastructure.storage.database import Database, insert_rows
+from rollbook.infrastructure.storage.database import fetch_rows, insert_rows
 from rollbook.infrastructure.storage.schema import book, events, words
 
 # SQLite turns a blob that was edited by hand into text. It must still be read, to be reported.
 ENTRY = cast(events.c.entry, LargeBinary)
+LEAF = cast(events.c.leaf, LargeBinary)
 _STORED = (events.c.stream, events.c.version, events.c.type, ENTRY)
 _HASH_BYTES = 32
 
@@ -23,19 +26,27 @@ def stored_tree(connection: Connection) -> Tree:
     return Tree(size, [peaks[at : at + _HASH_BYTES] for at in range(0, len(peaks), _HASH_BYTES)])
 
 
+def store_tree(connection: Connection, tree: Tree) -> None:
+    connection.execute(book.update().values(size=tree.size, peaks=b"".join(tree.peaks)))
+
+
+def unaltered(connection: Connection, query: "Select[*tuple[Any, ...]]") -> list[Any]:
+    """The rows of a query that ends with the entry, once each is known to match its hash."""
+    rows = fetch_rows(connection, query.add_columns(LEAF))
+    if leaf_hashes(row[-2] for row in rows) != [row[-1] for row in rows]:
+        raise Malformed("An entry does not match its hash.")
+    return [row[:-1] for row in rows]
+
+
 class Recorder(ApplicationRecorder):
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, transaction: Callable[..., AbstractContextManager[Connection]]) -> None:
+        self._transaction = transaction
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
         """`openings`, if given, holds the words of each event."""
         openings: Sequence[Sequence[Opening]] = kwargs.get("openings", ())
-        with self._database.transaction(write=True) as connection:
+        with self._transaction(write=True) as connection:
             tree = stored_tree(connection)
-            if tree.size != (self.max_notification_id() or 0) or (
-                tree.size.bit_count() != len(tree.peaks)
-            ):
-                raise self._database.damaged("its log and its Merkle tree differ in size")
             positions = range(tree.size + 1, tree.size + 1 + len(stored_events))
             leaves = leaf_hashes(event.state for event in stored_events)
             rows = [
@@ -56,7 +67,7 @@ class Recorder(ApplicationRecorder):
                 ],
             )
             tree.extend(leaves)
-            connection.execute(book.update().values(size=tree.size, peaks=b"".join(tree.peaks)))
+            store_tree(connection, tree)
             return list(positions)
 
     def select_events(
@@ -75,8 +86,8 @@ class Recorder(ApplicationRecorder):
         if lte is not None:
             query = query.where(version <= lte)
         query = query.order_by(version.desc() if desc else version).limit(limit)
-        with self._database.transaction() as connection:
-            return [StoredEvent(*row) for row in connection.execute(query).all()]
+        with self._transaction() as connection:
+            return [StoredEvent(*row) for row in unaltered(connection, query)]
 
     def select_notifications(
         self,
@@ -88,18 +99,18 @@ class Recorder(ApplicationRecorder):
         inclusive_of_start: bool = True,
     ) -> Sequence[Notification]:
         position = events.c.position
-        query = select(*_STORED, position).order_by(position).limit(limit)
+        query = select(position, *_STORED).order_by(position).limit(limit)
         if start is not None:
             query = query.where(position >= start if inclusive_of_start else position > start)
         if stop is not None:
             query = query.where(position <= stop)
         if topics:
             query = query.where(events.c.type.in_(topics))
-        with self._database.transaction() as connection:
-            return [Notification(*row) for row in connection.execute(query).all()]
+        with self._transaction() as connection:
+            return [Notification(*(*row[1:], row[0])) for row in unaltered(connection, query)]
 
     def max_notification_id(self) -> int | None:
-        with self._database.transaction() as connection:
+        with self._transaction() as connection:
             last: int | None = connection.scalar(select(func.max(events.c.position)))
             return last
 

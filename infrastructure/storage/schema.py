@@ -54,3 +54,14 @@ words = Table(
 )
 
 head = Table("head", RECORD, Column("state", Text, nullable=False))
+
+CHECKS = MetaData()
+"""Derived, and absent from a book until this release or a later one has written to it."""
+
+checksums = Table(
+    "checksums",
+    CHECKS,
+    Column("size", Whole, nullable=False),
+    Column("tree", Text, nullable=False),
+    Column("state", Text, nullable=False),
+)

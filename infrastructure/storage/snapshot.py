@@ -3,36 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import TYPE_CHECKING
 
 import msgspec
-from sqlalchemy import Connection, LargeBinary, bindparam, cast, func, select
+from sqlalchemy import Connection, func, select
 
 from rollbook.domain.campaign import Campaign
 from rollbook.domain.entry import CAMPAIGN, Entry, decode, scene_number
 from rollbook.domain.errors import Damaged, Refused
+from rollbook.domain.merkle import Tree
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.receipt import Receipt
 from rollbook.domain.scene import Scene
 from rollbook.domain.state import Head, State
 from rollbook.domain.words import Opening, Words
 from rollbook.infrastructure.page import PAGE, Page
-from rollbook.infrastructure.storage import schema
+from rollbook.infrastructure.storage import schema, soundness
 from rollbook.infrastructure.storage.application import Rollbook
 from rollbook.infrastructure.storage.database import Database, fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
-from rollbook.infrastructure.storage.recorder import ENTRY, stored_tree
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree, unaltered
 from rollbook.infrastructure.storage.schema import events, words
 
 if TYPE_CHECKING:
     from rollbook.infrastructure.storage.tables import Tables
-
-_SCENE_UNTIL = (
-    select(ENTRY)
-    .where(events.c.stream == bindparam("stream"), events.c.position <= bindparam("until"))
-    .order_by(events.c.version)
-)
 
 
 class _StoredScenes:
@@ -57,6 +52,43 @@ class Snapshot:
         self.tree = stored_tree(connection)
         self.lexicon = Lexicon(connection)
         self.read = self.lexicon.read
+        self._end_is_sound = False
+        application.connection = connection
+        cached = application.cached_from
+        self.was_restored = not soundness.grows_from(connection, self.tree, cached)
+        """Whether the log no longer starts with what this process last saw in it."""
+        if self.was_restored:
+            application.forget_cached()
+
+    @cached_property
+    def table_names(self) -> set[str]:
+        return self.database.table_names(self.connection)
+
+    @cached_property
+    def checksums(self) -> soundness.Checksums | None:
+        """None if the last writer, such as an older release, left none."""
+        if schema.checksums.name not in self.table_names:
+            return None
+        query = select(schema.checksums).where(schema.checksums.c.size == self.tree.size)
+        return next(starmap(soundness.Checksums, fetch_rows(self.connection, query)), None)
+
+    def require_sound_end(self) -> None:
+        if not (
+            self._end_is_sound or soundness.ends_in(self.connection, self.tree, self.checksums)
+        ):
+            raise self.database.damaged("the end of its log and its Merkle tree disagree")
+        self._end_is_sound = True
+
+    def storage_faults(self, *, projections: bool = False) -> list[str]:
+        ours = (*schema.RECORD.tables.values(), schema.checksums)
+        tables = [table for table in ours if table.name in self.table_names]
+        return self.database.faults(
+            self.connection, tables + (self.tables.in_use() if projections else [])
+        )
+
+    def require_sound_storage(self) -> None:
+        if faults := self.storage_faults():
+            raise self.database.damaged(faults[0])
 
     @cached_property
     def tables(self) -> "Tables":
@@ -90,7 +122,7 @@ class Snapshot:
 
     def head(self) -> Head | None:
         """None if it has been dropped or is unreadable."""
-        if schema.head.name not in self.database.table_names(self.connection):
+        if schema.head.name not in self.table_names:
             return None
         stored = self.connection.scalars(select(schema.head.c.state)).all()
         try:
@@ -100,14 +132,19 @@ class Snapshot:
 
     def state(self) -> State:
         head = self.head() if self.tree.size else Head()
-        if head is None or head.scenes != self.scene_count():
+        state = self.state_under(head) if head and head.scenes == self.scene_count() else None
+        if state is None or (self.checksums and self.checksums.state != soundness.of_state(state)):
             raise Damaged(
                 f"The head state of {self.database.name} is missing or out of step with its log. "
                 "'rollbook verify' checks the log, and 'rollbook rebuild' derives the head again."
             )
+        return state
+
+    def state_under(self, head: Head) -> State:
         return State(self.campaign(), head, _StoredScenes(self.application))
 
     def receipt(self) -> Receipt:
+        self.require_sound_end()
         first = self.application.load(Campaign(), version=1)
         return Receipt(first.identity, self.tree.size, self.tree.root().hex())
 
@@ -134,9 +171,8 @@ class Snapshot:
 
     def scene_at(self, number: int, until: int) -> Scene:
         scene = Scene.blank(number)
-        for raw in self.connection.scalars(
-            _SCENE_UNTIL, {"stream": scene.id, "until": until}
-        ).all():
+        by_then = select(ENTRY).where(events.c.stream == scene.id, events.c.position <= until)
+        for (raw,) in unaltered(self.connection, by_then.order_by(events.c.version)):
             scene.evolve(decode(raw))
         return scene
 
@@ -167,7 +203,7 @@ class Snapshot:
 
     def pages(self, after: int | None = None, until: int | None = None) -> Iterator[Page]:
         """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
-        columns = (events.c.position, ENTRY, cast(events.c.leaf, LargeBinary))
+        columns = (events.c.position, ENTRY, LEAF)
         labels = (events.c.stream, events.c.version, events.c.type)
         while True:
             query = select(*columns, *labels).order_by(events.c.position).limit(PAGE)
@@ -199,10 +235,10 @@ class Snapshot:
 
     def raw_entries(self) -> Iterator[Sequence[bytes]]:
         """Only the entries' bytes, a page at a time: all that a rebuild needs."""
-        for start in range(0, self.tree.size, PAGE):
-            on_page = events.c.position.between(start + 1, start + PAGE)
-            query = select(ENTRY).where(on_page).order_by(events.c.position)
-            yield [raw for (raw,) in fetch_rows(self.connection, query)]
+        tree = Tree()
+        yield from soundness.checked_entries(self.connection, tree)
+        if tree != self.tree:
+            raise self.database.damaged("its log and its Merkle tree disagree")
 
     def all_words(self) -> Iterator[tuple[int, Words, str]]:
         for start in range(0, self.tree.size, PAGE):

@@ -1,89 +1,155 @@
-"""A book as one SQLite file."""
+"""A book as one SQLite file.
+
+Each transaction opens the file and closes it. So between two of them the process holds no lock
+and the file is whole, to be copied, moved, replaced or inherited by a forked child.
+"""
 
 import os
 import sqlite3
-import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, NullPool, StaticPool, create_engine
+from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from rollbook.domain.errors import BookError
-from rollbook.infrastructure.storage import schema
+from rollbook.domain.words import excerpt
+from rollbook.infrastructure import drafts, open_books
+from rollbook.infrastructure.location import without_passwords
+from rollbook.infrastructure.storage import schema, sqlite_files
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,
     NOTHING_CHANGED,
+    PURGE_PATIENCE,
     Database,
     lock_patience,
 )
+from rollbook.infrastructure.storage.sqlite_files import code_of, wal_of
 
-_PURGE_PATIENCE = 3.0
-_PRAGMAS = ("synchronous=FULL", "secure_delete=FAST", "cache_size=-32768")
+_LONG_WAL = 4 << 20
+_A_MOMENT = 2.0
+"""Seconds that any connection may wait for another to finish opening or closing the file."""
+_DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
 
 # These change no value. Without them the driver searches for an adapter for each None and each
 # boolean that it binds, which triples the time to write a row of the projections.
 sqlite3.adapters.setdefault((bool, sqlite3.PrepareProtocol), int)
 sqlite3.adapters.setdefault((type(None), sqlite3.PrepareProtocol), lambda none: none)
 
+# One engine, and so one cache of compiled statements, serves every connection that we open.
+_opened: ContextVar[sqlite3.Connection] = ContextVar("opened")
+_ENGINE = create_engine(
+    "sqlite://", creator=lambda: _opened.get(), poolclass=NullPool, isolation_level="AUTOCOMMIT"
+)
+
+
+@contextmanager
+def _through_core(driver: sqlite3.Connection) -> Iterator[Connection]:
+    with closing(driver):
+        _opened.set(driver)
+        with _ENGINE.connect() as connection:
+            yield connection
+
 
 class SQLite(Database):
+    # The driver cannot decode a complaint that quotes a damaged schema.
+    _driver_errors = (sqlite3.Error, UnicodeDecodeError)
+
     def __init__(self, location: str) -> None:
-        super().__init__()
-        self.name = location
-        self.path = Path(os.path.realpath(os.path.expanduser(location)))  # noqa: PTH111
-        self._engine: Engine | None = None
+        self.name = without_passwords(location)
+        self._given = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111
+        open_books.hold(self, self._given)
 
-    def _engine_for(self, *, write: bool, create: bool) -> Engine:
+    def close(self) -> None:
+        super().close()
+        open_books.release(self)
+
+    @property
+    def path(self) -> Path:
+        """Where the name leads now."""
+        return Path(os.path.realpath(self._given))
+
+    def _found(self, *, create: bool = False) -> Path:
+        path = self.path
+        if path.exists() and not path.is_file():
+            raise self.foreign()
+        if not path.exists() and not create:
+            raise self.missing()
+        if not path.parent.is_dir():
+            raise BookError(f"The folder for {self.name} does not exist. Create it first.")
+        return path
+
+    @contextmanager
+    def _opening(self) -> Iterator[None]:
         try:
-            exists = self.path.exists()
-            if exists and not self.path.is_file():
-                raise self.foreign()
-            if not exists and not create:
-                raise self.missing()
-            if not self.path.parent.is_dir():
-                raise BookError(f"The folder for {self.name} does not exist. Create it first.")
-            frozen = not _writable(self.path.parent) or (exists and not _writable(self.path))
-        except OSError as error:
-            raise BookError(f"{self.name} cannot be opened: {error.strerror}.") from None
-        if frozen and write:
-            raise self._read_only()
-        if frozen:
-            # Not kept: a connection that is told nothing changes would never see it if it did.
-            return self._new_engine("ro" if self._has_wal() else "ro&immutable=1")
-        self._engine = self._engine or self._new_engine("rwc" if create else "rw")
-        return self._engine
-
-    def _has_wal(self) -> bool:
-        return Path(f"{self.path}-wal").exists()
-
-    def _new_engine(self, mode: str) -> Engine:
-        def connect() -> sqlite3.Connection:
-            connection = sqlite3.connect(
-                f"{self.path.as_uri()}?mode={mode}",
-                uri=True,
-                timeout=lock_patience(),
-                check_same_thread=False,
-            )
-            try:
-                for pragma in _PRAGMAS:
-                    connection.execute(f"PRAGMA {pragma}")
-            except sqlite3.Error:
-                connection.close()
+            yield
+        except TimeoutError:
+            raise self.busy() from None
+        except (OSError, ValueError) as error:
+            if isinstance(error, UnicodeDecodeError):
                 raise
-            return connection
+            cause = error.strerror if isinstance(error, OSError) else "that is not a file's name"
+            raise BookError(f"{self.name} cannot be opened: {cause}.") from None
 
-        pool = NullPool if mode.startswith("ro") else StaticPool
-        return create_engine(
-            "sqlite://", creator=connect, poolclass=pool, isolation_level="AUTOCOMMIT"
-        )
+    def _connect(self, *, write: bool, create: bool, patience: float) -> sqlite3.Connection:
+        patience = max(patience, _A_MOMENT)
+        with self._opening():
+            path = self._found(create=create)
+            if not _writable(path):
+                if write:
+                    raise self._read_only()
+                return sqlite_files.private_copy(path, patience)
+            # Each hard link would get a -wal of its own, and only the file itself is common.
+            if path.exists() and path.stat().st_nlink > 1:
+                return sqlite_files.connect_alone(path, patience)
+        try:
+            return sqlite_files.connect(path, "rwc" if create else "rw", patience)
+        except sqlite3.Error as error:
+            if write or code_of(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise
+            return sqlite_files.connect_alone(path, patience)
 
-    def _begin(self, connection: Connection, *, write: bool, patience: float) -> None:
-        _wait_up_to(connection, patience)
-        if write and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal":
+    @contextmanager
+    def _begun(self, *, write: bool, create: bool, patience: float) -> Iterator[Connection]:
+        before = _identity(self._given)
+        driver = self._connect(write=write, create=create, patience=patience)
+        with _through_core(driver) as connection:
+            if not write:
+                driver.execute("BEGIN")
+                yield connection
+                return
+            _wait_up_to(driver, patience)
+            self._use_wal(connection, driver, patience)
+            driver.execute("BEGIN IMMEDIATE")
+            book, wal = self._files()
+            connection.info["files"] = (before or book, wal)
+            yield connection
+            # The commit stands, whatever becomes of this. The last to leave does it anyway.
+            with suppress(sqlite3.Error, OSError):
+                if wal_of(self.path).stat().st_size > _LONG_WAL:
+                    _empty_wal(driver, 0.05)
+
+    def _use_wal(self, connection: Connection, driver: sqlite3.Connection, patience: float) -> None:
+        if driver.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
             tables = self.table_names(connection)
             if not tables or schema.book.name in tables:
-                _switch_to_wal(connection, patience)
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                switch = "PRAGMA journal_mode=WAL"
+                sqlite_files.patiently(lambda: driver.execute(switch).fetchall(), patience)
+
+    def _files(self) -> tuple[object, object]:
+        return _identity(self._given), _identity(wal_of(self.path))
+
+    def _commit(self, connection: Connection) -> None:
+        """What is written to a file that has lost its name, nobody will find."""
+        if self._files() != connection.info["files"]:
+            raise BookError(
+                f"{self.name} was moved or replaced while it was being written. {NOTHING_CHANGED}"
+            )
+        super()._commit(connection)
+        if self._files() != connection.info["files"]:
+            raise self.in_doubt("the file was moved or replaced")
 
     def table_names(self, connection: Connection) -> set[str]:
         names = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -97,10 +163,12 @@ class SQLite(Database):
                 f"BEGIN SELECT RAISE(ABORT, '{APPEND_ONLY}'); END"
             )
 
-    def _explain(self, error: DBAPIError, *, committing: bool) -> BookError:
-        match _primary_code(error):
-            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+    def _explain(self, error: BaseException, *, committing: bool) -> BookError:
+        match code_of(error):
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED | sqlite3.SQLITE_PROTOCOL:
                 return self.busy()
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR if committing:
+                return self.in_doubt("the disk is full or failing, as was found")
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
                 return self.full()
             case sqlite3.SQLITE_NOTADB:
@@ -109,7 +177,9 @@ class SQLite(Database):
                 return self._read_only()
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
                 return BookError(f"{self.name} cannot be opened. Check its permissions.")
-        return self.damaged(str(error.orig)[:200])
+        if isinstance(error, UnicodeDecodeError):
+            return self.damaged("it holds bytes that are not text where text belongs")
+        return self.damaged(excerpt(str(error).partition(" with text ")[0], 200))
 
     def _read_only(self) -> BookError:
         return BookError(
@@ -117,42 +187,124 @@ class SQLite(Database):
             "Make it writable, or work on a copy."
         )
 
-    def purge(self) -> bool:
+    def faults(self, connection: Connection, tables: Sequence[Table]) -> list[str]:
+        found = connection.exec_driver_sql("PRAGMA integrity_check(3)").scalars()
+        return [
+            *(excerpt(fault.splitlines()[-1], 100) for fault in found if fault != "ok"),
+            *_misshapen(connection, tables),
+        ]
+
+    def purge(self) -> None:
         """Moving rows between pages can leave copies of them, so the whole file is rewritten."""
-        engine = self._engine_for(write=True, create=False)
-        with self.turnstile, self._explained(), engine.connect() as connection:
-            _wait_up_to(connection, lock_patience())
-            connection.exec_driver_sql("VACUUM")
-            _wait_up_to(connection, min(_PURGE_PATIENCE, lock_patience()))
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+        drafts.sweep(self.path.parent)
+        patience = lock_patience()
+        with (
+            self._in_use(),
+            closing(self._connect(write=True, create=False, patience=patience)) as driver,
+        ):
+            driver.execute("VACUUM")
+            if not _empty_wal(driver, min(PURGE_PATIENCE, patience)):
+                raise self.being_read()
+
+    @contextmanager
+    def as_it_lies(self) -> Iterator[Connection]:
+        with self._explained(), self._opening(), open_books.undisturbed():
+            driver = self._salvageable(self._found())
+        with self._explained(), _through_core(driver) as connection:
+            yield connection
+
+    def _salvageable(self, path: Path) -> sqlite3.Connection:
+        with suppress(sqlite3.Error, UnicodeDecodeError, DBAPIError):
+            copy = Scratch(sqlite_files.private_copy(path, lock_patience()))
+            copy.driver.executescript(_DESPITE_ITS_SCHEMA)
+            if copy.has_the_records_tables():
+                return copy.driver
+        with closing(Scratch()) as blank:
+            with blank.transaction(write=True, create=True):
+                pass
+            return sqlite_files.under_first_page(path, blank.driver.serialize())
+
+    @contextmanager
+    def renewal(self, fresh: Database) -> Iterator[Connection]:
+        assert isinstance(fresh, Scratch)
+        with self._in_use():
+            with self._opening():
+                if not _writable(path := self._found()):
+                    raise self._read_only()
+            driver = sqlite_files.connect_alone(path, lock_patience(), _DESPITE_ITS_SCHEMA)
+            with _through_core(driver) as connection:
+                driver.executescript("BEGIN EXCLUSIVE; COMMIT;")
+                [(page_size,)] = driver.execute("PRAGMA page_size")
+                fresh.driver.execute(f"PRAGMA page_size={page_size}")
+                yield connection
+                fresh.driver.backup(driver)
+
+
+class Scratch(SQLite):
+    """A book with no file, which is gone when it is closed or the process dies."""
+
+    def __init__(self, driver: sqlite3.Connection | None = None) -> None:
+        self.name = "The temporary copy"
+        self.driver = driver or sqlite_files.nameless()
+        self._engine = create_engine(
+            "sqlite://",
+            creator=lambda: self.driver,
+            poolclass=StaticPool,
+            isolation_level="AUTOCOMMIT",
+        )
 
     def close(self) -> None:
-        if self._engine:
-            self._engine.dispose()
-            self._engine = None
+        super().close()
+        self.driver.close()
+
+    @contextmanager
+    def _begun(self, *, write: bool, create: bool, patience: float) -> Iterator[Connection]:
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    def _commit(self, connection: Connection) -> None:
+        connection.exec_driver_sql("COMMIT")
+
+    def has_the_records_tables(self) -> bool:
+        with self._engine.connect() as connection:
+            return not _misshapen(connection, (schema.events, schema.words))
+
+
+def _misshapen(connection: Connection, tables: Sequence[Table]) -> list[str]:
+    def as_stored(table: Table) -> list[tuple[object, ...]]:
+        columns = connection.exec_driver_sql(f"PRAGMA table_info({table.name})")
+        return [(column.name, column.type, bool(column.pk)) for column in columns]
+
+    return [
+        f"the table '{table.name}' has other columns"
+        for table in tables
+        if as_stored(table)
+        != [(c.name, c.type.compile(connection.dialect), c.primary_key) for c in table.columns]
+    ]
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return None
+    return found.st_dev, found.st_ino
 
 
 def _writable(path: Path) -> bool:
-    """The mode is asked too, because the system lets root write to anything."""
-    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+    """A file's mode is asked too, since root may write to any. A folder's misleads on Windows."""
+    if not path.exists():
+        return os.access(path.parent, os.W_OK)
+    allowed = os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
+    return allowed and bool(path.stat().st_mode & 0o222)
 
 
-def _primary_code(error: DBAPIError) -> int:
-    return int(getattr(error.orig, "sqlite_errorcode", 0)) & 0xFF
+def _wait_up_to(driver: sqlite3.Connection, seconds: float) -> None:
+    driver.execute(f"PRAGMA busy_timeout={round(seconds * 1000)}").fetchall()
 
 
-def _wait_up_to(connection: Connection, seconds: float) -> None:
-    connection.exec_driver_sql(f"PRAGMA busy_timeout={round(seconds * 1000)}")
-
-
-def _switch_to_wal(connection: Connection, patience: float) -> None:
-    """SQLite does not wait for this lock, and processes that create one book race for it."""
-    deadline = time.monotonic() + patience
-    while True:
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL").all()
-            return
-        except DBAPIError as error:
-            if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
-                raise
-            time.sleep(0.02)
+def _empty_wal(driver: sqlite3.Connection, patience: float) -> bool:
+    _wait_up_to(driver, patience)
+    [(blocked, *_)] = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not blocked

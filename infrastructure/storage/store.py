@@ -1,27 +1,41 @@
 """A book's storage: snapshots to read, and transactions to write."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from threading import Lock
+from typing import TypeVar
 
 import msgspec
 from eventsourcing.persistence import IntegrityError
+from sqlalchemy import Connection, select
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import decode_all
-from rollbook.domain.errors import BookError, Damaged, Malformed
+from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.state import Head
+from rollbook.domain.state import State
 from rollbook.domain.words import Opening
+from rollbook.infrastructure.open_books import at_work
 from rollbook.infrastructure.progress import Progress, silent
-from rollbook.infrastructure.storage import schema
+from rollbook.infrastructure.storage import schema, soundness
 from rollbook.infrastructure.storage.application import Rollbook, stored_event
-from rollbook.infrastructure.storage.database import NoBook, open_database
+from rollbook.infrastructure.storage.database import (
+    NOTHING_CHANGED,
+    Database,
+    NoBook,
+    insert_rows,
+    lock_patience,
+)
+from rollbook.infrastructure.storage.engines import open_database
 from rollbook.infrastructure.storage.projector import catch_up, project_all
-from rollbook.infrastructure.storage.recorder import stored_tree
+from rollbook.infrastructure.storage.recorder import LEAF, stored_tree
 from rollbook.infrastructure.storage.snapshot import Snapshot
 
 # What folding events or rows raises when they are not what Rollbook wrote.
-_NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+_FIRST_LEAF = select(LEAF).where(schema.events.c.position == 1)
+View = TypeVar("View", bound=Snapshot)
 
 
 class Writer(Snapshot):
@@ -35,7 +49,7 @@ class Writer(Snapshot):
             ]
             self.application.save(*turn.entries, openings=openings)
             self._appended([entry.data for entry in turn.entries])
-            self.set_head(turn.state.head)
+            self.set_head(turn.state)
 
     def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
         """Add audited entries byte for byte. The caller sets the head."""
@@ -53,30 +67,39 @@ class Writer(Snapshot):
                 if self.connection.execute(words.delete().where(erased)).rowcount:
                     self.connection.execute(schema.book.update().values(unpurged=self.tree.size))
 
-    def set_head(self, head: Head) -> None:
-        self.connection.execute(schema.head.delete())
-        state = msgspec.json.encode(head).decode()
-        self.connection.execute(schema.head.insert().values(state=state))
+    def set_head(self, state: State) -> None:
+        _, leaf = soundness.last_leaf(self.connection)
+        tree = soundness.of_tree(self.tree, leaf or b"")
+        self.checksums = soundness.Checksums(self.tree.size, tree, soundness.of_state(state))
+        head = (msgspec.json.encode(state.head).decode(),)
+        for table, row in ((schema.head, head), (schema.checksums, self.checksums)):
+            if table.name not in self.table_names:
+                table.create(self.connection)
+                self.table_names.add(table.name)
+            self.connection.execute(table.delete())
+            insert_rows(self.connection, table, [row])
 
 
 class Store:
+    """Threads may share one. Writers take turns, and readers wait for nobody."""
+
     def __init__(
-        self, location: str, campaign: str | None = None, progress: Progress = silent
+        self, location: str | Database, campaign: str | None = None, progress: Progress = silent
     ) -> None:
-        self.database = open_database(location, campaign)
+        self.database = open_database(location, campaign) if isinstance(location, str) else location
         self.progress = progress
         self.commits = 0
         """How many of this store's transactions added to the log, or may have."""
-        self._application = Rollbook(self.database)
+        self._turnstile = Lock()
+        self._idle: list[Rollbook] = []
+        self._first_leaf: bytes | None = None
 
     @property
     def name(self) -> str:
         return self.database.name
 
     def close(self) -> None:
-        with self.database.turnstile:
-            self._application.forget_cached()
-            self.database.close()
+        self.database.close()
 
     def exists(self) -> bool:
         try:
@@ -86,75 +109,132 @@ class Store:
             return False
 
     @contextmanager
-    def reading(self) -> Iterator[Snapshot]:
-        with self.database.transaction() as connection, self._guarded():
-            yield Snapshot(self.database, connection, self._application)
-
-    @contextmanager
-    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
-        # No other thread may meet the aggregates of a failed turn before they are forgotten.
-        with self.database.turnstile:
-            before = self.commits
-            try:
-                with (
-                    self.database.transaction(write=True, create=create, wait=wait) as connection,
-                    self._guarded(),
-                ):
-                    writer = Writer(self.database, connection, self._application)
-                    size = writer.tree.size
-                    yield writer
-                    self.commits += writer.tree.size > size
-            except BaseException as error:
-                if isinstance(error, BookError):
-                    self.commits = before
-                self._application.forget_cached()
-                raise
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _cache(self) -> Iterator[Rollbook]:
+        """One that met an error is not put back, since a failed turn has changed its aggregates."""
         try:
-            yield
-        except (*_NONSENSE, IntegrityError, Malformed) as error:
-            self._application.forget_cached()
+            application = self._idle.pop()
+        except IndexError:
+            application = Rollbook()
+        yield application
+        self._idle.append(application)
+
+    @contextmanager
+    def _view(self, kind: type[View], connection: Connection, cache: Rollbook) -> Iterator[View]:
+        try:
+            view = kind(self.database, connection, cache)
+            if view.tree.size and not (self._first_leaf and view.tree == cache.cached_from):
+                self._require_same_campaign(connection)
+            yield view
+            cache.cached_from = view.tree
+        except Malformed as error:
+            raise self.database.damaged(str(error).rstrip(".").lower()) from None
+        except UnicodeDecodeError:
+            raise
+        except (*NONSENSE, IntegrityError) as error:
             raise Damaged(
                 f"Rollbook cannot make sense of {self.name} ({type(error).__name__}). "
                 "'rollbook verify' shows whether it is damaged. If it is sound, please report this."
             ) from error
 
+    def _require_same_campaign(self, connection: Connection) -> None:
+        with suppress(Damaged), self.database.attempt(connection):
+            first = connection.scalar(_FIRST_LEAF)
+            self._first_leaf = self._first_leaf or first
+            if first and first != self._first_leaf:
+                raise BookError(
+                    f"{self.name} now holds another campaign than when it was opened. "
+                    f"{NOTHING_CHANGED} Open it again."
+                )
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        with (
+            self._cache() as cache,
+            self.database.transaction() as connection,
+            self._view(Snapshot, connection, cache) as snapshot,
+        ):
+            yield snapshot
+
+    @contextmanager
+    def _turn_to_write(self, patience: float) -> Iterator[float]:
+        """Gives the patience that is left for waiting on other processes."""
+        deadline = time.monotonic() + patience
+        with at_work():
+            if not self._turnstile.acquire(timeout=patience):
+                raise self.database.busy()
+            try:
+                yield max(deadline - time.monotonic(), 0)
+            finally:
+                self._turnstile.release()
+
+    @contextmanager
+    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
+        with self._turn_to_write(lock_patience() if wait else 0) as patience:
+            before = self.commits
+            try:
+                with (
+                    self._cache() as cache,
+                    self.database.transaction(write=True, create=create, patience=patience) as link,
+                    self._view(Writer, link, cache) as writer,
+                ):
+                    writer.require_sound_end()
+                    size = writer.tree.size
+                    yield writer
+                    self.commits += writer.tree.size > size
+            except InDoubt as doubt:
+                if self.commits == before or not self._went_through(writer, doubt):
+                    self.commits = before
+                    raise BookError(f"{doubt} {NOTHING_CHANGED} Try again.") from None
+            except BookError:
+                self.commits = before
+                raise
+
+    def _went_through(self, writer: Writer, doubt: InDoubt) -> bool:
+        """Asked under the lock, which a commit that is still on its way would hold."""
+        try:
+            with self.database.transaction(write=True) as connection:
+                return soundness.grows_from(connection, stored_tree(connection), writer.tree)
+        except BookError:
+            raise InDoubt(
+                f"{doubt} All of it was recorded or none: look at 'rollbook log' before trying "
+                "again."
+            ) from None
+
     @contextmanager
     def projected(self) -> Iterator[Snapshot]:
         """A snapshot for reading rows, after bringing the projection tables up to date."""
         with self.reading() as snapshot:
-            behind = snapshot.tables.position() != snapshot.tree.size
-        if behind:
-            # Rows are right without this, so a busy, full or read-only book goes without.
-            with suppress(BookError), self.writing(wait=False) as writer:
-                catch_up(writer, self.progress)
+            if snapshot.tables.position() == snapshot.tree.size:
+                yield snapshot
+                return
+        # Rows are right without this, so a busy, full or read-only book goes without.
+        with suppress(BookError), self.writing(wait=False) as writer:
+            catch_up(writer, self.progress)
         with self.reading() as snapshot:
             yield snapshot
 
-    def rebuild(self) -> int:
-        """Drop all that is derived and derive it again. Gives the number of events."""
+    def derive_again(self) -> int:
+        """Drop the projections and the head, and derive them. Gives the number of events."""
         with self.writing() as writer:
-            head = project_all(writer, self.progress)
-            schema.head.create(writer.connection, checkfirst=True)
-            writer.set_head(head)
+            writer.require_sound_storage()
+            writer.set_head(writer.state_under(project_all(writer, self.progress)))
             return writer.tree.size
 
-    def purge(self) -> bool:
-        """Clear redacted words out of freed space. False if they may still be there."""
+    def purge(self) -> None:
+        """Clear redacted words out of freed space, or say why they may still be there."""
         with self.reading() as snapshot:
             unpurged = snapshot.unpurged()
         if not unpurged:
-            return True
+            return
         try:
-            if not self.database.purge():
-                return False
+            self.database.purge()
             with self.writing() as writer:
                 this_one = schema.book.c.unpurged == unpurged
                 writer.connection.execute(
                     schema.book.update().where(this_one).values(unpurged=None)
                 )
-        except BookError:
-            return False
-        return True
+        except BookError as error:
+            raise BookError(
+                "The words are out of the record, but are not purged from its storage yet. "
+                f"{str(error).replace(f' {NOTHING_CHANGED}', '')} Finish with 'rollbook purge'."
+            ) from None

@@ -62,6 +62,9 @@ class Tables:
         self._connection = connection
         self._exist = cache(lambda: database.table_names(connection) >= set(_METADATA.tables))
 
+    def in_use(self) -> list[Table]:
+        return list(_METADATA.tables.values()) if self.position() else []
+
     def position(self) -> int:
         """How far into the log the tables reach: 0 if they are absent or of another layout."""
         if not self._exist():

@@ -33,7 +33,7 @@ def recorder(engine):
     with the_store() as store:
         with store.writing(create=True):
             pass
-        yield Recorder(store.database)
+        yield Recorder(store.database.transaction)
 
 
 @pytest.mark.parametrize("case", ["test_insert_select", "test_concurrent_no_conflicts"])

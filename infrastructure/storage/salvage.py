@@ -1,0 +1,74 @@
+"""Reads what is left of a damaged book, going around whatever cannot be read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from itertools import count
+from typing import Any
+
+from sqlalchemy import Connection, Select, select
+from sqlalchemy.exc import MultipleResultsFound, NoResultFound
+
+from rollbook.domain.errors import Damaged
+from rollbook.domain.merkle import Tree
+from rollbook.domain.words import SALT_BYTES, Opening, commit
+from rollbook.infrastructure.page import PAGE
+from rollbook.infrastructure.storage.database import Database, fetch_rows
+from rollbook.infrastructure.storage.lexicon import TEXT
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree
+from rollbook.infrastructure.storage.schema import events, words
+
+_ENTRIES = select(events.c.position, ENTRY, LEAF)
+_WORDS = select(words.c.position, words.c.salt, TEXT)
+
+
+class Remains:
+    def __init__(self, database: Database, connection: Connection) -> None:
+        self._database = database
+        self._connection = connection
+        self._words: dict[object, list[Opening]] = {}
+        self._words_for = range(0)
+
+    def stated_tree(self) -> Tree | None:
+        with suppress(Damaged, NoResultFound, MultipleResultsFound, TypeError), self._attempt():
+            tree = stored_tree(self._connection)
+            return tree if isinstance(tree.size, int) else None
+        return None
+
+    def _attempt(self) -> AbstractContextManager[None]:
+        return self._database.attempt(self._connection)
+
+    def _rows(self, query: "Select[*tuple[Any, ...]]", span: range) -> list[Any]:
+        position = query.selected_columns[0]
+        with suppress(Damaged, MemoryError), self._attempt():
+            return fetch_rows(self._connection, query.where(position.between(span[0], span[-1])))
+        middle = len(span) // 2
+        return self._rows(query, span[:middle]) + self._rows(query, span[middle:]) if middle else []
+
+    def entries(self) -> Iterator[tuple[int, bytes, object]]:
+        """Each position that can be read, in order, with its entry and its stored hash."""
+        for start in count(1, PAGE):
+            span = range(start, start + PAGE)
+            found = {row[0]: row for row in self._rows(_ENTRIES, span) if isinstance(row[1], bytes)}
+            if not found:
+                return
+            yield from (found[position] for position in span if position in found)
+
+    def openings(self, position: int, commitments: Sequence[str]) -> list[Opening]:
+        """Those of an entry's words that still match it."""
+        if commitments and position not in self._words_for:
+            self._words_for = range(position, position + PAGE)
+            self._words = self._read_words(self._words_for)
+        at_hand = {one.commitment: one for one in self._words.get(position, ())}
+        if not at_hand.keys() >= set(commitments):
+            alone = self._read_words(range(position, position + 1))
+            at_hand |= {one.commitment: one for one in alone.get(position, ())}
+        return [at_hand[wanted] for wanted in commitments if wanted in at_hand]
+
+    def _read_words(self, span: range) -> dict[object, list[Opening]]:
+        found = defaultdict(list)
+        for position, stored_salt, text in self._rows(_WORDS, span):
+            with suppress(TypeError, ValueError, AttributeError):
+                if len(salt := bytes.fromhex(stored_salt)) == SALT_BYTES:
+                    found[position].append(Opening(commit(salt, text), salt.hex(), text))
+        return found

@@ -1,0 +1,89 @@
+"""Checks of what a command is about to rely on. They catch accidents; receipts catch keepers."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from rollbook.domain.errors import Malformed
+from rollbook.domain.merkle import Tree, leaf_hashes
+from rollbook.domain.state import State
+from rollbook.infrastructure.page import PAGE
+from rollbook.infrastructure.storage.database import fetch_rows
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF
+from rollbook.infrastructure.storage.schema import events
+
+_IN_ORDER = events.c.position
+_LAST = select(events.c.position, ENTRY, LEAF).order_by(_IN_ORDER.desc()).limit(1)
+
+
+class Checksums(NamedTuple):
+    """Left by each write, so that the next can trust the tree and the head without a replay."""
+
+    size: int
+    tree: str
+    state: str
+
+
+def of_tree(tree: Tree, last_leaf: bytes) -> str:
+    return sha256(b"".join((*tree.peaks, last_leaf))).hexdigest()
+
+
+def of_state(state: State) -> str:
+    versions = (state.campaign.version, state.latest.version)
+    return sha256(msgspec.json.encode((state.head, versions), order="sorted")).hexdigest()
+
+
+def last_leaf(connection: Connection) -> tuple[int, bytes | None]:
+    """The last position, and the hash of its entry unless the stored one differs."""
+    for position, entry, leaf in fetch_rows(connection, _LAST):
+        return position, leaf if leaf_hashes([entry]) == [leaf] else None
+    return 0, None
+
+
+def grows_from(connection: Connection, tree: Tree, earlier: Tree) -> bool:
+    if not 0 < earlier.size < tree.size:
+        return earlier.size == 0 or earlier == tree
+    grown = Tree(earlier.size, list(earlier.peaks))
+    for start in range(earlier.size, tree.size, PAGE):
+        query = select(LEAF).where(_IN_ORDER.between(start + 1, min(start + PAGE, tree.size)))
+        grown.extend([leaf for (leaf,) in fetch_rows(connection, query.order_by(_IN_ORDER))])
+    return grown == tree
+
+
+def ends_in(connection: Connection, tree: Tree, checksums: Checksums | None) -> bool:
+    """Whether the tree is the log's. Without a checksum that says so, all of the log is read."""
+    position, leaf = last_leaf(connection)
+    if position != tree.size or leaf is None:
+        return position == 0 and tree == Tree()
+    if checksums and checksums.tree == of_tree(tree, leaf):
+        return True
+    derived = Tree()
+    for _ in checked_entries(connection, derived):
+        pass
+    return derived == tree
+
+
+def checked_entries(connection: Connection, tree: Tree) -> Iterator[Sequence[bytes]]:
+    """Every entry, checked against how it is hashed and filed, and added to a blank tree."""
+    columns = select(
+        events.c.position, ENTRY, LEAF, events.c.stream, events.c.type, events.c.version
+    )
+    while rows := fetch_rows(
+        connection, columns.where(tree.size < _IN_ORDER).order_by(_IN_ORDER).limit(PAGE)
+    ):
+        positions, entries, leaves, *_ = zip(*rows, strict=True)
+        if (
+            positions != tuple(range(tree.size + 1, tree.size + 1 + len(rows)))
+            or leaf_hashes(entries) != list(leaves)
+            or not all(
+                entry.endswith(f',"type":"{kind}","version":{version}}}'.encode())
+                and f',"stream":"{stream}",'.encode() in entry
+                for _, entry, _, stream, kind, version in rows
+            )
+        ):
+            raise Malformed("An entry is missing, or does not match how it is hashed or filed.")
+        tree.extend(list(leaves))
+        yield entries

@@ -1,0 +1,140 @@
+"""Ways to open a SQLite file: to use it, to read it without leave to write, and to salvage it."""
+
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import TypeVar
+from urllib.parse import quote
+
+Result = TypeVar("Result")
+
+# Left to itself SQLite checkpoints without the write lock, which up to 3.51.2 can lose a commit
+# (sqlite.org/wal.html, "The WAL-Reset Bug"). macOS reaches the disk only with fullfsync.
+_PRAGMAS = """
+    PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA wal_autocheckpoint=0;
+    PRAGMA secure_delete=FAST; PRAGMA cache_size=-32768;
+"""
+# From sqlite.org/fileformat.html and walformat.html.
+_READERS_LOCK = (510, 2**30 + 2)
+_PAGE_SIZE = 4096
+_copying = Lock()
+
+
+def code_of(error: BaseException) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def wal_of(path: Path) -> Path:
+    return Path(f"{path}-wal")
+
+
+def patiently(attempt: Callable[[], Result], patience: float) -> Result:
+    """For the locks that SQLite does not wait for by itself."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return attempt()
+        except sqlite3.Error as error:
+            if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                raise
+        time.sleep(0.01)
+
+
+def connect(path: Path, mode: str, patience: float, pragmas: str = _PRAGMAS) -> sqlite3.Connection:
+    # Quoted whole, a UNC path is not taken for a URI's host.
+    uri = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
+    connection = sqlite3.connect(
+        uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
+    )
+    try:
+        connection.executescript(pragmas)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def connect_alone(path: Path, patience: float, first: str = "") -> sqlite3.Connection:
+    """Locks the file itself until it is closed, and needs no -shm file."""
+    pragmas = f"PRAGMA locking_mode=EXCLUSIVE; {first} {_PRAGMAS}"
+    return patiently(lambda: connect(path, "rw", 0, pragmas), patience)
+
+
+def nameless() -> sqlite3.Connection:
+    """A database in memory, which spills into a file that has no name."""
+    connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    connection.executescript(_PRAGMAS)
+    return connection
+
+
+def private_copy(path: Path, patience: float) -> sqlite3.Connection:
+    """One state of a book, taken without writing to it or making a file beside it.
+
+    No other connection in this process may have the book open meanwhile.
+    """
+
+    def stamp() -> tuple[int, int]:
+        return path.stat().st_size, path.stat().st_mtime_ns
+
+    with _copying:
+        while True:
+            with _as_a_reader(path, patience):
+                before, has_wal = stamp(), wal_of(path).exists()
+                shared = has_wal and Path(f"{path}-shm").exists()
+                # A -wal without its -shm is empty, or was copied here with the book.
+                in_wal = shared or (has_wal and wal_of(path).stat().st_size > 0)
+                copy = nameless()
+                try:
+                    mode = "ro" if in_wal else "ro&immutable=1"
+                    with closing(connect(path, mode, patience, "")) as book:
+                        book.backup(copy)
+                except sqlite3.Error:
+                    if stamp() == before:
+                        copy.close()
+                        raise
+                else:
+                    if in_wal or stamp() == before:
+                        return copy
+                copy.close()
+
+
+@contextmanager
+def _as_a_reader(path: Path, patience: float) -> Iterator[None]:
+    """Hold SQLite's shared lock, so that a writer who leaves keeps its -wal file for us."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    deadline = time.monotonic() + patience
+    with path.open("rb") as file:
+        while True:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, *_READERS_LOCK)
+                break
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() >= deadline:
+                    raise TimeoutError from None
+                time.sleep(0.01)
+            except OSError:
+                break  # Where nobody can lock, as on a disc, nobody is writing.
+        yield
+
+
+def under_first_page(path: Path, blank: bytes) -> sqlite3.Connection:
+    """A book's pages behind a blank book's first, which says where each table starts.
+
+    The record's tables are made first and in one order, so they start on the same pages in all.
+    """
+    with _copying:
+        pages = bytearray(path.read_bytes())
+    pages[:_PAGE_SIZE] = blank[:_PAGE_SIZE]
+    pages[28:32] = bytes(4)  # With no count of pages, the size of the file is taken.
+    connection = nameless()
+    connection.deserialize(pages)
+    return connection
