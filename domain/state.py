@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
-import msgspec
 from msgspec import Struct
 
 from rollbook.domain import events as ev
 from rollbook.domain.campaign import Campaign
 from rollbook.domain.entry import CAMPAIGN, Entry, scene_number
 from rollbook.domain.scene import Scene
+from rollbook.domain.shelf import Shelf
 
 Place = tuple[int, int]
 """A scene, and a version in its stream."""
@@ -35,33 +35,6 @@ class Scenes(Protocol):
     def get(self, number: int) -> Scene: ...
 
     def put(self, scene: Scene) -> None: ...
-
-
-class Shelf:
-    """Keeps scenes packed, since any may yet be corrected and there may be very many."""
-
-    _decode = msgspec.msgpack.Decoder(Scene).decode
-
-    def __init__(self) -> None:
-        self._packed: dict[int, bytes] = {}
-        self._out: Scene | None = None
-
-    def get(self, number: int) -> Scene:
-        if self._out is None or self._out.number != number:
-            self.put(self._decode(self._packed[number]))
-        assert self._out
-        return self._out
-
-    def put(self, scene: Scene) -> None:
-        if self._out:
-            self._packed[self._out.number] = msgspec.msgpack.encode(self._out)
-        self._out = scene
-
-    def peek(self, number: int) -> Scene:
-        """A scene to read and not to change, which spares packing it again."""
-        if self._out and self._out.number == number:
-            return self._out
-        return self._decode(self._packed[number])
 
 
 class State:

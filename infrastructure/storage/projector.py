@@ -4,24 +4,32 @@ from rollbook.domain.campaign import Campaign
 from rollbook.domain.entry import decode_all
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.scene import Scene
+from rollbook.domain.shelf import Shelf
 from rollbook.domain.state import Head, State
 from rollbook.infrastructure.progress import Progress
 from rollbook.infrastructure.storage.snapshot import Snapshot
 
 
 class _Outbox:
-    """Holds scenes only until their rows are written. One that is corrected later is read again."""
+    """Holds scenes only until their rows are written.
+
+    One that is corrected after that is read again, once, and then waits for the end of the log.
+    """
 
     def __init__(self, book: Snapshot) -> None:
         self._book = book
         self._written_at = 0
         self._waiting: dict[int, Scene] = {}
+        self._corrected: set[int] = set()
+        self._shelf = Shelf()
 
     def get(self, number: int) -> Scene:
-        if number not in self._waiting:
-            self._book.tables.remove([number])
-            self.put(self._book.scene_at(number, self._written_at))
-        return self._waiting[number]
+        if number in self._waiting:
+            return self._waiting[number]
+        if number not in self._corrected:
+            self._corrected.add(number)
+            self._shelf.put(self._book.scene_at(number, self._written_at))
+        return self._shelf.get(number)
 
     def put(self, scene: Scene) -> None:
         self._waiting[scene.number] = scene
@@ -29,6 +37,13 @@ class _Outbox:
     def write(self, position: int) -> None:
         self._book.tables.add(map(scene_rows, self._waiting.values()))
         self._waiting, self._written_at = {}, position
+
+    def write_corrected(self) -> None:
+        numbers = sorted(self._corrected)
+        self._book.tables.remove(numbers)
+        for number in numbers:
+            # One at a time, since each may be as large as a scene can be.
+            self._book.tables.add([scene_rows(self._shelf.peek(number))])
 
 
 def project_all(book: Snapshot, progress: Progress) -> Head:
@@ -46,6 +61,7 @@ def project_all(book: Snapshot, progress: Progress) -> Head:
         progress("Projecting", done, size)
     if done != size:
         raise book.database.damaged("entries are missing from its log")
+    outbox.write_corrected()
     book.tables.reached(size, state.campaign)
     return state.head
 
