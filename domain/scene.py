@@ -61,6 +61,8 @@ class Scene(Struct):
     lines: dict[int, Line] = {}
     open_rolls: dict[int, int] = {}
     """For each player with a roll open, its number."""
+    opposers: dict[int, list[int]] = {}
+    """For each test that is opposed, the tests against it."""
     last_acted_on: int = 0
     throw: Throw | None = None
 
@@ -124,6 +126,8 @@ def _test_declared(scene: Scene, event: ev.TestDeclared, time: int) -> None:
     roll.half_dice = event.pool.half_dice
     roll.sides = aurora.dice_for(roll.half_dice)
     scene.throw = Throw(roll.sides, roll.number) if roll.sides else None
+    if event.against:
+        scene.opposers.setdefault(event.against, []).append(roll.number)
 
 
 def _decide(

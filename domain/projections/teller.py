@@ -142,12 +142,13 @@ class Teller:
         """What a test that was closed or corrected now means for its task and its contests."""
         if roll.task:
             yield self._task_standing(roll.task, None if roll.void else roll.id)
-        for other in scene.rolls[roll.number - 1 :] if roll.rules else ():
-            if other.against and roll.number in (other.number, other.against):
-                initiator = scene.roll(other.against)
-                rival = initiator if roll is other else other
-                if not (rival.open or rival.void):
-                    yield self._contest(scene, initiator, other)
+        contests = [(roll.against, roll.number)] if roll.against else []
+        contests += [(roll.number, other) for other in scene.opposers.get(roll.number, ())]
+        for first, second in contests:
+            initiator, opponent = scene.roll(first), scene.roll(second)
+            rival = initiator if second == roll.number else opponent
+            if not (rival.open or rival.void):
+                yield self._contest(scene, initiator, opponent)
 
     def _task_standing(self, number: int, roll: str | None) -> Beat:
         task, done = self._campaign.tasks[number - 1], self._state.head.progress.get(number, 0)
