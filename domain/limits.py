@@ -30,6 +30,10 @@ EVENTS_AT_ONCE = 300_000
 ARCHIVE_LINE = MIB
 INPUT_FILE = 16 * MIB
 """Bytes in a script, spreadsheet, game file or chat. An archive streams and has no limit."""
+GAME_MARKUP = 50_000
+"""Characters of a game file that are not spaces or comments. A quoted text counts as one."""
+KEY_PARTS = 20
+"""Parts of a dotted key in a game file. No game needs more than two."""
 UNPACKED_SHEET = 64 * MIB
 SHEET_ROWS = 50_000
 SHEET_COLUMNS = 256

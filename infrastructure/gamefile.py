@@ -1,5 +1,6 @@
 """A Push game as a TOML file: its complications, Matrix, Agenda and other tables."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,13 @@ from rollbook.infrastructure.files import read_text, tidy
 BUNDLED = Path(__file__).parent / "bundled"
 _ROLES: tuple[TableRole, ...] = ("complications", "matrix", "agenda")
 _KEYS = ("title", *_ROLES, "tables")
+# A text that is never closed still matches, so nothing is scanned twice. The parser stops there.
+_TOKEN = re.compile(
+    r"(?P<blank>(?:[ \t\r\n]++|#[^\n]*+)++)"
+    r'|"""(?:[^"\\]++|\\.|(?!""")")*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'''(?:[^']++|(?!''')')*+'{0,5}|'[^'\n]*+'?|.",
+    re.DOTALL,
+)
 
 
 def bundled_games() -> list[str]:
@@ -42,13 +50,43 @@ def parse_game(text: str, name: str) -> Game:
 
 def _document(text: str) -> dict[str, object]:
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        return _parsed(text)
+    except Refused as refusal:
         try:
             # A word processor curls the quotes around strings and hardens the spaces.
-            return tomllib.loads("\n".join(map(tidy, text.split("\n"))))
-        except (ValueError, RecursionError):
-            raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
+            return _parsed("\n".join(map(tidy, text.split("\n"))))
+        except Refused:
+            raise refusal from None
+
+
+def _parsed(text: str) -> dict[str, object]:
+    _require_modest(text)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
+
+
+def _require_modest(text: str) -> None:
+    """The parser takes a kilobyte for each table, and the square of a dotted key's parts."""
+    markup, parts = 0, 1
+    for token in _TOKEN.finditer(text):
+        markup += not token["blank"]
+        if token[0] == ".":
+            parts += 1
+        elif token[0] in ("=", ",") or "\n" in (token["blank"] or ""):
+            parts = 1
+        if parts > limits.KEY_PARTS:
+            line = text.count("\n", 0, token.start()) + 1
+            raise Refused(
+                f"line {line}: A dotted key has at most {limits.KEY_PARTS} parts. "
+                "Put text in quotes."
+            )
+        if markup > limits.GAME_MARKUP:
+            raise Refused(
+                f"It has over {limits.GAME_MARKUP:,} characters outside its quotes and comments, "
+                "which is more than any game needs."
+            )
 
 
 @contextmanager
