@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 
 from rollbook.domain.projections.story import Beat, RollView, ShownDie
 from rollbook.domain.words import printable
@@ -16,12 +17,19 @@ _SYSTEMS = {"action": "Push", "oracle": "Oracle", "quick": "Quick Oracle", "test
 _LIKELIHOOD = {"yes": "(Likely)", "no": "(Unlikely)", None: ""}
 # The notation has no escapes, so its signs give way to characters that only look like them.
 _WIDE = str.maketrans("()[>+`~", "\uff08\uff09\uff3b\uff1e\uff0b\uff40\uff5e")
-_SIGNS = re.compile(r"`{3,}|~{3,}|\[(?=[^\]]*:|[#/]|[A-Z]+\])")
+_SIGNS = re.compile(r"`{3,}|~{3,}|\[(?=[#/]|[A-Z]+\])")
+_BRACKETED = re.compile(r"\[[^\]]*")
 
 
 def neutral(text: str) -> str:
     arrows = printable(text).replace("->", "→").replace("=>", "⇒")
-    return _SIGNS.sub(lambda sign: sign[0].translate(_WIDE), arrows)
+    return _SIGNS.sub(lambda sign: sign[0].translate(_WIDE), _BRACKETED.sub(_untagged, arrows))
+
+
+def _untagged(bracketed: re.Match[str]) -> str:
+    """Any bracket that is still open at a colon would start a tag."""
+    before, colon, after = bracketed[0].rpartition(":")
+    return before.replace("[", "[".translate(_WIDE)) + colon + after
 
 
 def _name(who: str) -> str:
@@ -30,11 +38,10 @@ def _name(who: str) -> str:
 
 def _aside(label: str, text: str) -> str:
     """Only brackets that pair up may stay, or they would close the aside early."""
-    unpaired = text
-    while (fewer := re.sub(r"\([^()]*\)", "", unpaired)) != unpaired:
-        unpaired = fewer
-    inner = neutral(text)
-    return f"({label}: {inner.translate(_WIDE) if re.search('[()]', unpaired) else inner})"
+    steps = (1 if bracket == "(" else -1 for bracket in re.findall("[()]", text))
+    depths = list(accumulate(steps, initial=0))
+    paired, inner = min(depths) == depths[-1] == 0, neutral(text)
+    return f"({label}: {inner if paired else inner.translate(_WIDE)})"
 
 
 def _throw(view: RollView) -> str:
