@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import accumulate
 from math import comb
 
 from rollbook.domain.rules import aurora, push
@@ -75,29 +76,43 @@ def _with_pool(
 
 
 def _recounted(known: Sequence[int], unknown: int, target: int) -> Margins:
-    """Count from the sixes down, choosing at each face how many unknown d6 show it.
+    """Count throws by the face that reaches the target, and by how many unknown d6 are above it.
 
-    A branch ends as soon as it reaches the target, so no throw is ever listed.
+    No throw is ever listed, and the counts that this rests on serve every pool and target.
     """
     if target <= 0:
         return {len(known) + unknown: Fraction(1)}
     ways_to: Counter[int] = Counter()
-    branches = {(unknown, target): 1}
-    for face in reversed(FACES):
-        showing, lower = known.count(face), [die for die in known if die < face]
-        lower_sum = sum(lower)
-        deeper: Counter[tuple[int, int]] = Counter()
-        for (left, short), ways in branches.items():
-            needed = -(-short // face)
-            for count in range(left + 1):
-                rest, still_short = left - count, short - (showing + count) * face
-                if still_short <= 0:
-                    mos = len(lower) + showing + left - needed
-                    ways_to[mos] += ways * comb(left, count) * (face - 1) ** rest
-                elif still_short <= lower_sum + rest * (face - 1):
-                    deeper[rest, still_short] += ways * comb(left, count)
-        branches = deeper
-    return {mos: Fraction(ways, 6**unknown) for mos, ways in sorted(ways_to.items()) if ways}
+    for face in FACES:
+        showing, higher = known.count(face), [die for die in known if die > face]
+        for above in range(unknown + 1):
+            rest, places = unknown - above, comb(unknown, above)
+            by_excess, at_least = _totals(above, 6 - face), _showing_at_least(rest, face)
+            # What is lacking if the dice above show the least that they can.
+            short = target - sum(higher) - above * (face + 1)
+            for needed, gap in enumerate(range(short, 0, -face)[: showing + rest], 1):
+                # With these excesses, one die fewer of this face would not reach the target.
+                if ways := sum(by_excess[max(gap - face, 0) : gap]):
+                    mos = len(known) - len(higher) + rest - needed
+                    ways_to[mos] += places * ways * at_least[max(needed - showing, 0)]
+    return {mos: Fraction(ways, 6**unknown) for mos, ways in sorted(ways_to.items())}
+
+
+@cache
+def _totals(dice: int, sides: int) -> Sequence[int]:
+    """The ways to throw each total, from the lowest up."""
+    if not dice:
+        return [1]
+    fewer = _totals(dice - 1, sides)
+    excesses = range(dice * (sides - 1) + 1)
+    return [sum(fewer[max(excess - sides + 1, 0) : excess + 1]) for excess in excesses]
+
+
+@cache
+def _showing_at_least(dice: int, sides: int) -> Sequence[int]:
+    """For each count, the ways for that many of the dice, or more, to show their top face."""
+    exactly = (comb(dice, lower) * (sides - 1) ** lower for lower in range(dice + 1))
+    return list(accumulate(exactly))[::-1]
 
 
 def _appended(count: int, short: int) -> Margins:
