@@ -32,7 +32,7 @@ class World(Protocol):
 
     def new_chain(self, length: int) -> bytes: ...
 
-    def link(self, committed: ev.SealCommitted, throw: int) -> bytes: ...
+    def link(self, committed: ev.SealCommitted, throw: int, last: str) -> bytes: ...
 
 
 class Turn:
@@ -108,7 +108,7 @@ class Turn:
             self.reveal(())
         elif self.live:
             # The dice wait for the call. Find out now if the secret that they need is lost.
-            self.world.link(dice.usable_seal(self.state), self.state.head.throws + 1)
+            self._next_link()
             self.hints.append(
                 "The decision is recorded. Now another player calls: /call NAME DIGITS"
             )
@@ -118,11 +118,14 @@ class Turn:
     def reveal(self, calls: tuple[ev.Call, ...]) -> None:
         """Land the waiting throw from the seal's next link."""
         number, throw = self.state.head.throws + 1, self.state.latest.throw
-        link = self.world.link(dice.usable_seal(self.state), number)
-        self.emit(ev.LinkRevealed(number, link.hex(), calls))
+        self.emit(ev.LinkRevealed(number, self._next_link().hex(), calls))
         assert throw
         for _ in throw.sides:
             self._land(dice.sealed_face(self.state, throw), "called" if calls else "sealed")
+
+    def _next_link(self) -> bytes:
+        head = self.state.head
+        return self.world.link(dice.usable_seal(self.state), head.throws + 1, head.link)
 
     def _die(self, face: int, source: ev.Source) -> ev.DieRolled:
         throw = self.state.latest.throw
