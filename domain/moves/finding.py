@@ -67,8 +67,7 @@ def player(turn: Turn, name: str) -> int:
 
 
 def known_task(turn: Turn, name: str) -> int | None:
-    wanted, tasks = folded(name), reversed(turn.campaign.tasks)
-    return next((task.task for task in tasks if folded(turn.read(task.name) or "") == wanted), None)
+    return turn.task_names.number_of(name, turn.read)
 
 
 def task(turn: Turn, name: str) -> int:

@@ -10,6 +10,7 @@ from rollbook.domain.entry import CAMPAIGN, Entry, new_entry
 from rollbook.domain.errors import FacesNeeded, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.common import require_faces
+from rollbook.domain.moves.tasks import TaskNames
 from rollbook.domain.roll import Roll
 from rollbook.domain.scene import Scene, Throw
 from rollbook.domain.state import State
@@ -46,6 +47,7 @@ class Turn:
         self.entries: list[Entry] = []
         self.openings: dict[Words, Opening] = {}
         self.hints: list[str] = []
+        self.task_names = TaskNames(state.campaign)
         self._stored = stored
 
     def read(self, words: Words) -> str | None:

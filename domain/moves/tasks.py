@@ -1,0 +1,24 @@
+"""Finding a task by its name, which lies beside the log and has to be read."""
+
+from rollbook.domain.campaign import Campaign
+from rollbook.domain.words import Reader, folded
+
+
+class TaskNames:
+    """Reads each name once at most, and the latest first, since those are the ones in play."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._tasks = campaign.tasks
+        self._numbers: dict[str, int] = {}
+        self._start = self._stop = len(self._tasks)
+        """The slice of the tasks whose names have been read."""
+
+    def number_of(self, name: str, read: Reader) -> int | None:
+        wanted = folded(name)
+        for task in self._tasks[self._stop :]:
+            self._numbers[folded(read(task.name) or "")] = self._stop = task.task
+        while wanted not in self._numbers and self._start:
+            self._start -= 1
+            task = self._tasks[self._start]
+            self._numbers.setdefault(folded(read(task.name) or ""), task.task)
+        return self._numbers.get(wanted)
