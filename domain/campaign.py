@@ -36,6 +36,8 @@ class Campaign(Struct):
     dice_mode: ev.DiceMode = "random"
     seal: ev.SealCommitted | None = None
     nonce: str | None = None
+    nonces: list[str] = []
+    """Those of every seal so far."""
     sheets: list[Words] = []
 
     def player(self, number: int) -> Player:
@@ -103,5 +105,6 @@ class Campaign(Struct):
                 self.seal, self.nonce = event, None
             case ev.NonceSupplied():
                 self.nonce = event.nonce
+                self.nonces.append(event.nonce)
             case ev.SheetOpened():
                 self.sheets.append(event.name)

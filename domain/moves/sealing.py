@@ -10,6 +10,8 @@ from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.seal import DEFAULT_LENGTH
 
+_LONGEST_NONCE = 64
+
 
 def set_dice(turn: Turn, mode: ev.DiceMode, keeper: str = "") -> None:
     if mode in ("sealed", "called") and turn.campaign.seal is None:
@@ -36,14 +38,42 @@ def supply_nonce(turn: Turn, name: str, nonce: str) -> None:
             "A nonce cannot share a script with its seal. Record the seal, post its receipt, "
             "and only then ask for the nonce."
         )
-    turn.emit(ev.NonceSupplied(finding.player(turn, name), nonce.lower()))
+    nonce, campaign = nonce.lower(), turn.campaign
+    alike = look_alikes(nonce[:_LONGEST_NONCE])
+    if not campaign.nonce and any(alike & look_alikes(heard) for heard in campaign.nonces):
+        raise Refused(
+            "That nonce repeats or resembles an earlier one, which the keeper knew when making "
+            "this seal. Ask for fresh digits."
+        )
+    turn.emit(ev.NonceSupplied(finding.player(turn, name), nonce))
     turn.hints.append("Post this receipt too, and keep both: an audit needs them.")
+
+
+def look_alikes(nonce: str) -> set[str]:
+    """Two nonces share one of these if a player could take one for the other.
+
+    That is, if they differ by zeros at the ends, or by one digit added, changed or moved.
+    """
+    return {nonce, nonce.strip("0"), *(nonce[:at] + nonce[at + 1 :] for at in range(len(nonce)))}
 
 
 def call(turn: Turn, calls: Sequence[tuple[str, str]]) -> None:
     if not dice.awaits_call(turn.state):
         raise Refused("No throw is waiting for a call. The decision comes first.")
-    turn.reveal(tuple(ev.Call(finding.player(turn, name), digits) for name, digits in calls))
+    made = [ev.Call(finding.player(turn, name), digits) for name, digits in calls]
+    if repeats(made):
+        raise Refused("Each player calls once, and the same digits are entered only once.")
+    turn.reveal(in_order(made))
+
+
+def in_order(calls: Sequence[ev.Call]) -> tuple[ev.Call, ...]:
+    """Each order gives another face. Sorting by caller would let the keeper swap the names."""
+    return tuple(sorted(calls, key=lambda one: one.digits))
+
+
+def repeats(calls: Sequence[ev.Call]) -> bool:
+    callers, digits = {one.player for one in calls}, {one.digits for one in calls}
+    return min(len(callers), len(digits)) < len(calls)
 
 
 def abandon(turn: Turn) -> None:
