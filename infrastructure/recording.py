@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rollbook.domain import events as ev
 from rollbook.domain.errors import Refused
+from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.moves.finding import by_id
 from rollbook.domain.moves.structure import start_campaign
 from rollbook.domain.moves.turn import Rehearsal, Turn
@@ -101,6 +102,9 @@ def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | N
     if writer.was_restored:
         turn.hints.insert(0, _RESTORED)
     due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
+    if turn.entries and awaits_call(turn.state):
+        due = True
+        turn.hints.append("Post this receipt before anyone calls: it fixes the decision.")
     rolls, receipt = _rolls_told(turn, beats), str(writer.receipt())
     return Recorded(len(turn.entries), rolls, turn.hints, receipt, beats, due, created)
 
