@@ -1,13 +1,29 @@
 """The audit, for a player who has never heard of a Merkle tree."""
 
-from dataclasses import astuple
-
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import heading, table
 from rollbook.domain.words import counted
-from rollbook.infrastructure.audit.report import Audit, Finding, SealRecord
+from rollbook.infrastructure.audit.claims import who
+from rollbook.infrastructure.audit.report import (
+    Audit,
+    Finding,
+    ModeChange,
+    PlayerRecord,
+    SealRecord,
+)
 
-_COLUMNS = ("Voids", "Amended", "Reassigned", "Struck", "Redacted", "Seals", "Nonces", "Abandoned")
+_COLUMNS = {
+    "voids": "Voids",
+    "amendments": "Amended",
+    "reassigned_away": "Reassigned",
+    "lines_struck": "Struck",
+    "redactions": "Redacted",
+    "seals": "Seals",
+    "nonces": "Nonces",
+    "calls": "Calls",
+    "abandoned_throws": "Abandoned",
+}
+_MOST_MODE_CHANGES = 12
 
 
 def _verdict(audit: Audit) -> tuple[str, str]:
@@ -28,12 +44,25 @@ def _located(finding: Finding) -> str:
 
 
 def _seal(seal: SealRecord) -> str:
-    nonce = f"nonce {seal.nonce} from {seal.nonce_from} at {seal.nonce_position}"
+    keeper = f"keeper given as {who(seal.keeper_number, seal.keeper)}"
+    giver = who(seal.nonce_from_number, seal.nonce_from)
+    nonce = f"nonce {seal.nonce} from {giver} at {seal.nonce_position}"
     return (
-        f"Seal {seal.seal}: made{f' by {seal.keeper}' if seal.keeper else ''} at position "
-        f"{seal.position}, {nonce if seal.nonce else 'no nonce'}, {counted(seal.throws, 'throw')} "
-        f"({seal.called_throws:,} called)."
+        f"Seal {seal.seal}: made at position {seal.position}, "
+        f"{keeper if seal.keeper else 'no keeper named'}, {nonce if seal.nonce else 'no nonce'}, "
+        f"{counted(seal.throws, 'throw')} ({seal.called_throws:,} called)."
     )
+
+
+def _modes(changes: list[ModeChange]) -> str:
+    listed = [f"{change.mode} at {change.position}" for change in changes[:_MOST_MODE_CHANGES]]
+    if more := len(changes) - len(listed):
+        listed.append(f"and {more:,} more, which --json lists")
+    return f"Changes of dice, by position: {', '.join(listed)}."
+
+
+def _label(record: PlayerRecord) -> str:
+    return f"#{record.number} {record.player}" if record.number else "(nobody's)"
 
 
 def _bullets(title: str, lines: list[str]) -> None:
@@ -60,8 +89,14 @@ def show_audit(audit: Audit) -> None:
         f"Dice: {dice or 'none'}.",
         *map(_seal, audit.seals),
     ]
-    rows = [astuple(record) for record in audit.players]
-    used = [place for place in range(1, len(_COLUMNS) + 1) if any(row[place] for row in rows)]
+    if audit.seals and audit.mode_changes:
+        facts.append(_modes(audit.mode_changes))
+    used = [key for key in _COLUMNS if any(getattr(record, key) for record in audit.players)]
+    facts += [
+        f"Earlier, {who(record.number, record.player)} was called {', '.join(record.former_names)}."
+        for record in audit.players
+        if record.former_names and not record.withdrawn
+    ]
     facts += [
         f"{record.player} withdrew, and datasets leave their rolls out."
         for record in audit.players
@@ -73,6 +108,6 @@ def show_audit(audit: Audit) -> None:
     if used:
         terminal.say()
         table(
-            ("Player", *(f">{_COLUMNS[place - 1]}" for place in used)),
-            [(row[0] or "(nobody's)", *(str(row[place]) for place in used)) for row in rows],
+            ("Player", *(f">{_COLUMNS[key]}" for key in used)),
+            [(_label(one), *(str(getattr(one, key)) for key in used)) for one in audit.players],
         )

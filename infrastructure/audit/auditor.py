@@ -16,6 +16,7 @@ from rollbook.infrastructure.audit import claims
 from rollbook.infrastructure.audit.conduct import NOTED, Conduct, whose
 from rollbook.infrastructure.audit.form import check_form, scene_of
 from rollbook.infrastructure.audit.report import Audit, Cause, Findings, ReceiptCheck
+from rollbook.infrastructure.audit.seals import Seals
 from rollbook.infrastructure.audit.words import WordsCheck
 from rollbook.infrastructure.page import Page
 
@@ -42,6 +43,7 @@ class Auditor:
         self._roots: dict[int, str] = {}
         self._position = 0
         self._conduct = Conduct()
+        self._seals = Seals()
         self._dice: dict[str, int] = defaultdict(int)
         self._unsealed = 0
 
@@ -87,7 +89,8 @@ class Auditor:
                     self._break_off(position, scene_of(entry), refusal)
                     continue
                 if kind in NOTED:
-                    self._conduct.note(position, event, whose(state, entry))
+                    self._conduct.note(position, state, entry)
+                    self._seals.note(position, event)
                 state.evolve(entry)
 
     def _break_off(self, position: int, scene: int | None, refusal: Refused) -> None:
@@ -148,25 +151,13 @@ class Auditor:
 
     def _report(self, checks: list[ReceiptCheck]) -> Audit:
         campaign, events, ok = self.state.campaign, self.tree.size, not self.findings.total
-        held = [check.size for check in checks if check.holds]
-        covered = max(held, default=0)
+        held = [check for check in checks if check.holds]
+        covered = held[-1].size if held else 0
 
         def name_of(player: int | None) -> str | None:
             return campaign.name_of(player, self.read) if player else None
 
-        seals = self._conduct.seals(held if ok else [], name_of)
-        if ok:
-            doubts = list(
-                claims.not_established(events, covered, self._dice, seals, self._unsealed)
-            )
-        else:
-            doubts = ["Anything about this record, until its findings are explained."]
-            if not self.lawful:
-                doubts.append(
-                    "That play was lawful after the first entry that is not. Counts of corrections "
-                    "and seals stop there too."
-                )
-        return Audit(
+        audit = Audit(
             ok=ok,
             campaign=campaign.identity,
             title=shown(self.read, campaign.title),
@@ -178,8 +169,23 @@ class Auditor:
             covered=covered,
             uncovered=events - covered,
             dice=dict(self._dice),
-            players=self._conduct.players(len(campaign.players), name_of),
-            seals=seals,
-            established=list(claims.established(events, covered, seals)) if ok else [],
-            not_established=doubts + self.caveats,
+            players=self._conduct.players(campaign, self.read),
+            seals=self._seals.records(held if ok else [], name_of),
+            established=[],
+            not_established=[],
+            mode_changes=self._conduct.mode_changes,
+            awaiting_call=self.lawful and dice.awaits_call(self.state),
         )
+        doubts = audit.not_established
+        if ok:
+            audit.established.extend(claims.established(audit))
+            doubts += claims.not_established(audit, self._unsealed, self._conduct.set_aside)
+        else:
+            doubts.append("Anything about this record, until its findings are explained.")
+            if not self.lawful:
+                doubts.append(
+                    "That play was lawful after the first entry that is not. Counts of corrections "
+                    "and seals stop there too."
+                )
+        doubts += self.caveats
+        return audit

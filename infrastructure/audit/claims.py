@@ -1,72 +1,142 @@
-"""The audit's conclusions in a player's words. It never claims more than it proved."""
+"""The audit's conclusions in a player's words. It never claims more than it proved.
 
-from collections.abc import Iterator, Mapping
+The keeper has the source, the seal's secret and copies of the book, and can always roll once more.
+So nothing here says that a face was not chosen or not rolled again.
+"""
+
+from collections.abc import Iterator
 
 from rollbook.domain.words import counted
-from rollbook.infrastructure.audit.report import SealRecord
+from rollbook.infrastructure.audit.report import Audit, SealRecord
 
 
-def established(events: int, covered: int, seals: list[SealRecord]) -> Iterator[str]:
-    yield f"The record of {counted(events, 'event')} is consistent, and breaks no rule of play."
-    if covered:
-        yield f"Events 1 to {covered:,} are exactly as they were when your receipt was made."
-    for seal in seals:
-        provided = (
-            f"provided that the receipt was posted before {seal.nonce_from} gave the nonce, and "
-            f"that the nonce was {seal.nonce}."
-        )
-        if seal.established and (sealed := seal.throws - seal.called_throws):
-            yield (
-                f"In the {counted(sealed, 'sealed throw')} under seal {seal.seal}, no face was "
-                f"chosen, skipped or rolled again, {provided}"
-            )
-        if seal.established and seal.called_throws_covered:
-            yield (
-                f"In the {counted(seal.called_throws_covered, 'called throw')} under seal "
-                f"{seal.seal} that your receipts cover, no face was chosen, skipped, rolled again "
-                "or seen ahead. That holds for those who watched the calls and find the same "
-                f"digits in the replay, {provided}"
-            )
+def who(number: int | None, name: str | None) -> str:
+    """Always with the number, since no test of names would catch every look-alike."""
+    return f"player {number} ({name})"
 
 
-def not_established(
-    events: int, covered: int, dice: Mapping[str, int], seals: list[SealRecord], unsealed: int
-) -> Iterator[str]:
-    if not covered:
+def established(audit: Audit) -> Iterator[str]:
+    events = counted(audit.events, "event")
+    yield f"The record of {events} is consistent, and breaks no rule of play."
+    if audit.covered:
+        yield f"Events 1 to {audit.covered:,} are exactly as they were when your receipt was made."
+    for seal in audit.seals:
+        if seal.established:
+            yield from _established_under(seal)
+
+
+def _established_under(seal: SealRecord) -> Iterator[str]:
+    sealed, called = seal.sealed_throws_covered, seal.called_throws_established
+    throws = [counted(sealed, "sealed throw")] * bool(sealed)
+    throws += [counted(called, "called throw")] * bool(called)
+    if throws and seal.receipt:
+        _, _, size, _, check = seal.receipt.split("-")
         yield (
-            "That the record is the original. Whoever holds it could have rewritten all of it, "
-            "and only a receipt that you kept would show that: pass one with --receipt."
+            f"In {' and '.join(throws)} under seal {seal.seal}, each face follows from the seal's "
+            f"next link{' and any calls on record' * bool(called)}. The keeper could not pick the "
+            f"links to suit, provided that {who(seal.nonce_from_number, seal.nonce_from)} made up "
+            f"the nonce {seal.nonce} only after the receipt for {size} events, ending {check}, "
+            "was posted."
         )
-    elif covered < events:
+    if unforeseen := seal.called_throws_unforeseen:
         yield (
-            f"That the {counted(events - covered, 'event')} after position {covered:,} are as "
-            "first recorded: no receipt covers them yet."
+            f"In {unforeseen:,} of those called throws, the decision was fixed before anyone could "
+            "know its dice, provided that the calls on record are those that were made, and were "
+            "made up only after that decision's receipt was posted."
         )
-    yield "That what was entered is what happened, or that the clock times are true."
+
+
+def not_established(audit: Audit, unsealed: int, set_aside: int) -> Iterator[str]:
+    yield from _about_the_record(audit)
     for source in ("physical", "transcribed", "random"):
-        if dice.get(source):
-            entered = counted(dice[source], f"{source} die was", f"{source} dice were")
+        if count := audit.dice.get(source):
+            entered = counted(count, f"{source} die was", f"{source} dice were")
             yield f"That the {entered} really rolled, or rolled only once."
-    if dice.get("seeded"):
-        yield f"Anything about the {counted(dice['seeded'], 'seeded die', 'seeded dice')}."
-    for seal in seals:
-        if seal.throws and not seal.established:
-            yield (
-                f"Anything about the throws under seal {seal.seal}. That takes a receipt which "
-                f"ends at a position from {seal.position:,} to {(seal.nonce_position or 1) - 1:,}, "
-                "between the commitment and the nonce."
-            )
-        elif seal.throws > seal.called_throws:
-            yield f"That the keeper did not look ahead at the uncalled throws of seal {seal.seal}."
-    if uncovered := sum(seal.called_throws - seal.called_throws_covered for seal in seals):
+    if count := audit.dice.get("seeded"):
+        yield f"Anything about the {counted(count, 'seeded die', 'seeded dice')}."
+    for seal in audit.seals:
+        if seal.throws:
+            yield from _not_established_under(seal)
+        elif not seal.nonce and seal is not audit.seals[-1]:
+            yield f"That no nonce was heard for seal {seal.seal}, and kept for a later one."
+    yield from _about_the_keeper(audit.seals)
+    if set_aside:
         yield (
-            f"That the digits on record are those that were called, for the "
-            f"{counted(uncovered, 'called throw')} that no receipt covers."
+            "That nothing was rolled again or passed off: sealed or called throws were voided, "
+            f"struck, abandoned or reassigned {counted(set_aside, 'time')}, and the keeper could "
+            "know their faces by then."
         )
-    if any(seal.called_throws for seal in seals):
-        yield "To anyone who was not there, that calls were fresh and not agreed with the keeper."
     if unsealed:
         yield (
             f"That the table agreed to step outside the seal, as it did for "
             f"{counted(unsealed, 'die', 'dice')} thrown after the first seal was made."
+        )
+
+
+def _about_the_record(audit: Audit) -> Iterator[str]:
+    if not audit.covered:
+        yield (
+            "That the record is the original. Whoever holds it could have rewritten all of it, "
+            "and only a receipt that you kept would show that: pass one with --receipt."
+        )
+    else:
+        if audit.uncovered:
+            yield (
+                f"That the {counted(audit.uncovered, 'event')} after position {audit.covered:,} "
+                "are as first recorded: no receipt covers them yet."
+            )
+        yield "That other players were shown this same record. Audit it with their receipts too."
+    if audit.awaiting_call:
+        yield (
+            "How play went on. The record ends on a throw that is waiting for its call, and a "
+            "keeper who has heard the call knows the face."
+        )
+    yield "That what was entered is what happened, or that the clock times are true."
+
+
+def _not_established_under(seal: SealRecord) -> Iterator[str]:
+    under = f"under seal {seal.seal}"
+    if seal.nonce_reused:
+        yield (
+            f"Anything about the throws {under}. Its nonce repeats or resembles an earlier one, "
+            "so the keeper could have picked the seal to suit it."
+        )
+        return
+    if not seal.established:
+        yield (
+            f"Anything about the throws {under}. That takes a receipt which ends at a position "
+            f"from {seal.position:,} to {(seal.nonce_position or 1) - 1:,}, between the commitment "
+            "and the nonce."
+        )
+        return
+    if count := seal.throws - seal.sealed_throws_covered - seal.called_throws_covered:
+        yield f"Anything about {counted(count, 'throw')} {under} that no receipt covers."
+    if count := seal.called_throws_covered - seal.called_throws_established:
+        yield (
+            f"Anything about {counted(count, 'called throw')} {under} with calls repeated or out "
+            "of order, which gave the keeper a choice of faces."
+        )
+    if count := seal.called_throws_established - seal.called_throws_unforeseen:
+        yield (
+            f"That {counted(count, 'called throw')} {under} had been decided before the call was "
+            "heard. That takes a receipt from between the decision and its call."
+        )
+
+
+def _about_the_keeper(seals: list[SealRecord]) -> Iterator[str]:
+    """What no receipt can show, said once however many seals there are."""
+    if any(seal.throws > seal.called_throws for seal in seals):
+        yield (
+            "That the keeper did not look ahead at sealed throws. One who did could choose what "
+            "each was used for, or dodge it with a change of dice or a new seal."
+        )
+    if any(seal.called_throws for seal in seals):
+        yield (
+            "That the calls on record are those that were made. A keeper who adds, changes or "
+            "leaves out a call can choose the face, so check each throw's calls in the replay."
+        )
+    if any(seal.throws for seal in seals):
+        yield (
+            "Who really keeps the book, since the keeper's name is self-declared, or that nobody "
+            "agreed a nonce or a call with them."
         )

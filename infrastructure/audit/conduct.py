@@ -1,14 +1,15 @@
 """Counts what is lawful but worth knowing: corrections, redactions and seals, by player."""
 
-from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 
 from rollbook.domain import events as ev
+from rollbook.domain.campaign import Campaign
 from rollbook.domain.entry import Entry
+from rollbook.domain.roll import Roll
 from rollbook.domain.state import State
-from rollbook.infrastructure.audit.report import PlayerRecord, SealRecord
+from rollbook.domain.words import Reader, shown
+from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord
 
 NOTED = frozenset(
     (
@@ -21,83 +22,85 @@ NOTED = frozenset(
         ev.LinkRevealed,
         ev.ThrowAbandoned,
         ev.PlayerForgotten,
+        ev.WordsRedacted,
+        ev.DiceModeSet,
     )
 )
+_UNDER_SEAL = frozenset(("sealed", "called"))
 
 
 def whose(state: State, entry: Entry) -> int | None:
-    """The player whom an entry concerns, asked before it is applied."""
+    """The player whose words an entry holds, asked before it is applied."""
     event, scene = entry.data, state.scene_of(entry.stream)
     roll: int | None = getattr(event, "roll", None)
-    if scene and isinstance(event, ev.ThrowAbandoned) and scene.throw:
-        roll = scene.throw.roll
-    if scene and isinstance(event, ev.LineStruck) and event.line in scene.lines:
-        roll = scene.lines[event.line].roll
     if scene and roll and roll <= len(scene.rolls):
         return scene.roll(roll).player
-    player: int | None = getattr(event, "player", None) or getattr(event, "keeper", None)
+    player: int | None = getattr(event, "player", None)
     return player if player and player <= len(state.campaign.players) + 1 else None
 
 
 class Conduct:
     def __init__(self) -> None:
         self.by_player: dict[int | None, PlayerRecord] = defaultdict(PlayerRecord)
-        self._seals: list[SealRecord] = []
-        self._called_at: dict[int, list[int]] = defaultdict(list)
-        self._keepers: dict[int, int | None] = {}
-        self._nonce_givers: dict[int, int | None] = {}
+        self.mode_changes: list[ModeChange] = []
+        self.set_aside = 0
+        """How often a sealed or called throw was voided, struck, abandoned or reassigned."""
+        self._throwers: dict[str, int] = {}
+        """Who threw each reassigned roll, so that reassigning it first shifts no blame."""
 
-    def note(self, position: int, event: ev.Event, player: int | None) -> None:
-        if isinstance(event, ev.LinkRevealed):
-            self._seals[-1].throws += 1
-            if event.calls:
-                self._seals[-1].called_throws += 1
-                self._called_at[self._seals[-1].seal].append(position)
-            return
-        record = self.by_player[player]
-        match event:
-            case ev.RollVoided():
-                record.voids += 1
-            case ev.RollAmended():
-                record.amendments += 1
-            case ev.RollReassigned():
-                record.reassigned_away += 1
-            case ev.LineStruck():
-                record.lines_struck += 1
+    def note(self, position: int, state: State, entry: Entry) -> None:
+        """Count a lawful entry, before it is applied."""
+        match event := entry.data:
+            case ev.LinkRevealed():
+                for call in event.calls:
+                    self.by_player[call.player].calls += 1
+            case ev.Correction():
+                self._corrected(state, entry)
             case ev.ThrowAbandoned():
-                record.abandoned_throws += 1
+                throw = state.latest.throw
+                roll = state.latest.roll(throw.roll) if throw and throw.roll else None
+                self._thrower(roll).abandoned_throws += 1
+                self.set_aside += 1
             case ev.PlayerForgotten():
-                record.withdrawn = True
+                self.by_player[event.player].withdrawn = True
             case ev.SealCommitted():
-                record.seals += 1
-                self._seals.append(SealRecord(event.seal, position))
-                self._keepers[event.seal] = player
+                self.by_player[event.keeper].seals += 1
             case ev.NonceSupplied():
-                record.nonces += 1
-                self._seals[-1].nonce, self._seals[-1].nonce_position = event.nonce, position
-                self._nonce_givers[self._seals[-1].seal] = player
+                self.by_player[event.player].nonces += 1
+            case ev.DiceModeSet() if event.mode != state.campaign.dice_mode:
+                self.mode_changes.append(ModeChange(position, event.mode))
 
-    def players(
-        self, count: int, name_of: Callable[[int | None], str | None]
-    ) -> list[PlayerRecord]:
-        numbers: list[int | None] = [*range(1, count + 1), *[None] * (None in self.by_player)]
-        return [replace(self.by_player[number], player=name_of(number)) for number in numbers]
+    def _thrower(self, roll: Roll | None) -> PlayerRecord:
+        return self.by_player[self._throwers.get(roll.id, roll.player) if roll else None]
 
-    def seals(
-        self, sizes_held: list[int], name_of: Callable[[int | None], str | None]
-    ) -> list[SealRecord]:
-        """A keeper who heard the nonce before committing could have shopped for a chain."""
-        return [
+    def _corrected(self, state: State, entry: Entry) -> None:
+        scene = state.scene_of(entry.stream)
+        assert scene
+        match event := entry.data:
+            case ev.RollAmended():
+                self._thrower(scene.roll(event.roll)).amendments += 1
+            case ev.RollVoided():
+                roll = scene.roll(event.roll)
+                self._thrower(roll).voids += 1
+                self.set_aside += not _UNDER_SEAL.isdisjoint(roll.sources)
+            case ev.RollReassigned():
+                roll = scene.roll(event.roll)
+                self._throwers.setdefault(roll.id, roll.player)
+                self.by_player[roll.player].reassigned_away += 1
+                self.set_aside += not _UNDER_SEAL.isdisjoint(roll.sources)
+            case ev.LineStruck():
+                line = scene.lines[event.line]
+                self._thrower(scene.roll(line.roll) if line.roll else None).lines_struck += 1
+                self.set_aside += not _UNDER_SEAL.isdisjoint(line.sources)
+
+    def players(self, campaign: Campaign, read: Reader) -> list[PlayerRecord]:
+        records = [
             replace(
-                seal,
-                keeper=name_of(self._keepers[seal.seal]),
-                nonce_from=name_of(self._nonce_givers.get(seal.seal)),
-                called_throws_covered=bisect(
-                    self._called_at[seal.seal], max(sizes_held, default=0)
-                ),
-                established=any(
-                    seal.position <= size < (seal.nonce_position or 0) for size in sizes_held
-                ),
+                self.by_player[number],
+                player=campaign.name_of(number, read),
+                number=number,
+                former_names=[shown(read, name) for name in player.names[:-1]],
             )
-            for seal in self._seals
+            for number, player in enumerate(campaign.players, 1)
         ]
+        return [*records, self.by_player[None]] if None in self.by_player else records

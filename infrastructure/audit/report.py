@@ -1,6 +1,6 @@
 """What an audit found, what it established, and what it did not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Cause = Literal[
@@ -52,6 +52,9 @@ class PlayerRecord:
     nonces: int = 0
     abandoned_throws: int = 0
     withdrawn: bool = False
+    number: int | None = None
+    former_names: list[str] = field(default_factory=list)
+    calls: int = 0
 
 
 @dataclass(slots=True)
@@ -67,7 +70,23 @@ class SealRecord:
     called_throws_covered: int = 0
     """Until a receipt covers a call, the keeper could swap its digits for better ones."""
     established: bool = False
-    """Whether a receipt that holds ends between the commitment and the nonce."""
+    """Whether there is a `receipt`, and the nonce was not reused."""
+    receipt: str | None = None
+    """The first that holds and ends between the commitment and the nonce."""
+    nonce_reused: bool = False
+    keeper_number: int | None = None
+    nonce_from_number: int | None = None
+    sealed_throws_covered: int = 0
+    called_throws_established: int = 0
+    """Those covered, under an established seal, whose calls are in order and not repeated."""
+    called_throws_unforeseen: int = 0
+    """Of those, the ones with a receipt between the decision and the link."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModeChange:
+    position: int
+    mode: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +109,8 @@ class Audit:
     seals: list[SealRecord]
     established: list[str]
     not_established: list[str]
+    mode_changes: list[ModeChange]
+    awaiting_call: bool
 
 
 class Findings:

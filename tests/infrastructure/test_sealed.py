@@ -53,9 +53,9 @@ def test_every_kind_of_throw_is_derived_from_the_seal(mode):
 def test_the_level_is_granted_only_with_a_receipt_between_commitment_and_nonce():
     between = seal("sealed")
     rollbook("roll", "Cy")
-    assert "no face was chosen" not in str(audit(receipt())["established"])
+    assert "each face follows" not in str(audit(receipt())["established"])
     assert "between the commitment and the nonce" in str(audit(receipt())["not_established"])
-    assert "no face was chosen" in str(audit(between)["established"])
+    assert "each face follows" in str(audit(between, receipt())["established"])
     assert "did not look ahead" in str(audit(between)["not_established"])
 
 
@@ -132,6 +132,6 @@ def test_a_called_throw_is_vouched_for_only_once_a_receipt_covers_its_digits():
     between = seal("called")
     rollbook("quick", "Cy")
     rollbook("call", "Bo", "7315")
-    assert "no face was chosen" not in str(audit(between)["established"])
-    assert "digits on record" in str(audit(between)["not_established"])
-    assert "no face was chosen" in str(audit(between, receipt())["established"])
+    assert "each face follows" not in str(audit(between)["established"])
+    assert "under seal 1 that no receipt covers" in str(audit(between)["not_established"])
+    assert "each face follows" in str(audit(between, receipt())["established"])
