@@ -84,6 +84,7 @@ def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | N
         beats: list[Beat] = []
         teller, before = Teller(turn.state, turn.read), writer.tree.size
         turn.apply = lambda entry: beats.extend(teller.tell(before + len(turn.entries), entry))
+        turn.task_names.expect = writer.lexicon.expect
         if created:
             start_campaign(turn, title or UNTITLED)
         _make(turn, steps)

@@ -1,13 +1,19 @@
 """Finding a task by its name, which lies beside the log and has to be read."""
 
+from collections.abc import Callable, Iterable
+
 from rollbook.domain.campaign import Campaign
-from rollbook.domain.words import Reader, folded
+from rollbook.domain.words import Reader, Words, folded
+
+_AT_ONCE = 100
 
 
 class TaskNames:
     """Reads each name once at most, and the latest first, since those are the ones in play."""
 
     def __init__(self, campaign: Campaign) -> None:
+        self.expect: Callable[[Iterable[Words]], None] = lambda names: None
+        """Told which names are about to be read, so that storage can fetch them together."""
         self._tasks = campaign.tasks
         self._numbers: dict[str, int] = {}
         self._start = self._stop = len(self._tasks)
@@ -18,7 +24,9 @@ class TaskNames:
         for task in self._tasks[self._stop :]:
             self._numbers[folded(read(task.name) or "")] = self._stop = task.task
         while wanted not in self._numbers and self._start:
-            self._start -= 1
-            task = self._tasks[self._start]
-            self._numbers.setdefault(folded(read(task.name) or ""), task.task)
+            batch = self._tasks[max(self._start - _AT_ONCE, 0) : self._start]
+            self._start -= len(batch)
+            self.expect(task.name for task in batch)
+            for task in reversed(batch):
+                self._numbers.setdefault(folded(read(task.name) or ""), task.task)
         return self._numbers.get(wanted)

@@ -17,6 +17,7 @@ from rollbook.domain.rules import odds
 from rollbook.infrastructure import dice
 from rollbook.infrastructure.gamefile import parse_game
 from rollbook.infrastructure.storage import snapshot
+from rollbook.infrastructure.storage.lexicon import Lexicon
 from rollbook.infrastructure.transcripts import partylog
 from tests.cli.test_limits import capped
 from tests.support import PLAYERS, Table, play, rollbook
@@ -171,6 +172,14 @@ def test_a_script_reads_each_tasks_name_once():
         play(more)
     assert folded.call_count == 200 + 300
     assert [task["goal"] for task in rollbook("status", "--json").json["tasks"]] == [6] * 200
+
+
+@pytest.mark.parametrize("line", ["status", "test Ana 1d --task T0", "task New --goal 3"])
+def test_the_names_of_many_tasks_are_fetched_together(line):
+    play(PLAYERS + declaring(500))
+    with spy(Lexicon, "_fetch") as queries:
+        rollbook(*line.split())
+    assert queries.call_count < 15
 
 
 def sealed(throws):
