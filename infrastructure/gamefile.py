@@ -49,6 +49,8 @@ def parse_game(text: str, name: str) -> Game:
 
 
 def _document(text: str) -> dict[str, object]:
+    if text.count("\n") > limits.SCRIPT_LINES:
+        raise Refused(f"It is over {limits.SCRIPT_LINES:,} lines.")
     try:
         return _parsed(text)
     except Refused as refusal:

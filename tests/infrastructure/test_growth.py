@@ -118,11 +118,11 @@ def test_correcting_an_early_test_does_not_look_through_later_rolls():
         (lambda: "a = {" + "a." * 20_000 + "a = 1}", "at most 20 parts"),
         (lambda: "t = “'''”\n" + "a." * 20_000 + "a = 1", "This is not TOML"),
         (lambda: "a = " + "{a=" * 10_000, "This is not TOML"),
-        (lambda: "".join(f"[t{n}]\n" for n in range(1_000_000)), "over 50,000 characters"),
+        (lambda: "".join(f"[t{n}]\n" for n in range(100_000)), "over 50,000 characters"),
         (lambda: "a = [" + "{}," * 5_000_000 + "]", "over 50,000 characters"),
         (lambda: "a = " + "1" * 15_000_000, "over 50,000 characters"),
+        (lambda: "#a\n" * 5_000_000 + "=", "over 200,000 lines"),
     ],
-    ids=["key", "quoted", "header", "inline", "curled", "nested", "tables", "list", "number"],
 )
 def test_a_game_file_that_would_swamp_the_parser(text, message):
     Path("game.toml").write_text(text())
