@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import partial
 from hashlib import sha256
-from typing import Annotated
+from itertools import groupby
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -16,6 +18,7 @@ Reader = Callable[[Words], str | None]
 
 SALT_BYTES = 16
 REDACTED = "[redacted]"
+_LONG = 2_000
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Scripts that put spaces between words. In others a name may touch its neighbours.
@@ -46,9 +49,20 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Python takes the square of a run of accents to order it, so a long text's are sorted here."""
+    if len(text) > _LONG and not unicodedata.is_normalized(form, text):
+        apart = "".join(
+            map(partial(unicodedata.normalize, "NFD" if form == "NFC" else "NFKD"), text)
+        )
+        runs = groupby(apart, lambda character: unicodedata.combining(character) > 0)
+        text = "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+    return unicodedata.normalize(form, text)
+
+
 def folded(name: str) -> str:
     """The form in which names are compared."""
-    return unicodedata.normalize("NFKC", name).casefold()
+    return normalized("NFKC", name).casefold()
 
 
 def mentions(names: Iterable[str]) -> re.Pattern[str]:

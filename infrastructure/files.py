@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO
 
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
+from rollbook.domain.words import normalized
 from rollbook.infrastructure.location import require_no_password
 from rollbook.infrastructure.open_books import is_held
 
@@ -81,7 +81,7 @@ def _encoding(data: bytes) -> str:
 
 def tidy(text: str) -> str:
     """Undo what editors do to typing: curly quotes, odd spaces and decomposed accents."""
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", text.translate(_TYPESET))).strip(" ")
+    return _SPACES.sub(" ", normalized("NFC", text.translate(_TYPESET))).strip(" ")
 
 
 def is_database(path: Path) -> bool:

@@ -103,9 +103,7 @@ def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | N
     if writer.was_restored:
         turn.hints.insert(0, _RESTORED)
     due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
-    if turn.entries and awaits_call(turn.state):
-        due = True
-        turn.hints.append("Post this receipt before anyone calls: it fixes the decision.")
+    due |= bool(turn.entries) and awaits_call(turn.state)
     rolls, receipt = _rolls_told(turn, beats), str(writer.receipt())
     return Recorded(len(turn.entries), rolls, turn.hints, receipt, beats, due, created)
 

@@ -15,30 +15,41 @@ from tests.support import lacking
 PASSWORD = "s3cret-hunter2"
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Cluster:
-    def __init__(self):
+    def __init__(self, standby_of=None):
         found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
         if not found[-1]:
             lacking("PostgreSQL")
         self._bin = Path(found[-1]).parent
         self.folder = Path(tempfile.mkdtemp(prefix="rollbook-pg-"))
-        self._user = "postgres" if os.geteuid() == 0 else None
+        self.user = "postgres" if os.geteuid() == 0 else None
         (self.folder / "password").write_text(PASSWORD)
-        if self._user:
-            shutil.chown(self.folder, self._user)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self.port = free_port()
         self._names = count(1)
-        self._run("initdb", "-N", "-EUTF8", "--locale=C", "-Ukeeper", "-Amd5", "--pwfile=password")
+        if standby_of:
+            self._run("pg_basebackup", "-NR", "-cfast", "-d", standby_of.url("postgres"))
+        else:
+            self._run(
+                "initdb", "-N", "-EUTF8", "--locale=C", "-Ukeeper", "-Amd5", "--pwfile=password"
+            )
         self.start()
 
     def _run(self, program, *arguments, check=True):
         command = [self._bin / program, "-D", "data", *arguments]
-        subprocess.run(command, cwd=self.folder, user=self._user, check=check, capture_output=True)
+        subprocess.run(command, cwd=self.folder, user=self.user, check=check, capture_output=True)
 
     def start(self):
-        settings = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off -c autovacuum=off"
+        settings = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off -c autovacuum=off"
+        settings += " -c hot_standby_feedback=on -c max_prepared_transactions=2"
+        settings += " -c wal_receiver_status_interval=1"
         self._run("pg_ctl", "-w", "-l", "log", "-o", settings, "start")
 
     def stop(self):

@@ -112,7 +112,8 @@ class Turn:
             # The dice wait for the call. Find out now if the secret that they need is lost.
             self._next_link()
             self.hints.append(
-                "The decision is recorded. Now another player calls: /call NAME DIGITS"
+                "Post this receipt, which fixes the decision. Only then does another player "
+                "call: /call NAME DIGITS"
             )
         else:
             raise _called_in_a_script()

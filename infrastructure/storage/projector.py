@@ -41,9 +41,7 @@ class _Outbox:
     def write_corrected(self) -> None:
         numbers = sorted(self._corrected)
         self._book.tables.remove(numbers)
-        for number in numbers:
-            # One at a time, since each may be as large as a scene can be.
-            self._book.tables.add([scene_rows(self._shelf.peek(number))])
+        self._book.tables.add(scene_rows(self._shelf.peek(number)) for number in numbers)
 
 
 def project_all(book: Snapshot, progress: Progress) -> Head:
@@ -59,8 +57,6 @@ def project_all(book: Snapshot, progress: Progress) -> Head:
             outbox.put(state.latest)
         outbox.write(done)
         progress("Projecting", done, size)
-    if done != size:
-        raise book.database.damaged("entries are missing from its log")
     outbox.write_corrected()
     book.tables.reached(size, state.campaign)
     return state.head

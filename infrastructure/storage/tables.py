@@ -17,6 +17,7 @@ from rollbook.infrastructure.storage.schema import Whole
 LAYOUT = 1
 """Raise this when a row's meaning or shape changes, and older tables are derived again."""
 SCENES_AT_ONCE = 100
+_ROWS_AT_ONCE = 20_000
 
 
 class PlayerRow(NamedTuple):
@@ -87,11 +88,19 @@ class Tables:
                 self._connection.execute(table.delete().where(table.c.scene.in_(batch)))
 
     def add(self, scenes: Iterable[SceneRows]) -> None:
-        pending = iter(scenes)
-        while batch := list(islice(pending, SCENES_AT_ONCE)):
-            for place, (table, _) in enumerate(_BY_SCENE):
-                rows: list[Any] = [astuple(row) for scene in batch for row in scene[place]]
+        batch: list[list[tuple[object, ...]]] = [[] for _ in _BY_SCENE]
+
+        def write() -> None:
+            for (table, _), rows in zip(_BY_SCENE, batch, strict=True):
                 insert_rows(self._connection, table, rows)
+                rows.clear()
+
+        for scene in scenes:
+            for rows, more in zip(batch, scene, strict=True):
+                rows.extend(map(astuple, more))  # type: ignore[call-overload]
+            if sum(map(len, batch)) > _ROWS_AT_ONCE:
+                write()
+        write()
 
     def reached(self, position: int, campaign: Campaign) -> None:
         for table, rows in ((_PLAYERS, player_rows(campaign)), (_TRACKING, [(LAYOUT, position)])):
@@ -99,8 +108,9 @@ class Tables:
             insert_rows(self._connection, table, rows)
 
     def scenes(self, numbers: range, *, dice: bool = True) -> Iterator[SceneRows]:
-        for start in range(numbers.start, numbers.stop, SCENES_AT_ONCE):
-            stop = min(start + SCENES_AT_ONCE, numbers.stop)
+        stop = numbers.start
+        while (start := stop) < numbers.stop:
+            stop = self._end_of_batch(start, min(start + SCENES_AT_ONCE, numbers.stop))
             batch = {number: SceneRows([], [], []) for number in range(start, stop)}
             for place, (table, row_type) in enumerate(_BY_SCENE):
                 if dice or row_type is not DieRow:
@@ -109,6 +119,16 @@ class Tables:
                     for scene, rows in groupby(found, itemgetter(0)):
                         batch[scene][place].extend(starmap(row_type, rows))
             yield from batch.values()
+
+    def _end_of_batch(self, start: int, stop: int) -> int:
+        """Scenes may be huge, so a batch is also cut at the first that takes it past its rows."""
+        for table, _ in _BY_SCENE[:2]:
+            scenes = select(table.c.scene).where(table.c.scene.between(start, stop - 1))
+            last = self._connection.scalar(
+                scenes.order_by(table.c.scene).offset(_ROWS_AT_ONCE).limit(1)
+            )
+            stop = last + 1 if last and start <= last < stop else stop
+        return stop
 
     def players(self) -> list[PlayerRow]:
         found = self._connection.execute(select(_PLAYERS).order_by(_PLAYERS.c.player))

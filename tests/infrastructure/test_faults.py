@@ -157,7 +157,10 @@ def raise_on_insert(body, when=""):
 
 @pytest.mark.parametrize(
     ("when", "message"),
-    [("", "was lost. Nothing was changed"), ("INITIALLY DEFERRED", "lost while committing")],
+    [
+        ("", "was lost. Nothing was changed"),
+        ("INITIALLY DEFERRED", "lost while committing. Nothing was changed"),
+    ],
 )
 def test_a_dropped_connection_says_what_is_known(postgres, when, message):
     play(PLAYERS)

@@ -3,20 +3,21 @@
 import os
 import re
 import sys
+import unicodedata
 from itertools import product
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from rollbook.domain import limits, seal, shelf
+from rollbook.domain import limits, seal, shelf, words
 from rollbook.domain.moves import tasks
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.projections.teller import Teller
 from rollbook.domain.rules import odds
 from rollbook.infrastructure import dice
 from rollbook.infrastructure.gamefile import parse_game
-from rollbook.infrastructure.storage import snapshot
+from rollbook.infrastructure.storage import snapshot, soundness, tables
 from rollbook.infrastructure.storage.lexicon import Lexicon
 from rollbook.infrastructure.transcripts import partylog
 from tests.cli.test_limits import capped
@@ -54,6 +55,7 @@ def corrected_in_turn(scenes, rolls):
 @pytest.mark.parametrize("command", ["verify", "rebuild", "replay", "import"])
 def test_corrections_that_alternate_among_ended_scenes(command, scenes, monkeypatch):
     monkeypatch.setattr(snapshot, "PAGE", 50)
+    monkeypatch.setattr(soundness, "PAGE", 50)
     monkeypatch.setattr(shelf, "_SMALL", 500)
 
     def work(rolls):
@@ -241,3 +243,22 @@ def test_pools_near_100d_share_their_counting():
 
     # What is left for each pool is a square of its size. Counting afresh would be a cube.
     assert work(96) < 16 * work(24)
+
+
+def test_huge_scenes_are_read_and_written_a_few_at_a_time(monkeypatch):
+    play(PLAYERS + ("/roll Ana = 5\n" * 30 + "/scene\n") * 12)
+    rolls = rollbook("rolls", "--json").json
+    monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 40)
+    with spy(tables, "insert_rows") as written, spy(tables, "fetch_rows") as read:
+        rollbook("rebuild")
+        rollbook("verify")
+    assert max(len(call.args[2]) for call in written.call_args_list) == 30
+    assert read.call_count >= 3 * 6
+    assert rollbook("rolls", "--json").json == rolls
+
+
+def test_a_long_run_of_accents_reaches_the_normaliser_in_order():
+    text = "e" + "\u0301\u0316\u0f73" * 1000
+    with mock.patch.object(words, "unicodedata", wraps=unicodedata) as library:
+        assert words.normalized("NFC", text) == unicodedata.normalize("NFC", text)
+    assert unicodedata.is_normalized("NFD", library.normalize.call_args.args[1])

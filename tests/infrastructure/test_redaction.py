@@ -56,7 +56,7 @@ def test_if_a_reader_prevents_the_purge_the_command_says_how_to_finish(
     play(SCRIPT)
     with keeper_with_sql() as reader:
         reader.exec_driver_sql("BEGIN" + " ISOLATION LEVEL REPEATABLE READ" * (engine != "sqlite"))
-        reader.exec_driver_sql("SELECT count(*) FROM events").all()
+        reader.exec_driver_sql("SELECT count(*) FROM words").all()
         result = in_shell("redact", "--matching", SECRET, "--yes")
         assert (result.returncode, "rollbook purge" in result.stderr) == (1, True)
         assert SECRET not in rollbook("replay").out
