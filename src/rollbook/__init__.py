@@ -10,7 +10,12 @@ The names in `__all__` keep working in every later release. Everything else is i
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+# In a checkout without symlinks, as on Windows, the layers are only at the top of the repository.
+if not Path(__file__).with_name("domain").is_dir():
+    __path__.append(str(Path(__file__).parents[2]))
 
 if TYPE_CHECKING:
     from rollbook.domain.errors import BookError, Refused, RollbookError

@@ -20,20 +20,33 @@ def run(*command, **options):
 
 
 @pytest.fixture
-def source():
+def source(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     ignored = shutil.ignore_patterns(".*", "__pycache__", "dist")
     return Path(shutil.copytree(ROOT, "source", symlinks=True, ignore=ignored)).resolve()
 
 
-def demo_after_installing(requirement):
+@pytest.fixture
+def without_symlinks(source):
+    """Git then writes each link as a text file."""
+    for link in filter(Path.is_symlink, list((source / "src/rollbook").iterdir())):
+        target = str(link.readlink())
+        link.unlink()
+        link.write_text(target)
+    return source
+
+
+def demo_after_installing(*requirement):
     """The dependencies are borrowed from this environment. Its editable Rollbook is not."""
     venv.create("fresh")
     python = Path("fresh/bin/python").absolute()
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *requirement)
     [packages] = Path("fresh/lib").glob("python*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    shutil.rmtree("source")
-    assert "/fresh/" in run(python, "-c", "import rollbook; print(rollbook.__file__)")
+    home = "/source/" if "--editable" in requirement else "/fresh/"
+    if home == "/fresh/":
+        shutil.rmtree("source")
+    assert home in run(python, "-c", "import rollbook.cli; print(rollbook.cli.__file__)")
     return run("fresh/bin/rollbook", "demo")
 
 
@@ -44,6 +57,11 @@ def test_the_demo_runs_from_a_built_wheel(source):
         assert {name.split("/")[0].split("-")[0] for name in built.namelist()} == {"rollbook"}
         assert "rollbook/py.typed" in built.namelist()
     assert "Strong Hit" in demo_after_installing(wheel)
+
+
+@pytest.mark.parametrize("flags", [[], ["--editable"]])
+def test_the_demo_runs_from_a_checkout_without_symlinks(without_symlinks, flags):
+    assert "Strong Hit" in demo_after_installing(*flags, without_symlinks)
 
 
 def test_the_demo_runs_from_a_git_url(source):
