@@ -3,13 +3,16 @@
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
-from rollbook.cli import options, terminal
+from rollbook.cli import options, terminal, windows
 from rollbook.cli.commands import auditing, lines, mending, playing, reading, research, sharing
+from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.domain.errors import InDoubt, RollbookError
 
 SECTIONS: dict[str, Sequence[click.Command]] = {
@@ -21,23 +24,38 @@ SECTIONS: dict[str, Sequence[click.Command]] = {
     "Research": research.COMMANDS,
     "Play lines, one at a time": lines.COMMANDS,
 }
-_INTERRUPTED, _BROKEN_PIPE = 130, 141
+_IN_DOUBT, _INTERRUPTED, _BROKEN_PIPE = 3, 130, 141
 
 
-def _abandon_stdout() -> None:
-    """Python would otherwise try it again as it exits, and complain in its own words."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _reason(error: OSError) -> str:
+    if windows.is_closed_pipe(error):
+        return "The pipe was closed"
+    return ": ".join(map(str, filter(None, (error.filename, error.strerror))))
+
+
+def _failed(lines: Sequence[str]) -> int:
+    terminal.complain(lines)
+    if outcome.recorded:
+        terminal.note("That came after the change to the book, which is recorded.")
+    return 1
+
+
+def _cannot_write(error: OSError) -> int:
+    terminal.abandon(sys.stdout)
+    if outcome.recorded:
+        outcome.lost = error
+        return 0
+    return _BROKEN_PIPE if windows.is_closed_pipe(error) else _failed([_reason(error)])
 
 
 class Sectioned(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             status = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:
+            terminal.flush()
+        except BrokenPipeError as error:
             # Left to click this would be status 1, which says that the command was refused.
-            _abandon_stdout()
-            return _BROKEN_PIPE
+            return _cannot_write(error)
         return status
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -62,10 +80,12 @@ for _command in (command for commands in SECTIONS.values() for command in comman
     rollbook.add_command(_command)
 
 
-def run(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and give its exit status."""
+def _status(arguments: Sequence[str] | None) -> int:
     try:
-        status = rollbook.main(arguments, "rollbook", standalone_mode=False)
+        # On Windows click would expand `*`, `~` and `%NAME%` in players' words as well as in paths.
+        status = rollbook.main(
+            arguments, "rollbook", standalone_mode=False, windows_expand_args=False
+        )
     except click.exceptions.NoArgsIsHelpError as bare:
         bare.show()
         return bare.exit_code
@@ -73,29 +93,56 @@ def run(arguments: Sequence[str] | None = None) -> int:
         terminal.complain(error.format_message().splitlines())
         terminal.note(f"Try '{error.ctx.command_path if error.ctx else 'rollbook'} --help'.")
         return error.exit_code
+    except InDoubt as doubt:
+        terminal.complain(doubt.lines)
+        return _IN_DOUBT
     except RollbookError as error:
-        terminal.complain(error.lines)
-        return 3 if isinstance(error, InDoubt) else 1
+        return _failed(error.lines)
     except (click.Abort, KeyboardInterrupt):
-        terminal.note("Interrupted. Whatever was shown as recorded is safe.")
+        # The same Ctrl-C may have ended the reader of stdout.
+        with suppress(OSError):
+            terminal.flush()
+        safe = "Interrupted. Whatever was shown as recorded is safe."
+        terminal.note(TOO_LATE if outcome.recorded else safe)
         return _INTERRUPTED
     except MemoryError:
-        terminal.complain(["There is not enough memory for that."])
-        return 1
+        return _failed(["There is not enough memory for that."])
     except OSError as error:
-        _abandon_stdout()
-        terminal.complain([": ".join(map(str, filter(None, (error.filename, error.strerror))))])
-        return 1
+        return _cannot_write(error)
     return status if isinstance(status, int) else 0
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
+    try:
+        status, lost = _status(arguments), outcome.lost
+    finally:
+        # A store that lives until Python shuts down is finalized too late, and noisily.
+        outcome.watch(None)
+    if lost:
+        terminal.note(
+            f"It was recorded, and only its report was lost ({_reason(lost)}). "
+            "Do not repeat it: 'rollbook replay' shows it."
+        )
+    return status
+
+
+def _unwritable() -> io.TextIOWrapper:
+    """For a closed descriptor, which Python gives as None. Writing fails as it would there."""
+    return os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8")
 
 
 def main() -> None:
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stdout, sys.stderr = sys.stdout or _unwritable(), sys.stderr or _unwritable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    windows.prepare_output()
     # Imports and replays make many objects and few cycles, so frequent collection finds nothing.
     gc.set_threshold(100_000, 50, 100)
     status = run()
+    # All is done and said, so there is nothing left to interrupt.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     sys.exit(status)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rollbook.cli import terminal
+from rollbook.cli import terminal, windows
+from rollbook.cli.outcome import outcome
 from rollbook.domain import receipt
 from rollbook.domain.errors import Refused
 from rollbook.infrastructure.files import read_text
@@ -20,14 +21,21 @@ if TYPE_CHECKING:
     from rollbook.infrastructure.book import Book
     from rollbook.infrastructure.storage.store import Store
 
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(windows.path(os.fspath(value)), param, ctx)
+
+
 NUMBER = click.IntRange(1, 10**15)
-PATH = click.Path(path_type=Path, readable=False)
+PATH = _Path(path_type=Path, readable=False)
 
 
 def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
     if value == "":
         raise click.BadParameter("It is empty.")
     if value is not None:
+        value = windows.path(value) if option.name == "book" else value
         context.meta[f"rollbook.{option.name}"] = value
 
 
@@ -64,6 +72,7 @@ def the_store(place: str | None = None) -> Iterator["Store"]:
         terminal.progress_bar() as progress,
         closing(Store(place or location(), given("campaign"), progress)) as store,
     ):
+        outcome.watch(store)
         yield store
 
 
@@ -115,7 +124,7 @@ def _receipts_in(value: str) -> list[receipt.Receipt]:
 def _receipts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str]:
     """A mistyped receipt is wrong usage (status 2), which no script can take for tampering."""
     try:
-        return [str(found) for value in given for found in _receipts_in(value)]
+        return [str(found) for value in given for found in _receipts_in(windows.path(value))]
     except Refused as refusal:
         raise click.BadParameter(str(refusal)) from None
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from textwrap import wrap
@@ -12,6 +13,7 @@ from prompt_toolkit.output import ColorDepth
 
 from rollbook.cli import options, terminal
 from rollbook.cli.completion import LineCompleter
+from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.cli.reports.status import read_status, show_status
 from rollbook.cli.story import Narrator
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
@@ -34,12 +36,30 @@ _FIRST_STEPS = (
     "/push   or   /accept          decide",
     "Any other line is narration. Tab completes, /help lists every line, Ctrl-D leaves.",
 )
+_CUT_OFF = "The prompt has closed, because its output cannot be written."
 
 
 def sit_down(store: Store, *, odds: bool) -> None:
     if not store.exists() and record(store, [], title=UNTITLED)._created:
         options.say_created(store)
-    Prompt(store, odds=odds).run()
+    try:
+        Prompt(store, odds=odds).run()
+    except OSError:
+        terminal.abandon(sys.stdout)
+        terminal.note(_CUT_OFF)
+        if outcome.recorded or not store.commits:
+            raise
+        terminal.note("The last line recorded nothing. All before it are saved.")
+
+
+def _plain_line(question: str) -> str:
+    """With stdout in a pipe or a file there is no screen to edit on, so the terminal reads it."""
+    terminal.write(question, err=True, flush=True)
+    line = sys.stdin.readline()
+    # Windows hands Ctrl-D over as a character.
+    if not line or line.startswith("\x04"):
+        raise EOFError
+    return line
 
 
 class Prompt:
@@ -48,19 +68,21 @@ class Prompt:
         self._book = Book(store)
         self._narrator = Narrator(odds=odds)
         self._status = read_status(store)
-        depth = None if terminal.colourful(sys.stdout) else ColorDepth.MONOCHROME
-        # History stays in memory: on disk it would keep words that a redaction has erased.
-        self._lines: PromptSession[str] = PromptSession(
-            history=InMemoryHistory(),
-            completer=LineCompleter(lambda: self._status),
-            complete_while_typing=False,
-            bottom_toolbar=self._status_line,
-            reserve_space_for_menu=4,
-            color_depth=depth,
-        )
-        self._questions: PromptSession[str] = PromptSession(
-            history=DummyHistory(), color_depth=depth
-        )
+        self._read_line: Callable[[str], str] = _plain_line
+        self._read_answer: Callable[[str], str] = _plain_line
+        if terminal.is_screen():
+            depth = None if terminal.colourful(sys.stdout) else ColorDepth.MONOCHROME
+            # History stays in memory: on disk it would keep words that a redaction has erased.
+            self._lines: PromptSession[str] = PromptSession(
+                history=InMemoryHistory(),
+                completer=LineCompleter(lambda: self._status),
+                complete_while_typing=False,
+                bottom_toolbar=self._status_line,
+                reserve_space_for_menu=4,
+                color_depth=depth,
+            )
+            questions = PromptSession[str](history=DummyHistory(), color_depth=depth)
+            self._read_line, self._read_answer = self._lines.prompt, questions.prompt
 
     def _status_line(self) -> str:
         """How to write the verb that is being typed, above the open rolls."""
@@ -73,17 +95,22 @@ class Prompt:
 
     def run(self) -> None:
         self._recap()
-        while True:
+        terminal.flush()
+        while not outcome.lost:
             try:
-                sys.stdout.flush()
-                typed = self._lines.prompt("> ").strip()
+                outcome.watch(self._store)
+                typed = self._read_line("> ").strip()
                 if re.search("[\r\n]", typed):
                     # Several lines were pasted. Like any script, they go in whole or not at all.
                     self._narrator.tell_recorded(self._book.play(typed, folder=Path()))
                 else:
                     self._handle(tidy(typed))
+                terminal.flush()
             except KeyboardInterrupt:
-                terminal.note("Cancelled. Ctrl-D or /quit leaves.", dim=True)
+                if outcome.recorded:
+                    terminal.note(TOO_LATE, fg="yellow")
+                else:
+                    terminal.note("Cancelled. Ctrl-D or /quit leaves.", dim=True)
             except EOFError:
                 terminal.note(
                     "Everything is saved. 'rollbook play' carries on from here.", dim=True
@@ -93,6 +120,7 @@ class Prompt:
                 terminal.complain(error.lines)
             with suppress(RollbookError, KeyboardInterrupt):
                 self._status = read_status(self._store)
+        raise outcome.lost
 
     def _recap(self) -> None:
         if not self._status.players:
@@ -144,7 +172,7 @@ class Prompt:
 
     def _ask(self, question: str) -> str:
         try:
-            return tidy(self._questions.prompt(question))
+            return tidy(self._read_answer(question).strip())
         except EOFError:
             raise KeyboardInterrupt from None
 
@@ -167,7 +195,7 @@ class Prompt:
         terminal.say(needed.purpose, bold=True)
         while len(faces) < len(sides):
             which = f" {len(faces) + 1} of {len(sides)}" * (len(sides) > 1)
-            sys.stdout.flush()
+            terminal.flush()
             answer = self._ask(f"Face{which} (d{sides[len(faces)]}): ").lstrip("= ")
             try:
                 given = values.faces(answer)

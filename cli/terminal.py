@@ -6,12 +6,14 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any
 
 import click
 import msgspec
 
+from rollbook.cli.outcome import outcome
 from rollbook.domain.words import printable
 from rollbook.infrastructure.location import without_passwords
 from rollbook.infrastructure.progress import Progress
@@ -27,6 +29,40 @@ def colourful(stream: IO[str]) -> bool:
 
 def width() -> int:
     return min(shutil.get_terminal_size().columns, 100) - 1
+
+
+def is_screen() -> bool:
+    """Whether stdout can be drawn on. `isatty` would say so of Windows' NUL too."""
+    with suppress(OSError):
+        os.get_terminal_size(sys.stdout.fileno())
+        return True
+    return False
+
+
+def abandon(stream: IO[str]) -> None:
+    """Python would otherwise try it again as it exits, and complain in its own words."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def write(text: str, *, err: bool = False, flush: bool = False) -> None:
+    """Failure stops only a command that has recorded nothing. Another may have work to finish."""
+    stream = sys.stderr if err else sys.stdout
+    try:
+        stream.write(text)
+        if flush:
+            stream.flush()
+    except OSError as error:
+        abandon(stream)
+        if err:
+            return
+        if not outcome.recorded:
+            raise
+        outcome.lost = error
+
+
+def flush() -> None:
+    write("", flush=True)
 
 
 def _wrapped(text: str, indent: int, stream: IO[str]) -> list[str]:
@@ -48,8 +84,8 @@ def say(text: str = "", gutter: str = "", *, err: bool = False, **style: Any) ->
             margin = click.style(margin, dim=True) if margin.strip() else margin
             line = click.style(line, **style) if style else line
         if err:
-            sys.stdout.flush()
-        stream.write(f"{margin}{line}\n")
+            flush()
+        write(f"{margin}{line}\n", err=err, flush=err)
 
 
 def note(text: str, **style: Any) -> None:
@@ -69,16 +105,16 @@ def _json(value: object, indent: int | None = None) -> str:
 
 
 def emit_json(value: object) -> None:
-    sys.stdout.write(_json(value, indent=2) + "\n")
+    write(_json(value, indent=2) + "\n")
 
 
 def emit_json_list(items: Iterable[object]) -> None:
     """One item a line, written as they come."""
     separator = "[\n "
     for item in items:
-        sys.stdout.write(separator + _json(item))
+        write(separator + _json(item))
         separator = ",\n "
-    sys.stdout.write("[]\n" if separator.startswith("[") else "\n]\n")
+    write("[]\n" if separator.startswith("[") else "\n]\n")
 
 
 @contextmanager

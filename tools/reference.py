@@ -17,10 +17,18 @@ The book is `--book PATH|URL`, else `ROLLBOOK_BOOK`, else `campaign.rollbook` in
 
 | exit status | meaning |
 | --- | --- |
-| 0 | done |
-| 1 | refused, or the audit failed |
+| 0 | done, or recorded with only the report lost |
+| 1 | refused, with nothing recorded; the audit failed; or a later step failed, as below |
 | 2 | wrong usage, which includes a mistyped receipt |
-| 130, 141 | interrupted; the reader of stdout went away |
+| 130 | interrupted. If that was too late to stop the recording, stderr says so |
+| 141 | the reader of stdout went away, with nothing recorded |
+
+A command that has changed the book and then cannot write stdout or stderr exits 0, and says so on
+stderr if it can. Two steps can fail after recording: purging erased words, and writing the demo's
+page. The status is then 1, and stderr says that the change is recorded.
+
+On Windows, `~`, `%NAME%` and `*` are expanded in paths and never in players' words. Output to a
+pipe or a file is UTF-8 there, unless `PYTHONIOENCODING` says otherwise.
 
 | variable | sets |
 | --- | --- |

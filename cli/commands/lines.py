@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from rollbook.cli import options
+from rollbook.cli import options, windows
 from rollbook.cli.commands.playing import show_recorded
 from rollbook.infrastructure.lines.arguments import quote
 from rollbook.infrastructure.lines.script import read_line
@@ -44,6 +44,8 @@ class OneLine(click.Command):
         return [self._verb.form]
 
     def _record(self, words: Sequence[str], as_json: bool) -> None:
+        if self._verb.name == "game":
+            words = list(map(windows.path, words))
         move = read_line(as_line(self._verb.name, words), Path(), from_shell=True)
         with options.the_book() as book:
             recorded = book._make(move)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rollbook.cli import options, terminal
+from rollbook.cli import options, terminal, windows
 from rollbook.cli.commands.odds import odds
 from rollbook.domain.words import counted
 
@@ -137,8 +137,9 @@ def dataset(
     """
     from rollbook.infrastructure.dataset.package import Options, write_dataset
 
+    named = [path for source in sources for path in windows.paths(source)]
     with terminal.progress_bar() as progress:
-        locations, campaign = sources or [options.location()], options.given("campaign")
+        locations, campaign = named or [options.location()], options.given("campaign")
         written = write_dataset(folder, locations, campaign, Options(key, **flags), progress)
     if as_json:
         terminal.emit_json(written._asdict())

@@ -33,7 +33,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     )
     with console.capture() as captured:
         console.print(drawn)
-    sys.stdout.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+    for line in captured.get().splitlines():
+        terminal.write(f"{line.rstrip()}\n")
 
 
 def bar(share: float, length: int = 10) -> str:
