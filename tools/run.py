@@ -4,6 +4,7 @@ With `--dev` first, the tools for working on Rollbook are installed too. This fi
 Python that is too old for Rollbook, so that it can say so.
 """
 
+import signal
 import subprocess
 import sys
 import venv
@@ -57,6 +58,8 @@ def main() -> int:
     if not _is_sound():
         _create()
     _install(dev=dev)
+    # Ctrl-C reaches the command too, which must live to say what it recorded.
+    signal.signal(signal.SIGINT, lambda number, frame: None)
     return subprocess.call([str(BIN / command[0]), *command[1:]])
 
 

@@ -52,6 +52,8 @@ def test_a_stale_environment_is_made_again_and_then_serves_any_python():
     Path(".venv/.product").touch()
     assert "Name: x" in run("pip", "show", "x").stdout
     assert run("python", "-c", "raise SystemExit(7)", pretend=OLD).returncode == 7
+    ctrl_c = "import os, signal; os.kill(os.getppid(), signal.SIGINT)"
+    assert run("python", "-c", ctrl_c).returncode == 0
 
 
 def test_on_windows_the_commands_are_in_scripts():
