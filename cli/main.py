@@ -34,6 +34,8 @@ def _reason(error: OSError) -> str:
 
 
 def _failed(lines: Sequence[str]) -> int:
+    with suppress(OSError):
+        terminal.flush()
     terminal.complain(lines)
     if outcome.recorded:
         terminal.note("That came after the change to the book, which is recorded.")

@@ -33,7 +33,7 @@ def width() -> int:
 
 def is_screen() -> bool:
     """Whether stdout can be drawn on. `isatty` would say so of Windows' NUL too."""
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         os.get_terminal_size(sys.stdout.fileno())
         return True
     return False

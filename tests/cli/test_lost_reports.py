@@ -77,6 +77,13 @@ def test_what_recorded_nothing_keeps_its_status():
         assert (done.returncode, done.stderr.count("\n"), LOST in done.stderr) == (1, 1, False)
 
 
+def test_a_step_that_fails_after_recording_says_that_the_book_changed(monkeypatch):
+    play(PLAYERS)
+    monkeypatch.setattr(Store, "purge", lambda store: False)
+    assert "which is recorded" in rollbook("forget", "Bo", "--yes", status=1).err
+    assert "which is recorded" not in rollbook("purge", status=1).err
+
+
 @contextmanager
 def at_the_prompt(redirect):
     seat = pexpect.spawn("sh", ["-c", f"{ROLLBOOK} play {redirect}"], encoding="utf-8")
