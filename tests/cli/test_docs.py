@@ -69,6 +69,22 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+@each_page
+def test_the_examples_can_be_pasted_into_zsh(page):
+    """It takes `#` for a word, refuses a pattern that fits no file, and looks up `=word`."""
+    commands = []
+    for block in MarkdownIt().parse(page.read_text(encoding="utf-8")):
+        if block.info in ("sh", "powershell"):
+            commands += block.content.splitlines()
+        elif block.info in ("console", "text"):
+            commands += re.findall(r"^(?:\$ | +(?=rollbook ))(.*)", block.content, re.M)
+        elif block.info == "play":
+            assert "?" not in block.content, "A play line may be tried as a command."
+    for command in commands:
+        bare = re.sub(r"""'[^']*'|"[^"!]*\"""", "", command)
+        assert not re.search(r"""[][#?*!(){}'"]| =\S""", bare), command
+
+
 def test_the_command_reference_is_current():
     assert read("cli.md") == reference(), "Run `make docs`."
 
