@@ -18,6 +18,7 @@ Reader = Callable[[Words], str | None]
 
 SALT_BYTES = 16
 REDACTED = "[redacted]"
+_is_salt = re.compile(f"[0-9a-f]{{{2 * SALT_BYTES}}}").fullmatch
 _LONG = 2_000
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -35,6 +36,14 @@ class Opening(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
 
 def commit(salt: bytes, text: str) -> Words:
     return sha256(salt + text.encode()).hexdigest()
+
+
+def opens(opening: Opening) -> bool:
+    # A salt of any other length would let bytes move between it and the text.
+    salt, text = opening.salt, opening.text
+    if not (_is_salt(salt) and text) or "\x00" in text:
+        return False
+    return commit(bytes.fromhex(salt), text) == opening.commitment
 
 
 def shown(read: Reader, words: Words | None) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,8 +18,9 @@ from rollbook.infrastructure.syncing import sync, sync_folder
 
 def nameless(folder: Path) -> IO[bytes]:
     """Linux can give such a file a name later, which spares copying it."""
-    with suppress(AttributeError, OSError):
-        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
     return tempfile.TemporaryFile(dir=folder)
 
 

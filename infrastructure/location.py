@@ -37,12 +37,13 @@ def url_in(location: str) -> str:
 
 def without_passwords(text: str) -> str:
     """A server's address stays if it is plainly nothing more."""
+    text, advice, _ = text.partition(HOW_TO_WRITE_A_URL)
     kept, start = [], 0
     for server in _SERVER.finditer(text):
         if not _NOT_A_PORT.search(server[0]):
             kept += [_SECRET.sub("***", text[start : server.start()]), server[0]]
             start = server.end()
-    return "".join(kept) + _SECRET.sub("***", text[start:])
+    return "".join(kept) + _SECRET.sub("***", text[start:]) + advice
 
 
 def require_no_password(path: str | os.PathLike[str]) -> None:

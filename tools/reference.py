@@ -20,6 +20,7 @@ The book is `--book PATH|URL`, else `ROLLBOOK_BOOK`, else `campaign.rollbook` in
 | 0 | done, or recorded with only the report lost |
 | 1 | refused, with nothing recorded; the audit failed; or a later step failed, as below |
 | 2 | wrong usage, which includes a mistyped receipt |
+| 3 | a commit was cut off, and the book cannot be asked whether it went through |
 | 130 | interrupted. If that was too late to stop the recording, stderr says so |
 | 141 | the reader of stdout went away, with nothing recorded |
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rollbook.cli import options, terminal
+from rollbook.cli import options, terminal, windows
 from rollbook.domain.words import counted, excerpt
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def rescue(new_book: str, new_campaign: str | None, receipts: list[str], as_json
     from rollbook.infrastructure.rescue import rescue as rescue_into
     from rollbook.infrastructure.storage.store import Store
 
-    with options.the_store() as store, closing(Store(new_book, new_campaign)) as new:
+    with options.the_store() as store, closing(Store(windows.path(new_book), new_campaign)) as new:
         rescued = rescue_into(store, new, receipts)
         store.commits += 1
     if as_json:

@@ -1,31 +1,21 @@
 """Words must match their commitments, and be absent exactly where a redaction says so."""
 
-import re
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from rollbook.domain import events as ev
 from rollbook.domain.entry import Entry
-from rollbook.domain.words import SALT_BYTES, Opening, Words, commit
+from rollbook.domain.words import Opening, Words, opens
 from rollbook.infrastructure.audit.form import scene_of
 from rollbook.infrastructure.audit.report import Findings
 
-_is_salt = re.compile(f"[0-9a-f]{{{2 * SALT_BYTES}}}").fullmatch
 _commitment = attrgetter("commitment")
 
 
 class _Gap(NamedTuple):
     scene: int | None
     player: int | None
-
-
-def _opens(opening: Opening) -> bool:
-    # A salt of any other length would let bytes move between it and the text.
-    salt, text = opening.salt, opening.text
-    if not (_is_salt(salt) and text) or "\x00" in text:
-        return False
-    return commit(bytes.fromhex(salt), text) == opening.commitment
 
 
 class WordsCheck:
@@ -53,7 +43,7 @@ class WordsCheck:
                     self._gaps[position, words] = _Gap(scene_of(entry), player)
             if given != [words for words in expected if words in given]:
                 self.stray(position, scene_of(entry))
-        if not all(map(_opens, openings)):
+        if not all(map(opens, openings)):
             message = "The words do not match the entry's commitment to them: they were changed."
             self._findings.add(position, scene_of(entry), "words_altered", message)
         elif isinstance(entry.data, self._kept_from):

@@ -20,6 +20,8 @@ from rollbook.infrastructure.storage.schema import events, words
 
 _ENTRIES = select(events.c.position, ENTRY, LEAF)
 _WORDS = select(words.c.position, words.c.salt, TEXT)
+_LONGEST_GAP = 100
+"""Unreadable positions in a row before the search ends. That is several pages of a file."""
 
 
 class Remains:
@@ -38,36 +40,41 @@ class Remains:
     def _attempt(self) -> AbstractContextManager[None]:
         return self._database.attempt(self._connection)
 
-    def _rows(self, query: "Select[*tuple[Any, ...]]", span: range) -> list[Any]:
+    def _rows(self, query: "Select[*tuple[Any, ...]]", first: int, size: int) -> list[Any]:
         position = query.selected_columns[0]
         with suppress(Damaged, MemoryError), self._attempt():
-            return fetch_rows(self._connection, query.where(position.between(span[0], span[-1])))
-        middle = len(span) // 2
-        return self._rows(query, span[:middle]) + self._rows(query, span[middle:]) if middle else []
+            return fetch_rows(
+                self._connection, query.where(position.between(first, first + size - 1))
+            )
+        return []
 
     def entries(self) -> Iterator[tuple[int, bytes, object]]:
         """Each position that can be read, in order, with its entry and its stored hash."""
-        for start in count(1, PAGE):
-            span = range(start, start + PAGE)
-            found = {row[0]: row for row in self._rows(_ENTRIES, span) if isinstance(row[1], bytes)}
-            if not found:
+        last, at_hand = 0, {}
+        for position in count(1):
+            if position % PAGE == 1:
+                at_hand = {row[0]: row for row in self._rows(_ENTRIES, position, PAGE)}
+            row = at_hand.get(position) or next(iter(self._rows(_ENTRIES, position, 1)), None)
+            if row and row[0] == position and isinstance(row[1], bytes):
+                last = position
+                yield row
+            elif position > last + _LONGEST_GAP:
                 return
-            yield from (found[position] for position in span if position in found)
 
     def openings(self, position: int, commitments: Sequence[str]) -> list[Opening]:
         """Those of an entry's words that still match it."""
         if commitments and position not in self._words_for:
             self._words_for = range(position, position + PAGE)
-            self._words = self._read_words(self._words_for)
+            self._words = self._read_words(position, PAGE)
         at_hand = {one.commitment: one for one in self._words.get(position, ())}
         if not at_hand.keys() >= set(commitments):
-            alone = self._read_words(range(position, position + 1))
+            alone = self._read_words(position, 1)
             at_hand |= {one.commitment: one for one in alone.get(position, ())}
         return [at_hand[wanted] for wanted in commitments if wanted in at_hand]
 
-    def _read_words(self, span: range) -> dict[object, list[Opening]]:
+    def _read_words(self, first: int, size: int) -> dict[object, list[Opening]]:
         found = defaultdict(list)
-        for position, stored_salt, text in self._rows(_WORDS, span):
+        for position, stored_salt, text in self._rows(_WORDS, first, size):
             with suppress(TypeError, ValueError, AttributeError):
                 if len(salt := bytes.fromhex(stored_salt)) == SALT_BYTES:
                     found[position].append(Opening(commit(salt, text), salt.hex(), text))

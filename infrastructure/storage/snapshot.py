@@ -89,6 +89,8 @@ class Snapshot:
     def require_sound_storage(self) -> None:
         if faults := self.storage_faults():
             raise self.database.damaged(faults[0])
+        if not soundness.words_are_unaltered(self.connection, self.tree.size):
+            raise self.database.damaged("some of its words do not match their commitments")
 
     @cached_property
     def tables(self) -> "Tables":

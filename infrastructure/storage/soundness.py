@@ -10,10 +10,12 @@ from sqlalchemy import Connection, select
 from rollbook.domain.errors import Malformed
 from rollbook.domain.merkle import Tree, leaf_hashes
 from rollbook.domain.state import State
+from rollbook.domain.words import Opening, opens
 from rollbook.infrastructure.page import PAGE
 from rollbook.infrastructure.storage.database import fetch_rows
+from rollbook.infrastructure.storage.lexicon import TEXT
 from rollbook.infrastructure.storage.recorder import ENTRY, LEAF
-from rollbook.infrastructure.storage.schema import events
+from rollbook.infrastructure.storage.schema import events, words
 
 _IN_ORDER = events.c.position
 _LAST = select(events.c.position, ENTRY, LEAF).order_by(_IN_ORDER.desc()).limit(1)
@@ -33,7 +35,7 @@ def of_tree(tree: Tree, last_leaf: bytes) -> str:
 
 def of_state(state: State) -> str:
     versions = (state.campaign.version, state.latest.version)
-    return sha256(msgspec.json.encode((state.head, versions), order="sorted")).hexdigest()
+    return sha256(msgspec.json.encode((state.head, versions))).hexdigest()
 
 
 def last_leaf(connection: Connection) -> tuple[int, bytes | None]:
@@ -64,6 +66,17 @@ def ends_in(connection: Connection, tree: Tree, checksums: Checksums | None) -> 
     for _ in checked_entries(connection, derived):
         pass
     return derived == tree
+
+
+def words_are_unaltered(connection: Connection, size: int) -> bool:
+    columns = select(words.c.commitment, words.c.salt, TEXT)
+    for start in range(0, size, PAGE):
+        rows = fetch_rows(
+            connection, columns.where(words.c.position.between(start + 1, start + PAGE))
+        )
+        if not all(opens(Opening(*row)) for row in rows):
+            return False
+    return True
 
 
 def checked_entries(connection: Connection, tree: Tree) -> Iterator[Sequence[bytes]]:

@@ -233,7 +233,6 @@ class SQLite(Database):
                     raise self._read_only()
             driver = sqlite_files.connect_alone(path, lock_patience(), _DESPITE_ITS_SCHEMA)
             with _through_core(driver) as connection:
-                driver.executescript("BEGIN EXCLUSIVE; COMMIT;")
                 [(page_size,)] = driver.execute("PRAGMA page_size")
                 fresh.driver.execute(f"PRAGMA page_size={page_size}")
                 yield connection

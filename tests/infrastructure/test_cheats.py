@@ -66,7 +66,7 @@ def test_a_waiting_throw_asks_for_its_receipt_to_be_posted_first():
     Chat("called")
     said = rollbook("quick", "Cy")
     assert said.out.split()[-1] == receipt()
-    assert "before anyone calls" in said.out + said.err
+    assert "Only then does another player call" in said.out + said.err
 
 
 def test_no_order_of_the_calls_or_swap_of_their_callers_changes_a_face():

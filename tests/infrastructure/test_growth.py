@@ -249,10 +249,14 @@ def test_huge_scenes_are_read_and_written_a_few_at_a_time(monkeypatch):
     play(PLAYERS + ("/roll Ana = 5\n" * 30 + "/scene\n") * 12)
     rolls = rollbook("rolls", "--json").json
     monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 40)
-    with spy(tables, "insert_rows") as written, spy(tables, "fetch_rows") as read:
+    written, insert = [], tables.insert_rows
+    monkeypatch.setattr(
+        tables, "insert_rows", lambda *given: (written.append(len(given[2])), insert(*given))
+    )
+    with spy(tables, "fetch_rows") as read:
         rollbook("rebuild")
         rollbook("verify")
-    assert max(len(call.args[2]) for call in written.call_args_list) == 30
+    assert max(written) == 30
     assert read.call_count >= 3 * 6
     assert rollbook("rolls", "--json").json == rolls
 

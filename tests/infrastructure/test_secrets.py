@@ -3,6 +3,7 @@
 import os
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -13,13 +14,14 @@ from tests import workers
 from tests.cluster import Cluster
 from tests.support import PLAYERS, keeper_with_sql, play, rollbook
 
+ELSEWHERE = SimpleNamespace(platform="darwin")
 SECRET = "Quetzalcoatl"
 GAME = PLAYERS + f"/roll Ana call on {SECRET} = 5"
 
 
 def die_before_the_end(on_linux, *command):
     if not on_linux:
-        del os.O_TMPFILE
+        drafts.sys = ELSEWHERE
     drafts.finish = lambda draft: (draft.flush(), os.kill(os.getpid(), signal.SIGKILL))
     rollbook(*command)
 
@@ -33,7 +35,7 @@ def test_a_killed_export_leaves_nothing(command, on_linux, monkeypatch):
     assert victim.exitcode == -signal.SIGKILL
     assert [path.name for path in Path().iterdir() if "rollbook" not in path.name] == []
     if not on_linux:
-        monkeypatch.delattr(os, "O_TMPFILE")
+        monkeypatch.setattr(drafts, "sys", ELSEWHERE)
     rollbook(*command.split())
     written = [path for path in (*Path().glob("a.*"), *Path().glob("a/data/*")) if path.is_file()]
     assert any(SECRET in path.read_text() for path in written)
@@ -164,7 +166,16 @@ def test_no_mistyped_location_shows_its_password_or_names_a_file(location):
                 attempt(place)
             said.append(caught.value)
     assert [one for one in said if PW in str(one)] == []
-    assert os.listdir() == ["campaign.rollbook"]
+    assert list(Path().iterdir()) == [Path("campaign.rollbook")]
+
+
+def test_the_advice_on_urls_and_a_servers_address_are_shown_whole():
+    assert (
+        "USER:PASSWORD@HOST:PORT/DATABASE, and"
+        in rollbook("--book", MISTYPED[0], "log", status=1).err
+    )
+    unreachable = rollbook("--book", f"postgresql://u:{PW}@127.0.0.1:1/db", "log", status=1).err
+    assert "Cannot reach postgresql://127.0.0.1:1/db: connection failed" in unreachable
 
 
 @pytest.mark.parametrize("name", ["ana@home", "postgres", "compass=north", "user=ana", "at 12:30"])
