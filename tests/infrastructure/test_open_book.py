@@ -217,13 +217,23 @@ def test_a_commit_that_cannot_be_looked_up_is_not_called_refused(postgres, clust
             cluster.start()
 
 
-def test_threads_wait_for_a_held_lock_side_by_side_and_reads_do_not_wait(engine, monkeypatch):
+def test_a_read_does_not_wait_behind_threads_that_wait_to_write(engine):
+    play(PLAYERS)
+    with api.open_book() as book, ThreadPoolExecutor(8) as pool:
+        with the_store() as store, store.writing():
+            lines = [pool.submit(book.enter, "Hm.") for _ in range(8)]
+            assert all(book.verify().ok for _ in range(5))
+            assert not any(line.done() for line in lines)
+        assert all(line.result().events for line in lines)
+
+
+def test_threads_wait_for_a_held_lock_side_by_side(engine, monkeypatch):
     play(PLAYERS)
     monkeypatch.setenv("ROLLBOOK_LOCK_TIMEOUT", "1")
     waits, transaction = [], Database.transaction
 
     def counted(database, **how):
-        waits.append(how.get("patience") or 0)
+        waits.append(how["patience"])
         return transaction(database, **how)
 
     with api.open_book() as book, ThreadPoolExecutor(8) as pool:
@@ -232,7 +242,6 @@ def test_threads_wait_for_a_held_lock_side_by_side_and_reads_do_not_wait(engine,
             gate = threading.Barrier(9)
             rolls = [pool.submit(lambda: (gate.wait(), book.enter("Hm."))) for _ in range(8)]
             gate.wait()
-            assert book.verify().ok
             assert all("is locked" in str(roll.exception()) for roll in rolls)
         assert sum(waits) < 4
 
