@@ -275,8 +275,8 @@ def test_a_user_who_cannot_write_reads_whole_states_while_the_keeper_writes(fold
         workers.start(audit_as_an_outsider, place, speaker)
         speaker.close()
         listener.recv()
-        with api.open_book(place) as book:
-            while not listener.poll():
+        while not listener.poll():
+            with api.open_book(place) as book:
                 book.play("/roll Bold leap = 5\n" * 5)
                 book.rolls()
         verdicts, sizes = zip(*listener.recv(), strict=True)
