@@ -41,7 +41,7 @@ def commit(salt: bytes, text: str) -> Words:
 def opens(opening: Opening) -> bool:
     # A salt of any other length would let bytes move between it and the text.
     salt, text = opening.salt, opening.text
-    if not (_is_salt(salt) and text) or "\x00" in text:
+    if not (type(salt) is type(text) is str and _is_salt(salt) and text) or "\x00" in text:
         return False
     return commit(bytes.fromhex(salt), text) == opening.commitment
 

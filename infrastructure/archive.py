@@ -49,7 +49,6 @@ _decode_line = msgspec.json.Decoder(Line).decode
 
 
 def archive_lines(receipt: Receipt, pages: Iterable[Page]) -> Iterator[bytes]:
-    """What is stored goes out as it is, so that an audit of the archive audits the book."""
     yield codec.encode(Header(receipt.campaign, codec.FORMAT, "archive")) + b"\n"
     for page in pages:
         yield b"".join(

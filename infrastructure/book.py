@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from rollbook.domain.errors import Damaged
 from rollbook.domain.moves.finding import player_in
 from rollbook.domain.moves.turn import Move
 from rollbook.domain.projections.records import Decision, Die, Player, Records, Roll
@@ -17,6 +18,7 @@ from rollbook.infrastructure.files import opened, tidy
 from rollbook.infrastructure.lines.script import Step, read_line, read_script
 from rollbook.infrastructure.location import default_location
 from rollbook.infrastructure.recording import UNTITLED, Recorded, record
+from rollbook.infrastructure.storage.database import VERIFY_SHOWS_WHERE
 from rollbook.infrastructure.storage.store import Store
 
 if TYPE_CHECKING:
@@ -153,5 +155,8 @@ class Book:
         from rollbook.infrastructure.audit.book import audit_book
 
         auditor = Auditor(receipts)
-        with self._store.reading() as book:
-            return audit_book(book, auditor, self._store.progress)
+        try:
+            with self._store.reading() as book:
+                return audit_book(book, auditor, self._store.progress)
+        except Damaged as damage:
+            raise Damaged(str(damage).replace(VERIFY_SHOWS_WHERE, "")) from None

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from rollbook.domain.errors import Refused
+from rollbook.domain.merkle import leaf_hashes
 from rollbook.domain.projections.story import Depth, Extent
+from rollbook.domain.words import opens
 from rollbook.infrastructure.archive import archive_lines, looks_like_archive
 from rollbook.infrastructure.files import is_database
 from rollbook.infrastructure.open_books import COMPANIONS
@@ -23,6 +25,10 @@ _RENDERERS = {"text": text.render, "markdown": markdown.render, "partylog": part
 def archive(store: Store) -> Generator[bytes, None, None]:
     def pages(snapshot: Snapshot) -> Iterator[Page]:
         for page in snapshot.pages():
+            stored = (opening for of_entry in page.openings.values() for opening in of_entry)
+            if leaf_hashes(page.entries) != list(page.leaves) or not all(map(opens, stored)):
+                # An archive that fails its audit must not take the place of a good backup.
+                raise store.database.damaged("entries or words do not match their hashes")
             store.progress("Exporting", max(page.positions, default=0), snapshot.tree.size)
             yield page
 

@@ -22,8 +22,8 @@ from rollbook.infrastructure.transcripts.text import plain
 
 UNTITLED = "Untitled campaign"
 _RESTORED = (
-    "The book was restored or replaced while it was open. This went into the book as it now "
-    "stands, which lacks some of what was shown before: look at its status."
+    "The book was restored or replaced while it was open, and now lacks some of what was shown "
+    "before. Look at its status."
 )
 _WORTH_A_RECEIPT = (ev.SessionEnded, ev.SealCommitted, ev.NonceSupplied)
 
@@ -72,8 +72,16 @@ def record(
     """
     if title and not store.exists():
         _make(blank_rehearsal(title), steps)
-    with store.writing(create=bool(title)) as writer:
-        return _record_in(writer, steps, live, title)
+    try:
+        with store.writing(create=bool(title)) as writer:
+            recorded = _record_in(writer, steps, live, title)
+    except Refused as refusal:
+        refusal.lines += (_RESTORED,) if store.was_restored else ()
+        raise
+    if store.was_restored and recorded.events:
+        store.was_restored = False
+        recorded.hints.insert(0, _RESTORED)
+    return recorded
 
 
 def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | None) -> Recorded:
@@ -100,8 +108,6 @@ def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | N
         turn = Turn(writer.state(), world, writer.read)
         beats = perform(turn)
     writer.save(turn)
-    if writer.was_restored:
-        turn.hints.insert(0, _RESTORED)
     due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
     due |= bool(turn.entries) and awaits_call(turn.state)
     rolls, receipt = _rolls_told(turn, beats), str(writer.receipt())

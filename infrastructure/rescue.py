@@ -22,7 +22,7 @@ from rollbook.infrastructure.audit.report import Audit, ReceiptCheck
 from rollbook.infrastructure.dice import SystemWorld
 from rollbook.infrastructure.page import PAGE
 from rollbook.infrastructure.restore import require_passed
-from rollbook.infrastructure.storage.database import NOTHING_CHANGED, NoBook
+from rollbook.infrastructure.storage.database import NOTHING_CHANGED
 from rollbook.infrastructure.storage.salvage import Remains
 from rollbook.infrastructure.storage.sqlite import Scratch
 from rollbook.infrastructure.storage.store import Store
@@ -59,9 +59,11 @@ def rebuild(store: Store) -> int:
         kept = _copy_beginning(Remains(store.database, connection), fresh, [])
         if kept.lost != 0 or kept.gaps or not kept.size:
             where = min([kept.size + 1, *(position for position, _ in kept.gaps)])
+            what = f"is damaged at position {where:,} of the record itself"
+            if kept.size and kept.lost is None and not kept.gaps:
+                what = f"is sound to position {kept.size:,}, but no longer says where its log ends"
             raise Damaged(
-                f"{store.name} is damaged at position {where:,} of the record itself, which "
-                f"cannot be derived again. {NOTHING_CHANGED} 'rollbook verify' shows more. Restore "
+                f"{store.name} {what}. That cannot be derived again. {NOTHING_CHANGED} Restore "
                 "a backup, or save all that is sound with 'rollbook rescue NEW_BOOK'."
             )
     return store.derive_again()
@@ -69,8 +71,11 @@ def rebuild(store: Store) -> int:
 
 def rescue(store: Store, new: Store, receipts: Iterable[str] = ()) -> Rescued:
     given = sorted(set(map(parse, receipts)), key=lambda receipt: receipt.size)
-    taken = Refused(f"{new.name} is already there, and is never overwritten. Name a new book.")
-    with suppress(NoBook), new.database.as_it_lies():
+    taken = Refused(
+        f"{new.name} is already there, and is never overwritten. Name a new file or, on "
+        "PostgreSQL, a --new-campaign."
+    )
+    if new.exists():
         raise taken
     with closing(Store(Scratch(), progress=store.progress)) as fresh:
         with store.database.as_it_lies() as connection:

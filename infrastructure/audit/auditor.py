@@ -90,7 +90,7 @@ class Auditor:
                     continue
                 if kind in NOTED:
                     self._conduct.note(position, state, entry)
-                    self._seals.note(position, event)
+                    self._seals.note(position, event, state.latest)
                 state.evolve(entry)
 
     def _break_off(self, position: int, scene: int | None, refusal: Refused) -> None:
@@ -115,7 +115,12 @@ class Auditor:
         self._words.finish()
         return self._report(self._check_receipts())
 
-    def _check_receipts(self) -> list[ReceiptCheck]:
+    def give_up(self) -> Audit:
+        """Close an audit that could not read on, and so knows nothing of how the record ends."""
+        self.caveats.append(f"Anything after position {self.tree.size:,}, which was not read.")
+        return self._report(self._check_receipts(read_whole=False))
+
+    def _check_receipts(self, *, read_whole: bool = True) -> list[ReceiptCheck]:
         checks, identity, last_held, rewritten = [], self.state.campaign.identity, 0, False
         for receipt in self._receipts:
             root = self._roots.get(receipt.size)
@@ -129,6 +134,8 @@ class Auditor:
                     f"and this is {identity}: another campaign, or this one was replaced."
                 )
                 self.findings.add(None, None, "other_campaign", message)
+            elif root is None and not read_whole:
+                continue
             elif root is None:
                 message = (
                     f"A receipt covers {receipt.size} events, and the record has {self.tree.size}: "
@@ -157,6 +164,7 @@ class Auditor:
         def name_of(player: int | None) -> str | None:
             return campaign.name_of(player, self.read) if player else None
 
+        seals, doubtful = self._seals.records(held if ok else [], name_of)
         audit = Audit(
             ok=ok,
             campaign=campaign.identity,
@@ -170,7 +178,7 @@ class Auditor:
             uncovered=events - covered,
             dice=dict(self._dice),
             players=self._conduct.players(campaign, self.read),
-            seals=self._seals.records(held if ok else [], name_of),
+            seals=seals,
             established=[],
             not_established=[],
             mode_changes=self._conduct.mode_changes,
@@ -179,7 +187,9 @@ class Auditor:
         doubts = audit.not_established
         if ok:
             audit.established.extend(claims.established(audit))
-            doubts += claims.not_established(audit, self._unsealed, self._conduct.set_aside)
+            doubts += claims.not_established(
+                audit, doubtful, self._unsealed, self._conduct.set_aside
+            )
         else:
             doubts.append("Anything about this record, until its findings are explained.")
             if not self.lawful:

@@ -1,12 +1,13 @@
 """Auditing a book: its log, and whether all that it has derived agrees with the log."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rollbook.domain.errors import Damaged
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit, Cause
+from rollbook.infrastructure.page import PAGE
 from rollbook.infrastructure.progress import Progress
 from rollbook.infrastructure.storage import soundness
 from rollbook.infrastructure.storage.snapshot import Snapshot
@@ -28,28 +29,36 @@ def audit_book(snapshot: Snapshot, auditor: Auditor, progress: Progress) -> Audi
             auditor.findings.add(None, None, cause, message)
 
     def feed(after: int | None, until: int | None) -> None:
-        for page in snapshot.pages(after, until):
-            auditor.feed(page)
-            progress("Auditing", auditor.tree.size, snapshot.tree.size)
+        """A batch that cannot be read is read again an entry at a time, to find the place."""
+        for size in (PAGE, 1):
+            with suppress(Damaged), snapshot.database.attempt(snapshot.connection):
+                for page in snapshot.pages(auditor.tree.size or after, until, size):
+                    auditor.feed(page)
+                    progress("Auditing", auditor.tree.size, snapshot.tree.size)
+                return
+        raise Damaged("The log cannot be read.")
 
-    tracked, whole = 0, False
+    tracked = 0
     unreadable_tables = f"The projection tables cannot be read. {_REMEDY}"
     with readable("projection_differs", unreadable_tables):
         tracked = snapshot.tables.position()
-    with readable("storage_damaged", f"Part of the log cannot be read. {_RESCUE}"):
+    try:
         if tracked:
             feed(None, tracked)
             with readable("projection_differs", unreadable_tables):
                 _check_tables(snapshot, auditor, tracked)
         feed(tracked or None, None)
-        whole = True
+    except Damaged:
+        message = f"This entry or its words cannot be read, so the audit stops here. {_RESCUE}"
+        auditor.findings.add(auditor.tree.size + 1, None, "storage_damaged", message)
+        return auditor.give_up()
     if not tracked and "rolls" in snapshot.table_names:
         auditor.caveats.append(
             "That the projection tables agree with the log: they are out of use, and the next "
             "report will replace them."
         )
     with readable("projection_differs", f"The head state cannot be read. {_REMEDY}"):
-        if whole and auditor.lawful and not _head_agrees(snapshot, auditor):
+        if auditor.lawful and not _head_agrees(snapshot, auditor):
             message = f"The head state disagrees with the log. {_REMEDY}"
             auditor.findings.add(None, None, "projection_differs", message)
     with readable("storage_damaged", f"The book's indexes or pages cannot be read. {_MENDING}"):

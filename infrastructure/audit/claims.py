@@ -4,10 +4,13 @@ The keeper has the source, the seal's secret and copies of the book, and can alw
 So nothing here says that a face was not chosen or not rolled again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rollbook.domain.words import counted
 from rollbook.infrastructure.audit.report import Audit, SealRecord
+from rollbook.infrastructure.audit.seals import Doubts
+
+_MOST_NAMED = 12
 
 
 def who(number: int | None, name: str | None) -> str:
@@ -20,25 +23,51 @@ def established(audit: Audit) -> Iterator[str]:
     yield f"The record of {events} is consistent, and breaks no rule of play."
     if audit.covered:
         yield f"Events 1 to {audit.covered:,} are exactly as they were when your receipt was made."
-    for seal in audit.seals:
-        if seal.established:
-            yield from _established_under(seal)
+    vouched = [
+        seal
+        for seal in audit.seals
+        if seal.established and (seal.sealed_throws_covered or seal.called_throws_established)
+    ]
+    if vouched:
+        yield from _established_under(vouched)
 
 
-def _established_under(seal: SealRecord) -> Iterator[str]:
-    sealed, called = seal.sealed_throws_covered, seal.called_throws_established
-    throws = [counted(sealed, "sealed throw")] * bool(sealed)
-    throws += [counted(called, "called throw")] * bool(called)
-    if throws and seal.receipt:
-        _, _, size, _, check = seal.receipt.split("-")
-        yield (
-            f"In {' and '.join(throws)} under seal {seal.seal}, each face follows from the seal's "
-            f"next link{' and any calls on record' * bool(called)}. The keeper could not pick the "
-            f"links to suit, provided that {who(seal.nonce_from_number, seal.nonce_from)} made up "
-            f"the nonce {seal.nonce} only after the receipt for {size} events, ending {check}, "
-            "was posted."
-        )
-    if unforeseen := seal.called_throws_unforeseen:
+def _listed(items: Sequence[object]) -> str:
+    shown = list(map(str, items[:_MOST_NAMED]))
+    if len(items) > _MOST_NAMED:
+        shown.append(f"{len(items) - _MOST_NAMED:,} more")
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def _under(seals: Sequence[SealRecord]) -> str:
+    return f"under {'seal' if len(seals) == 1 else 'seals'} {_listed([s.seal for s in seals])}"
+
+
+def _proviso(seal: SealRecord, wording: str) -> str:
+    _, _, size, _, check = (seal.receipt or "").split("-")
+    giver = who(seal.nonce_from_number, seal.nonce_from)
+    return wording.format(giver=giver, nonce=seal.nonce, size=size, check=check)
+
+
+def _established_under(seals: list[SealRecord]) -> Iterator[str]:
+    sealed = sum(seal.sealed_throws_covered for seal in seals)
+    called = sum(seal.called_throws_established for seal in seals)
+    throws = [
+        counted(n, f"{kind} throw") for n, kind in ((sealed, "sealed"), (called, "called")) if n
+    ]
+    mixed = " and any calls on record" if called else ""
+    first = (
+        "{giver} made up the nonce {nonce} only after the receipt for {size} events, "
+        "ending {check},"
+    )
+    others = "; ".join(_proviso(seal, "{nonce} after {size}, ending {check}") for seal in seals[1:])
+    yield (
+        f"In {' and '.join(throws)} {_under(seals)}, each face follows from the seal's next "
+        f"link{mixed}. The keeper could not pick the links to suit, provided that "
+        f"{_proviso(seals[0], first)} was posted."
+        + (f" Likewise for each later nonce and its receipt: {others}." if others else "")
+    )
+    if unforeseen := sum(seal.called_throws_unforeseen for seal in seals):
         yield (
             f"In {unforeseen:,} of those called throws, the decision was fixed before anyone could "
             "know its dice, provided that the calls on record are those that were made, and were "
@@ -46,7 +75,7 @@ def _established_under(seal: SealRecord) -> Iterator[str]:
         )
 
 
-def not_established(audit: Audit, unsealed: int, set_aside: int) -> Iterator[str]:
+def not_established(audit: Audit, doubts: Doubts, unsealed: int, set_aside: int) -> Iterator[str]:
     yield from _about_the_record(audit)
     for source in ("physical", "transcribed", "random"):
         if count := audit.dice.get(source):
@@ -54,11 +83,9 @@ def not_established(audit: Audit, unsealed: int, set_aside: int) -> Iterator[str
             yield f"That the {entered} really rolled, or rolled only once."
     if count := audit.dice.get("seeded"):
         yield f"Anything about the {counted(count, 'seeded die', 'seeded dice')}."
-    for seal in audit.seals:
-        if seal.throws:
-            yield from _not_established_under(seal)
-        elif not seal.nonce and seal is not audit.seals[-1]:
-            yield f"That no nonce was heard for seal {seal.seal}, and kept for a later one."
+    yield from _not_established_under([seal for seal in audit.seals if seal.throws], doubts)
+    if idle := [seal.seal for seal in audit.seals[:-1] if not seal.nonce]:
+        yield f"That no nonce was heard for seal {_listed(idle)}, and kept for a later one."
     yield from _about_the_keeper(audit.seals)
     if set_aside:
         yield (
@@ -94,32 +121,36 @@ def _about_the_record(audit: Audit) -> Iterator[str]:
     yield "That what was entered is what happened, or that the clock times are true."
 
 
-def _not_established_under(seal: SealRecord) -> Iterator[str]:
-    under = f"under seal {seal.seal}"
-    if seal.nonce_reused:
+def _not_established_under(seals: list[SealRecord], doubts: Doubts) -> Iterator[str]:
+    if reused := [seal for seal in seals if seal.nonce_reused]:
         yield (
-            f"Anything about the throws {under}. Its nonce repeats or resembles an earlier one, "
-            "so the keeper could have picked the seal to suit it."
+            f"Anything about the throws {_under(reused)}. Its nonce repeats or resembles an "
+            "earlier one, so the keeper could have picked the seal to suit it."
         )
-        return
-    if not seal.established:
+    if bare := [seal for seal in seals if not (seal.established or seal.nonce_reused)]:
+        spans = [f"from {seal.position:,} to {(seal.nonce_position or 1) - 1:,}" for seal in bare]
         yield (
-            f"Anything about the throws {under}. That takes a receipt which ends at a position "
-            f"from {seal.position:,} to {(seal.nonce_position or 1) - 1:,}, between the commitment "
-            "and the nonce."
+            f"Anything about the throws {_under(bare)}. That takes a receipt which ends at a "
+            f"position {_listed(spans)}, between the commitment and the nonce."
         )
-        return
-    if count := seal.throws - seal.sealed_throws_covered - seal.called_throws_covered:
+    beyond = [
+        (seal, seal.throws - seal.sealed_throws_covered - seal.called_throws_covered)
+        for seal in seals
+        if seal.established
+    ]
+    if count := sum(throws for _, throws in beyond):
+        under = _under([seal for seal, throws in beyond if throws])
         yield f"Anything about {counted(count, 'throw')} {under} that no receipt covers."
-    if count := seal.called_throws_covered - seal.called_throws_established:
+    if throws := doubts.irregular:
         yield (
-            f"Anything about {counted(count, 'called throw')} {under} with calls repeated or out "
-            "of order, which gave the keeper a choice of faces."
+            f"Anything about {counted(len(throws), 'called throw')} with calls repeated or out of "
+            f"order, which gave the keeper a choice of faces: {_listed(throws)}."
         )
-    if count := seal.called_throws_established - seal.called_throws_unforeseen:
+    if throws := doubts.foreseeable:
         yield (
-            f"That {counted(count, 'called throw')} {under} had been decided before the call was "
-            "heard. That takes a receipt from between the decision and its call."
+            f"That {counted(len(throws), 'called throw')} had been decided before the call was "
+            f"heard: {_listed(throws)}. That takes a receipt from between the decision and "
+            "its call."
         )
 
 

@@ -3,10 +3,19 @@
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from rollbook.domain import events as ev
 from rollbook.domain.moves.sealing import in_order, look_alikes, repeats
+from rollbook.domain.scene import Scene
 from rollbook.infrastructure.audit.report import ReceiptCheck, SealRecord
+
+
+class _Called(NamedTuple):
+    decision: int
+    link: int
+    regular: bool
+    name: str
 
 
 @dataclass(slots=True)
@@ -14,8 +23,15 @@ class _Seal:
     record: SealRecord
     sealed: list[int] = field(default_factory=list)
     """The position of each sealed throw's link."""
-    called: list[tuple[int, int, bool]] = field(default_factory=list)
-    """The positions of each called throw's decision and link, and if its calls are regular."""
+    called: list[_Called] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Doubts:
+    """Covered throws under an established seal that fall short, as a player would look them up."""
+
+    irregular: list[str] = field(default_factory=list)
+    foreseeable: list[str] = field(default_factory=list)
 
 
 class Seals:
@@ -24,7 +40,7 @@ class Seals:
         self._heard: set[str] = set()
         self._asides: set[int] = set()
 
-    def note(self, position: int, event: ev.Event) -> None:
+    def note(self, position: int, event: ev.Event, scene: Scene) -> None:
         match event:
             case ev.LinkRevealed(calls=()):
                 self._seals[-1].sealed.append(position)
@@ -33,7 +49,9 @@ class Seals:
                 while decision in self._asides:
                     decision -= 1
                 regular = len(calls) == 1 or (calls == in_order(calls) and not repeats(calls))
-                self._seals[-1].called.append((decision, position, regular))
+                roll = scene.throw and scene.throw.roll
+                name = f"roll {scene.number}.{roll}" if roll else f"position {decision}"
+                self._seals[-1].called.append(_Called(decision, position, regular, name))
             case ev.WordsRedacted() | ev.PlayerForgotten():
                 # Only these may stand between a decision and its link.
                 self._asides.add(position)
@@ -49,10 +67,11 @@ class Seals:
 
     def records(
         self, held: Sequence[ReceiptCheck], name_of: Callable[[int | None], str | None]
-    ) -> list[SealRecord]:
+    ) -> tuple[list[SealRecord], Doubts]:
         """`held` is the receipts that hold, smallest first."""
         sizes = [check.size for check in held]
         covered = max(sizes, default=0)
+        doubts = Doubts()
 
         def between(start: int, stop: int) -> str | None:
             """The first receipt that covers one position and not the other."""
@@ -64,8 +83,11 @@ class Seals:
             # A keeper who heard the nonce before committing could have shopped for a chain.
             receipt = between(record.position, record.nonce_position or 0)
             established = receipt is not None and not record.nonce_reused
-            called = [throw for throw in seal.called if throw[1] <= covered]
-            vouched = [(made, link) for made, link, regular in called if regular and established]
+            called = [throw for throw in seal.called if throw.link <= covered]
+            vouched = [throw for throw in called if throw.regular and established]
+            foreseeable = [one.name for one in vouched if not between(one.decision, one.link)]
+            doubts.irregular += [one.name for one in called if established and not one.regular]
+            doubts.foreseeable += foreseeable
             return replace(
                 record,
                 keeper=name_of(record.keeper_number),
@@ -77,7 +99,7 @@ class Seals:
                 called_throws=len(seal.called),
                 called_throws_covered=len(called),
                 called_throws_established=len(vouched),
-                called_throws_unforeseen=sum(bool(between(*span)) for span in vouched),
+                called_throws_unforeseen=len(vouched) - len(foreseeable),
             )
 
-        return list(map(judged, self._seals))
+        return list(map(judged, self._seals)), doubts

@@ -15,6 +15,7 @@ from rollbook.infrastructure.storage import schema
 
 APPEND_ONLY = "Rollbook events are never changed or deleted"
 NOTHING_CHANGED = "Nothing was changed."
+VERIFY_SHOWS_WHERE = "'rollbook verify' shows where. "
 PURGE_PATIENCE = 3.0
 """Seconds that a purge waits for readers. Others wait behind it meanwhile."""
 
@@ -38,7 +39,7 @@ class Database(ABC):
     name: str
     """The place, safe to show."""
     _driver_errors: tuple[type[Exception], ...]
-    _closed = False
+    _closed = _was_there = False
 
     @abstractmethod
     def _begun(
@@ -144,8 +145,14 @@ class Database(ABC):
             )
         if versions != [schema.VERSION]:
             raise self.damaged("its schema version is unreadable")
+        self._was_there = True
 
     def missing(self) -> NoBook:
+        if self._was_there:
+            return NoBook(
+                f"There is no book at {self.name} any more: it was moved or deleted while open. "
+                f"{NOTHING_CHANGED} Put it back, or open it where it is now."
+            )
         return NoBook(
             f"There is no book at {self.name}. Start one with 'rollbook init TITLE', "
             "or point to yours with --book."
@@ -159,7 +166,7 @@ class Database(ABC):
 
     def damaged(self, how: str) -> Damaged:
         return Damaged(
-            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} 'rollbook verify' shows where. If "
+            f"{self.name} is damaged: {how}. {NOTHING_CHANGED} {VERIFY_SHOWS_WHERE}If "
             "'rollbook rebuild' cannot mend it, 'rollbook rescue NEW_BOOK' saves all that is sound."
         )
 

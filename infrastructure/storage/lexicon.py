@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, Text, bindparam, cast, select
 
-from rollbook.domain.words import Words
+from rollbook.domain.errors import Malformed
+from rollbook.domain.words import Opening, Words, opens
 from rollbook.infrastructure.storage.schema import words
 
 TEXT = cast(words.c.text, Text)
-_LOOKUP = select(words.c.commitment, TEXT).where(
+_LOOKUP = select(words.c.commitment, words.c.salt, TEXT).where(
     words.c.commitment.in_(bindparam("wanted", expanding=True))
 )
 _AT_ONCE = 500
@@ -35,5 +36,7 @@ class Lexicon:
 
     def _fetch(self, wanted: list[Words]) -> None:
         self._texts.update(dict.fromkeys(wanted))
-        for commitment, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():
+        for commitment, salt, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():
+            if not opens(Opening(commitment, salt, text)):
+                raise Malformed("Some of its words do not match their commitment.")
             self._texts[commitment] = text

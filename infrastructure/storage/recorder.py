@@ -23,6 +23,8 @@ _HASH_BYTES = 32
 
 def stored_tree(connection: Connection) -> Tree:
     size, peaks = connection.execute(select(book.c.size, cast(book.c.peaks, LargeBinary))).one()
+    if not (isinstance(size, int) and isinstance(peaks, bytes)):
+        raise Malformed("Its Merkle tree cannot be read.")
     return Tree(size, [peaks[at : at + _HASH_BYTES] for at in range(0, len(peaks), _HASH_BYTES)])
 
 

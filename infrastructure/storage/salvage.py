@@ -32,9 +32,8 @@ class Remains:
         self._words_for = range(0)
 
     def stated_tree(self) -> Tree | None:
-        with suppress(Damaged, NoResultFound, MultipleResultsFound, TypeError), self._attempt():
-            tree = stored_tree(self._connection)
-            return tree if isinstance(tree.size, int) else None
+        with suppress(Damaged, NoResultFound, MultipleResultsFound), self._attempt():
+            return stored_tree(self._connection)
         return None
 
     def _attempt(self) -> AbstractContextManager[None]:

@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from rollbook.infrastructure.storage.tables import Tables
 
 
+def _all(kind: type, values: Sequence[object]) -> bool:
+    return set(map(type, values)) <= {kind}
+
+
 class _StoredScenes:
     def __init__(self, application: Rollbook) -> None:
         self._application = application
@@ -55,9 +59,7 @@ class Snapshot:
         self._end_is_sound = False
         application.connection = connection
         cached = application.cached_from
-        self.was_restored = not soundness.grows_from(connection, self.tree, cached)
-        """Whether the log no longer starts with what this process last saw in it."""
-        if self.was_restored:
+        if not soundness.grows_from(connection, self.tree, cached):
             application.forget_cached()
 
     @cached_property
@@ -203,22 +205,26 @@ class Snapshot:
                 self.lexicon.expect(roll.text for roll in rows.rolls)
             yield rows
 
-    def pages(self, after: int | None = None, until: int | None = None) -> Iterator[Page]:
+    def pages(
+        self, after: int | None = None, until: int | None = None, size: int = PAGE
+    ) -> Iterator[Page]:
         """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
         columns = (events.c.position, ENTRY, LEAF)
         labels = (events.c.stream, events.c.version, events.c.type)
         while True:
-            query = select(*columns, *labels).order_by(events.c.position).limit(PAGE)
+            query = select(*columns, *labels).order_by(events.c.position).limit(size)
             if after is not None:
                 query = query.where(events.c.position > after)
             if until is not None:
                 query = query.where(events.c.position <= until)
             rows = fetch_rows(self.connection, query)
-            last = rows[-1][0] if len(rows) == PAGE else until
+            last = rows[-1][0] if len(rows) == size else until
             positions, raws, leaves, *filed = zip(*rows, strict=True) if rows else [()] * 6
+            if not (_all(int, positions) and _all(bytes, raws) and _all(bytes, leaves)):
+                raise self.database.damaged("a row of its log is not an entry")
             openings = self._openings(after, last)
             yield Page(positions, raws, leaves, openings, filed)
-            if len(rows) < PAGE:
+            if len(rows) < size:
                 return
             after = last
 
@@ -232,6 +238,8 @@ class Snapshot:
         for position, commitment, salt, text in fetch_rows(
             self.connection, query.order_by(*words.primary_key)
         ):
+            if not (type(position) is int and type(commitment) is type(salt) is type(text) is str):
+                raise self.database.damaged("a row of its words is not a text")
             found[position].append(Opening(commitment, salt, text))
         return dict(found)
 

@@ -18,7 +18,7 @@ from rollbook.domain.errors import BookError
 from rollbook.domain.words import excerpt
 from rollbook.infrastructure import drafts, open_books
 from rollbook.infrastructure.location import without_passwords
-from rollbook.infrastructure.storage import schema, sqlite_files
+from rollbook.infrastructure.storage import schema, sqlite_files, sqlite_salvage
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,
     NOTHING_CHANGED,
@@ -77,6 +77,9 @@ class SQLite(Database):
             raise self.foreign()
         if not path.exists() and not create:
             raise self.missing()
+        for suffix in open_books.COMPANIONS if create else ():
+            if path.name.endswith(suffix) and Path(str(path).removesuffix(suffix)).is_file():
+                raise BookError(f"SQLite needs the name {self.name} for itself. Choose another.")
         if not path.parent.is_dir():
             raise BookError(f"The folder for {self.name} does not exist. Create it first.")
         return path
@@ -214,15 +217,19 @@ class SQLite(Database):
             yield connection
 
     def _salvageable(self, path: Path) -> sqlite3.Connection:
+        blank, copy = Scratch(), None
+        with blank.transaction(write=True, create=True):
+            pass
         with suppress(sqlite3.Error, UnicodeDecodeError, DBAPIError):
-            copy = Scratch(sqlite_files.private_copy(path, lock_patience()))
-            copy.driver.executescript(_DESPITE_ITS_SCHEMA)
-            if copy.has_the_records_tables():
-                return copy.driver
-        with closing(Scratch()) as blank:
-            with blank.transaction(write=True, create=True):
-                pass
-            return sqlite_files.under_first_page(path, blank.driver.serialize())
+            whole = Scratch(sqlite_files.private_copy(path, lock_patience()))
+            whole.driver.executescript(_DESPITE_ITS_SCHEMA)
+            copy = whole.driver if whole.has_the_records_tables() else None
+        copy = copy or sqlite_salvage.under_first_page(path, blank.driver.serialize())
+        if sqlite_salvage.can_be_walked(copy):
+            return copy
+        with closing(copy):
+            sqlite_salvage.gather(copy, blank.driver)
+        return blank.driver
 
     @contextmanager
     def renewal(self, fresh: Database) -> Iterator[Connection]:

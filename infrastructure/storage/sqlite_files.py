@@ -1,4 +1,4 @@
-"""Ways to open a SQLite file: to use it, to read it without leave to write, and to salvage it."""
+"""Ways to open a SQLite file: to use it, and to read it without leave to write."""
 
 import os
 import sqlite3
@@ -19,9 +19,8 @@ _PRAGMAS = """
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA wal_autocheckpoint=0;
     PRAGMA secure_delete=FAST; PRAGMA cache_size=-32768;
 """
-# From sqlite.org/fileformat.html and walformat.html.
+# From sqlite.org/fileformat.html.
 _READERS_LOCK = (510, 2**30 + 2)
-_PAGE_SIZE = 4096
 _copying = Lock()
 
 
@@ -124,17 +123,3 @@ def _as_a_reader(path: Path, patience: float) -> Iterator[None]:
             except OSError:
                 break  # Where nobody can lock, as on a disc, nobody is writing.
         yield
-
-
-def under_first_page(path: Path, blank: bytes) -> sqlite3.Connection:
-    """A book's pages behind a blank book's first, which says where each table starts.
-
-    The record's tables are made first and in one order, so they start on the same pages in all.
-    """
-    with _copying:
-        pages = bytearray(path.read_bytes())
-    pages[:_PAGE_SIZE] = blank[:_PAGE_SIZE]
-    pages[28:32] = bytes(4)  # With no count of pages, the size of the file is taken.
-    connection = nameless()
-    connection.deserialize(pages)
-    return connection

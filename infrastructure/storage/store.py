@@ -13,6 +13,7 @@ from sqlalchemy import Connection, select
 from rollbook.domain import events as ev
 from rollbook.domain.entry import decode_all
 from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
+from rollbook.domain.merkle import Tree
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.state import State
 from rollbook.domain.words import Opening
@@ -93,6 +94,9 @@ class Store:
         self._turnstile = Lock()
         self._idle: list[Rollbook] = []
         self._first_leaf: bytes | None = None
+        self._seen = Tree()
+        self.was_restored = False
+        """Set when the log no longer starts with what was seen in it, until that has been said."""
 
     @property
     def name(self) -> str:
@@ -119,11 +123,15 @@ class Store:
         self._idle.append(application)
 
     @contextmanager
-    def _view(self, kind: type[View], connection: Connection, cache: Rollbook) -> Iterator[View]:
+    def _view(
+        self, kind: type[View], connection: Connection, cache: Rollbook, seen: Tree
+    ) -> Iterator[View]:
         try:
             view = kind(self.database, connection, cache)
-            if view.tree.size and not (self._first_leaf and view.tree == cache.cached_from):
+            if view.tree != seen or self._first_leaf is None:
                 self._require_same_campaign(connection)
+                self.was_restored |= not soundness.grows_from(connection, view.tree, seen)
+                self._seen = view.tree
             yield view
             cache.cached_from = view.tree
         except Malformed as error:
@@ -148,10 +156,11 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
+        seen = self._seen
         with (
             self._cache() as cache,
             self.database.transaction() as connection,
-            self._view(Snapshot, connection, cache) as snapshot,
+            self._view(Snapshot, connection, cache, seen) as snapshot,
         ):
             yield snapshot
 
@@ -175,26 +184,29 @@ class Store:
                 with (
                     self._cache() as cache,
                     self.database.transaction(write=True, create=create, patience=patience) as link,
-                    self._view(Writer, link, cache) as writer,
+                    self._view(Writer, link, cache, self._seen) as writer,
                 ):
                     writer.require_sound_end()
                     size = writer.tree.size
                     yield writer
                     self.commits += writer.tree.size > size
             except InDoubt as doubt:
-                if self.commits == before or not self._went_through(writer, doubt):
+                if self.commits == before or not self._went_through(writer, size, doubt):
                     self.commits = before
                     raise BookError(f"{doubt} {NOTHING_CHANGED} Try again.") from None
             except BookError:
                 self.commits = before
                 raise
+            self._seen = writer.tree
 
-    def _went_through(self, writer: Writer, doubt: InDoubt) -> bool:
+    def _went_through(self, writer: Writer, size_before: int, doubt: InDoubt) -> bool:
         """Asked under the lock, which a commit that is still on its way would hold."""
         try:
             with self.database.transaction(write=True) as connection:
                 return soundness.grows_from(connection, stored_tree(connection), writer.tree)
-        except BookError:
+        except BookError as error:
+            if isinstance(error, NoBook) and not size_before:
+                return False
             raise InDoubt(
                 f"{doubt} All of it was recorded or none: look at 'rollbook log' before trying "
                 "again."

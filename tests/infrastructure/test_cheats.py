@@ -103,7 +103,7 @@ def test_calls_shuffled_or_repeated_by_hand_pass_and_earn_no_claim(calls):
     chat.receipts.append(api.verify_archive(record.to_archive()).receipt)
     claims, doubts, _ = chat.read("forged.jsonl")
     assert "seal" not in claims
-    assert "1 called throw under seal 1 with calls repeated or out of order" in doubts
+    assert "1 called throw with calls repeated or out of order" in doubts
 
 
 def test_an_added_call_is_warned_of_and_counted_against_its_supposed_caller():
@@ -130,7 +130,7 @@ def test_going_back_to_a_copy_to_spend_a_heard_call_on_a_table(posted):
     claims, doubts, _ = chat.read()
     assert "ahead" not in claims
     assert UNFORESEEN not in claims
-    assert "1 called throw under seal 1 had been decided before the call was heard" in doubts
+    assert "1 called throw had been decided before the call was heard: position" in doubts
 
 
 def test_a_receipt_just_before_the_decision_or_just_after_the_link_is_not_between_them():
@@ -276,3 +276,16 @@ def test_sealed_throws_that_no_receipt_covers_earn_no_claim():
     claims, doubts, _ = chat.read()
     assert "In 1 sealed throw under seal 1" in claims
     assert "Anything about 2 throws under seal 1 that no receipt covers" in doubts
+
+
+def test_many_seals_give_no_more_statements_than_one_and_each_exception_is_named():
+    chat, lengths = Chat("called"), []
+    for nonce in ("73310592", "19640028", "55027743"):
+        chat.post("quick Cy", "call Bo 7315")
+        quietly("quick Cy")
+        chat.post("call Bo 2208", "seal Ana", f"nonce Bo {nonce}")
+        claims, doubts, _ = chat.read()
+        lengths.append((claims + doubts).count(" - "))
+    assert len(set(lengths)) == 1
+    assert "before the call was heard: roll 1.2, roll 1.4 and roll 1.6." in doubts
+    assert all(nonce in claims for nonce in (NONCE, "73310592", "19640028"))

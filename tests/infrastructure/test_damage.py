@@ -2,6 +2,7 @@
 
 import io
 import os
+import resource
 import shutil
 import sqlite3
 from collections import Counter
@@ -16,6 +17,7 @@ from tests.support import (
     FIXTURES,
     PLAYERS,
     drop_triggers,
+    in_shell,
     keeper_with_sql,
     play,
     receipt,
@@ -259,3 +261,43 @@ def test_a_seeded_sweep_of_damaged_books(part):
     print(seen)
     assert min(seen["failed"], seen["mended"]) > 0
     assert seen["rescued"] > 0.8 * SWEEP / 4
+
+
+def test_words_that_cannot_be_read_are_located_and_not_taken_for_tampering():
+    play(GAME)
+    kept = receipt()
+    BOOK.write_bytes(BOOK.read_bytes().replace(b"A secret.", b"A \xffecret."))
+    found = rollbook("verify", "--json", "--receipt", kept, status=1).json["findings"]
+    assert [(one["cause"], one["position"]) for one in found] == [("storage_damaged", 7)]
+
+
+def test_a_damaged_book_shows_no_wrong_word_and_replaces_no_backup(engine):
+    play(GAME)
+    rollbook("export", "-o", "backup.jsonl")
+    good = Path("backup.jsonl").read_bytes()
+    spoil("UPDATE words SET text = 'Anx' WHERE text = 'Ana'")
+    for command in ("export -o backup.jsonl", "export", "status"):
+        assert "is damaged" in rollbook(*command.split(), status=1).err
+    assert Path("backup.jsonl").read_bytes() == good
+
+
+@pytest.mark.parametrize("table", ["events", "words"])
+def test_rows_that_no_root_leads_to_are_rescued(table):
+    shutil.copy(FIXTURES / "format-1/campaign.rollbook", ".")
+    with closing(sqlite3.connect(BOOK)) as book:
+        [(root,)] = book.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table])
+    with BOOK.open("r+b") as file:
+        file.seek(4096 * (root - 1))
+        file.write(bytes(8))
+    rescued = rollbook("rescue", "saved", "--json").json
+    assert rescued["lost"] == 0
+    assert len(rescued["texts_lost"]) < 8
+
+
+def test_a_rescue_that_failed_can_be_tried_again_but_not_into_the_books_own_wal():
+    rollbook("simulate", "--events", 500)
+    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))}
+    failed = in_shell("rescue", "saved", **small)
+    assert (failed.returncode, "disk is full" in failed.stderr) == (1, True)
+    assert "for itself" in rollbook("rescue", f"{BOOK}-wal", status=1).err
+    assert rollbook("rescue", "saved", "--json").json["receipt"] == receipt()

@@ -115,7 +115,11 @@ def test_a_book_that_is_restored_under_an_open_one_is_loaded_again(restore, othe
         book.rolls()
         restore()
         play("/roll Cy other = 5\n" * others)
+        book.rolls()
+        with pytest.raises(api.Refused, match="restored or replaced"):
+            book.enter("/push Bo")
         recorded = book.enter("/roll Ana new = 6")
+        assert not book.play("").hints
     assert "restored or replaced" in recorded.hints[0]
     assert (texts(), receipt()) == (["kept", *["other"] * others, "new"], recorded.receipt)
 
@@ -126,7 +130,7 @@ def test_a_book_that_is_moved_away_or_swapped_for_another_takes_no_line():
     with api.open_book() as book:
         book.enter("/roll Ana one = 5")
         BOOK.rename("away")
-        with pytest.raises(api.BookError, match="no book"):
+        with pytest.raises(api.BookError, match="moved or deleted while open"):
             book.enter("/roll Ana lost")
         Path("strangers").rename(BOOK)
         with pytest.raises(api.BookError, match="another campaign"):

@@ -134,7 +134,7 @@ MISTYPED = [
     f"jdbc:postgresql://127.0.0.1:1/db?user=u&password={PW}",
     f"DATABASE_URL=postgres://u:{PW}@127.0.0.1:1",
     f"u:{PW}@127.0.0.1",
-    f"//u:{PW}@127.0.0.1",
+    f".//u:{PW}@127.0.0.1",
     f"postgresql://u:my {PW}@127.0.0.1:1/db",
     f"postgresql://u:a@{PW}@127.0.0.1:1/db",
     f"postgresql://u:1/{PW}@127.0.0.1:1/db",
@@ -146,6 +146,7 @@ MISTYPED = [
     f"postgresql://127.0.0.1:1/db&password={PW}",
     f"host=127.0.0.1 port=1 password={PW}",
     f"host=127.0.0.1 password = 'a {PW}'",
+    f"127.0.0.1:1:games:lab:{PW}",
     f"Host=127.0.0.1;Pwd={PW}",
 ]
 

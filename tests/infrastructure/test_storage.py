@@ -151,7 +151,7 @@ def test_an_entry_that_makes_no_sense_is_reported_as_damage(entry):
         drop_triggers(sql)
         sql.exec_driver_sql(f"UPDATE events SET entry = {entry} WHERE position = 7")
     for command in ("rolls", "replay", "rebuild", "push"):
-        assert "rollbook verify" in rollbook(command, status=1).err
+        assert "rollbook rescue" in rollbook(command, status=1).err
     assert "position 7" in rollbook("verify", status=1).out
 
 
