@@ -1,0 +1,504 @@
+"""Given these events, this one is refused in these words, while its nearest twin is lawful.
+
+Events are built by hand, because moves never emit most of the unlawful ones. Limits are spelled
+out, because format 1 freezes them. `make mutate` checks that no guard is left without a row.
+"""
+
+from typing import NamedTuple
+
+import pytest
+
+from rollbook.domain import events as ev
+from rollbook.domain import laws, seal
+from rollbook.domain.entry import new_entry
+from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
+from rollbook.domain.rules.aurora import HouseRules, Pool, Term
+from rollbook.domain.state import Replay
+
+
+class At(NamedTuple):
+    """An event in a place of the row's choosing. Any other goes where it belongs."""
+
+    stream: str
+    version: int
+    event: ev.Event
+
+
+class Row(NamedTuple):
+    given: list
+    when: ev.Event | At
+    says: str
+    twin: ev.Event | At | list
+    """Another event that is lawful after `given`, or another given that makes `when` lawful."""
+    error: type = Refused
+
+    def lawful(self):
+        return (self.twin, self.when) if isinstance(self.twin, list) else (self.given, self.twin)
+
+
+# Events
+
+W = "ab" * 32  # No law reads words, so one commitment stands for them all.
+ANN, BOB, CAT, NOBODY = 1, 2, 3, 4
+NONCE, SECRET = "c0ffee", bytes(32)
+RULES = HouseRules()
+START, PROSE, END = ev.CampaignStarted("0" * 16, W), ev.Narrated(W), ev.SceneEnded()
+ACT, PUSH, BUY = ev.ActionAttempted(1, ANN), ev.PushChosen(1), ev.DieBought(1)
+ACCEPT, VOID, ABANDON = ev.ResultAccepted(1), ev.RollVoided(1), ev.ThrowAbandoned()
+STAKES, SETBACK = ev.StakesAgreed(1, W), ev.SetbackRecorded(1, W)
+COMPLICATE, SPEND = ev.ComplicationRecorded(1, W), ev.MosSpent(1, 1, W)
+TO_TASK, REASSIGN = ev.MosPutTowardTask(1, 1), ev.RollReassigned(1, BOB)
+TASK, SHEET, GAME = ev.TaskDeclared(1, W, 5), ev.SheetOpened(1, W), ev.GameLoaded(W)
+FORGET_BOB, REDACT = ev.PlayerForgotten(BOB), ev.WordsRedacted(1, (W,))
+
+
+def die(face, sides=6, source="physical", roll=1):
+    return ev.DieRolled(face, sides, source, roll)
+
+
+def declare(*base, mods=(), fuel=0, extra=0, roll=1, player=ANN, rules=RULES, **rest):
+    """An Aurora test. Its terms are in half dice."""
+    pool = Pool(tuple(map(Term, base)), None, tuple(map(Term, mods)), extra, fuel)
+    return ev.TestDeclared(roll, player, pool=pool, rules=rules, **rest)
+
+
+def ask(roll=1, player=ANN, likely="yes", **rest):
+    return ev.OracleAsked(roll, player, likely=likely, **rest)
+
+
+def from_sheet(sheet, ordinal, roll=1):
+    return ev.ActionAttempted(roll, ANN, row=ev.SheetRow(sheet, ordinal))
+
+
+def amend(*faces):
+    return ev.RollAmended(1, faces, W)
+
+
+def table(role, rows, number=1):
+    return ev.TableDefined(number, role, W, (W,) * rows)
+
+
+def target(total):
+    return ev.HouseRulesSet(HouseRules(total))
+
+
+def link(throw):
+    return seal.link_for(SECRET, 2, throw)
+
+
+def commit(number=1, length=2, keeper=None):
+    return ev.SealCommitted(number, link(0).hex(), length, keeper)
+
+
+def nonce(player=BOB, digits=NONCE):
+    return ev.NonceSupplied(player, digits)
+
+
+def reveal(throw=1, of=None):
+    return ev.LinkRevealed(throw, link(of or throw).hex())
+
+
+def call(*players, digits="123"):
+    return ev.LinkRevealed(1, link(1).hex(), tuple(ev.Call(each, digits) for each in players))
+
+
+def sealed_die(*calls, source="sealed", off_by=0, roll=1):
+    face = seal.derive_face(link(1), NONCE, 1, 1, calls, 6)
+    return die((face - 1 + off_by) % 6 + 1, source=source, roll=roll)
+
+
+# Givens
+
+
+def players(count):
+    return [START, *(ev.PlayerJoined(number, W) for number in range(1, count + 1))]
+
+
+def game_of(count):
+    return [*LOADED, *(table("other", 6, number) for number in range(1, count + 1))]
+
+
+def under(mode, **seal_terms):
+    return [*SCENE, commit(**seal_terms), nonce(), ev.DiceModeSet(mode)]
+
+
+def bought(count):
+    return [*TESTING, *[BUY, die(1)] * count]
+
+
+def filled(given, *last, to=100_000):
+    """Pads the scene with prose, so that `last` brings it to that many events."""
+    held = sum(isinstance(event, ev.SceneEvent) for event in (*given, *last))
+    return [*given, *[PROSE] * (to - held), *last]
+
+
+PARTY = players(3)
+SESSION = [*PARTY, ev.SessionStarted(1)]
+ADJOURNED = [*SESSION, ev.SessionEnded(1)]
+SCENE = [*SESSION, TASK, SHEET, ev.SceneStarted(1)]
+ENDED = [*SCENE, END]
+WRITTEN = [*SCENE, PROSE]
+IN_SCENE_2 = [*WRITTEN, END, ev.SceneStarted(1)]
+
+OWED = [*SCENE, ACT]
+AT_4 = [*OWED, die(4)]
+WEAK_HIT = [*AT_4, ACCEPT]
+STRONG_HIT = [*OWED, die(5)]
+MISS = [*AT_4, PUSH, die(3)]
+VOIDED = [*AT_4, VOID]
+BY_PROGRAM = [*OWED, die(5, source="random")]
+ASKED = [*SCENE, ask(), die(5)]
+QUICK = [*SCENE, ask(likely=None), die(2)]
+SHEET_BEGUN = [*SCENE, from_sheet(1, 1), die(5)]
+
+HALF_OWED = [*SCENE, declare(1)]
+HALF_THROWN = [*HALF_OWED, die(1, sides=3), ACCEPT]
+TESTING = [*SCENE, declare(2), die(1)]
+FAILED = [*TESTING, ACCEPT]
+PAID = [*bought(1), ACCEPT]
+WINNING = [*SCENE, declare(8), *[die(6)] * 4]
+ONE_MOS = [*WINNING, ACCEPT]
+SPENT = [*ONE_MOS, SPEND]
+
+LOADED = [*SCENE, GAME]
+D6_TABLE = [*LOADED, table("other", 6)]
+D66_TABLE = [*LOADED, table("other", 36)]
+AGENDA = [*LOADED, table("agenda", 2)]
+MATRIX = [*LOADED, table("matrix", 36)]
+PICKS = [ev.PromptPicked(10 * block + row) for block in range(1, 7) for row in range(1, 7)]
+ONE_PROMPT_LEFT = [*MATRIX, *PICKS[:-1]]
+NO_PROMPT_LEFT = [*MATRIX, *PICKS]
+
+COMMITTED = [*SCENE, commit()]
+SEALED = [*under("sealed"), ACT]
+REVEALED = [*SEALED, reveal()]
+CALLED = [*under("called"), ACT]
+KEPT_BY_CAT = [*under("called", keeper=CAT), ACT]
+ANSWERED = [*CALLED, call(BOB)]
+BY_HAND = [*SCENE, ev.DiceModeSet("physical"), ACT]
+SECOND_THROW = [ACT, reveal(), sealed_die(), VOID, ev.ActionAttempted(2, ANN)]
+
+# The table
+
+ORDER = [
+    Row([], ev.CampaignRetitled(W), "starts once", START, OutOfSequence),
+    Row([START], START, "starts once", ev.CampaignRetitled(W), OutOfSequence),
+    Row([], At("scene-1", 1, START), "campaign's stream", START, OutOfSequence),
+    Row([], At("campaign", 2, START), "Entry 1 of the campaign", START, OutOfSequence),
+    Row([START], At("campaign", 1, GAME), "Entry 2 of the campaign", GAME, OutOfSequence),
+    Row(SCENE, At("campaign", 2, PROSE), "is in 'campaign'", PROSE, OutOfSequence),
+    Row(SCENE, At("scene-1", 1, PROSE), "Entry 2 of scene 1", PROSE, OutOfSequence),
+    Row(SCENE, At("scene-1", 3, PROSE), "Entry 2 of scene 1", PROSE, OutOfSequence),
+    Row(ENDED, At("scene-3", 1, ev.SceneStarted(1)), "be 2", ev.SceneStarted(1), OutOfSequence),
+    Row(ENDED, At("scene-2", 1, PROSE), "has not started", ev.SceneStarted(1), OutOfSequence),
+    Row([*WRITTEN, END], PROSE, "takes only corrections", ev.LineStruck(2)),
+    Row(IN_SCENE_2, At("scene-1", 4, PROSE), "has ended", At("scene-1", 4, ev.LineStruck(2))),
+    Row(OWED, PROSE, "A die is missing", die(1)),
+    Row(OWED, GAME, "A die is missing", REDACT),
+    Row(SEALED, PROSE, "A die is missing", reveal()),
+    Row(ANSWERED, PROSE, "A die is missing", sealed_die("123", source="called")),
+    Row(CALLED, PROSE, "waiting for its call", ABANDON),
+    Row(CALLED, GAME, "waiting for its call", FORGET_BOB),
+]
+
+CAMPAIGN = [
+    Row(PARTY, ev.PlayerJoined(3, W), "next player is number 4", ev.PlayerJoined(4, W)),
+    Row(PARTY, ev.PlayerJoined(5, W), "next player is number 4", ev.PlayerJoined(4, W)),
+    Row(players(199), ev.PlayerJoined(201, W), "number 200", ev.PlayerJoined(200, W)),
+    Row(players(200), ev.PlayerJoined(201, W), "at most 200", ev.PlayerRenamed(200, W)),
+    Row(PARTY, ev.PlayerRenamed(NOBODY, W), "no player 4", ev.PlayerRenamed(CAT, W)),
+    Row(PARTY, ev.CharacterTaken(NOBODY, W), "no player 4", ev.CharacterTaken(CAT, W)),
+    Row(PARTY, ev.TraitNoted(NOBODY, W), "no player 4", ev.TraitNoted(CAT, W)),
+    Row(PARTY, ev.PlayerForgotten(NOBODY), "no player 4", ev.PlayerForgotten(CAT)),
+    Row([*PARTY, FORGET_BOB], FORGET_BOB, "has withdrawn", PARTY),
+    Row(SESSION, ev.SessionStarted(2), "Session 1 has not ended", ADJOURNED),
+    Row(PARTY, ev.SessionStarted(2), "next session is number 1", ev.SessionStarted(1)),
+    *(
+        Row(
+            PARTY, ev.SessionStarted(1, W, day), "not a date", ev.SessionStarted(1, W, "2026-02-28")
+        )
+        for day in ("2026-02-29", "20260228", "")
+    ),
+    Row(ADJOURNED, ev.SessionEnded(1), "not in progress", SESSION),
+    Row(SESSION, ev.SessionEnded(2), "not in progress", ev.SessionEnded(1)),
+    Row(SCENE, ev.SessionEnded(1), "Scene 1 has not ended", ENDED),
+    Row(PARTY, target(0), "from 1 to 600", target(1)),
+    Row(PARTY, target(601), "from 1 to 600", target(600)),
+    Row(PARTY, ev.TaskDeclared(2, W, 5), "next task is number 1", TASK),
+    Row(SCENE, ev.TaskGoalChanged(2, 9), "no task 2", ev.TaskGoalChanged(1, 9)),
+    Row(PARTY, ev.SheetOpened(2, W), "next sheet is number 1", SHEET),
+    Row(PARTY, ev.WordsRedacted(1, ()), "must erase something", REDACT),
+]
+
+GAMES = [
+    Row(SCENE, ev.GameLoaded(W, revision=True), "no game to revise", LOADED),
+    Row(SCENE, table("other", 6), "none is loaded", LOADED),
+    Row(LOADED, table("other", 6, 2), "next table is number 1", table("other", 6)),
+    Row(game_of(99), table("other", 6, 101), "number 100", table("other", 6, 100)),
+    Row(game_of(100), table("other", 6, 101), "at most 100 tables", GAME),
+    Row(MATRIX, table("matrix", 36, 2), "already has its matrix", D66_TABLE),
+    Row(AGENDA, table("agenda", 2, 2), "already has its agenda", MATRIX),
+    *(
+        Row(LOADED, table(role, wrong), f"needs {needs} rows", table(role, right))
+        for role, needs, right, wrongs in [
+            ("complications", "6", 6, (5, 7, 36)),
+            ("matrix", "36", 36, (6, 35, 37)),
+            ("agenda", "1 to 36", 1, (0,)),
+            ("agenda", "1 to 36", 36, (37,)),
+            ("other", "6 (d6) or 36 (d66)", 6, (5, 7)),
+            ("other", "6 (d6) or 36 (d66)", 36, (35, 37)),
+        ]
+        for wrong in wrongs
+    ),
+    Row(D6_TABLE, ev.TableRolled(2, 1), "no table 2", ev.TableRolled(1, 1)),
+    Row(MATRIX, ev.TableRolled(1, 2), "no table 1", D66_TABLE),
+    Row(D6_TABLE, ev.TableRolled(1, 2), "not rolled with 2", D66_TABLE),
+    Row(D66_TABLE, ev.TableRolled(1, 1), "not rolled with 1", D6_TABLE),
+    Row(LOADED, ev.MatrixRolled(), "no Matrix", MATRIX),
+    Row(LOADED, ev.PromptPicked(11), "no Matrix", MATRIX),
+    Row(NO_PROMPT_LEFT, ev.MatrixRolled(), "Every prompt", ONE_PROMPT_LEFT),
+    Row(NO_PROMPT_LEFT, ev.PromptPicked(66), "Every prompt", ONE_PROMPT_LEFT),
+    Row(MATRIX, ev.PromptPicked(10), "no prompt 10", ev.PromptPicked(11)),
+    Row(MATRIX, ev.PromptPicked(17), "no prompt 17", ev.PromptPicked(16)),
+    Row(MATRIX, ev.PromptPicked(67), "no prompt 67", ev.PromptPicked(66)),
+    Row(ONE_PROMPT_LEFT, ev.PromptPicked(65), "65 is crossed out", ev.PromptPicked(66)),
+    Row(LOADED, ev.GoalAchieved(1), "no Agenda", AGENDA),
+    Row(AGENDA, ev.GoalAchieved(3), "goals are 1 to 2", ev.GoalAchieved(2)),
+    Row([*AGENDA, ev.GoalAchieved(1)], ev.GoalAchieved(1), "already achieved", AGENDA),
+]
+
+SCENES = [
+    Row(SCENE, ev.SceneStarted(1), "Scene 1 has not ended", ENDED),
+    Row(SCENE, At("scene-1", 2, ev.SceneStarted(1)), "Scene 1 has not ended", PROSE),
+    Row(ADJOURNED, ev.SceneStarted(1), "Session 1 is not in progress", SESSION),
+    Row(SESSION, ev.SceneStarted(2), "Session 2 is not in progress", ev.SceneStarted(1)),
+    Row(AT_4, END, "Roll 1.1 is still open", WEAK_HIT),
+    Row(SCENE, ev.Spoke(NOBODY, W), "no player 4", ev.Spoke(CAT, W)),
+    Row(SCENE, ev.Spoke(ANN, W, True), "no character", [*SCENE, ev.CharacterTaken(ANN, W)]),
+]
+
+BEGINNINGS = [
+    Row(SCENE, ev.ActionAttempted(2, ANN), "next roll is number 1", ACT),
+    Row(SCENE, ask(roll=2), "next roll is number 1", ask()),
+    Row(SCENE, declare(2, roll=2), "next roll is number 1", declare(2)),
+    Row(SCENE, ev.ActionAttempted(1, NOBODY), "no player 4", ev.ActionAttempted(1, CAT)),
+    Row(AT_4, ev.ActionAttempted(2, ANN), "1.1 is still open", ev.ActionAttempted(2, BOB)),
+    Row(SCENE, from_sheet(2, 1), "no sheet 2", from_sheet(1, 1)),
+    Row(SCENE, from_sheet(1, 2), "next row is number 1", from_sheet(1, 1)),
+    Row(SHEET_BEGUN, from_sheet(1, 1, roll=2), "row is number 2", from_sheet(1, 2, roll=2)),
+    Row(SCENE, ask(is_it_done=True, likely=None), "'Is it done?'", ask(is_it_done=True)),
+    Row(SCENE, ask(is_it_done=True, text=W), "'Is it done?'", ask(text=W)),
+    Row(ASKED, ask(2, follows=2), "no roll 1.2", ask(2, follows=1)),
+    Row([*ASKED, VOID], ask(2, follows=1), "is void", ASKED),
+    Row(STRONG_HIT, ask(2, follows=1), "only follow another question", ASKED),
+    Row(FAILED, ask(2, follows=1), "only follow another question", QUICK),
+    Row(SCENE, declare(), "1 to 20 parts", declare(2)),
+    Row(SCENE, declare(*[2] * 21), "1 to 20 parts", declare(*[2] * 20)),
+    Row(SCENE, declare(2, mods=[2] * 21), "as many modifiers", declare(2, mods=[2] * 20)),
+    Row(SCENE, declare(2, -1), "can be negative", declare(2, 0, mods=[-1])),
+    Row(SCENE, declare(2, fuel=-1), "can be negative", declare(2, fuel=0)),
+    Row(SCENE, declare(2, extra=-1), "can be negative", declare(2, extra=0)),
+    Row(SCENE, declare(100, 101), "at most 100 dice", declare(100, 100)),
+    Row(SCENE, declare(201, mods=[-1]), "at most 100 dice", declare(200, mods=[-1])),
+    Row(SCENE, declare(2, mods=[-201]), "at most 100 dice", declare(2, mods=[-200])),
+    Row(SCENE, declare(2, fuel=201), "at most 100 dice", declare(2, fuel=200)),
+    Row(SCENE, declare(2, extra=101), "at most 100 dice", declare(2, extra=100)),
+    Row(SCENE, declare(2, rules=HouseRules(16)), "house rules", [*SCENE, target(16)]),
+    Row(SCENE, declare(2, task=2), "no task 2", declare(2, task=1)),
+    Row(FAILED, declare(2, roll=2, against=2), "no roll 1.2", declare(2, roll=2, against=1)),
+    Row([*FAILED, VOID], declare(2, roll=2, against=1), "is void", FAILED),
+    Row(STRONG_HIT, declare(2, roll=2, against=1), "can be opposed", FAILED),
+]
+
+DECISIONS = [
+    Row(SCENE, PUSH, "no roll 1.1", AT_4),
+    Row(VOIDED, PUSH, "is void", AT_4),
+    Row(TESTING, PUSH, "takes /buy", AT_4),
+    Row(QUICK, PUSH, "nothing to decide", [*SCENE, ask(), die(2)]),
+    Row(STRONG_HIT, PUSH, "stands at 5", AT_4),
+    Row(WEAK_HIT, PUSH, "is closed", AT_4),
+    Row([*TESTING, VOID], BUY, "is void", TESTING),
+    Row(AT_4, BUY, "can buy dice", TESTING),
+    Row(ONE_MOS, BUY, "is closed", WINNING),
+    Row(bought(100), BUY, "at most 100 dice", bought(99)),
+    Row(VOIDED, ACCEPT, "is void", AT_4),
+    Row(WEAK_HIT, ACCEPT, "is closed", AT_4),
+    Row(VOIDED, STAKES, "is void", AT_4),
+    Row(WEAK_HIT, STAKES, "is closed", AT_4),
+]
+
+COSTS = [
+    Row(AT_4, COMPLICATE, "still open", WEAK_HIT),
+    Row([*WEAK_HIT, VOID], COMPLICATE, "is void", WEAK_HIT),
+    Row(FAILED, COMPLICATE, "cost is a /setback", WEAK_HIT),
+    Row(STRONG_HIT, COMPLICATE, "(Strong Hit) takes no", MISS),
+    Row(ASKED, COMPLICATE, "(Unlikely) takes no", [*SCENE, ask(), die(4), PUSH, die(3)]),
+    Row(QUICK, COMPLICATE, "(a Quick Oracle question) takes no", WEAK_HIT),
+    Row(MISS, ev.ComplicationRecorded(1), "needs words", COMPLICATE),
+    Row(MISS, ev.ComplicationRecorded(1), "needs words", ev.ComplicationRecorded(1, None, True)),
+    Row(bought(1), SETBACK, "still open", PAID),
+    Row(MISS, SETBACK, "can have a setback", PAID),
+    Row(FAILED, SETBACK, "bought no dice", PAID),
+    Row(WINNING, SPEND, "still open", ONE_MOS),
+    Row(STRONG_HIT, SPEND, "can earn MoS", ONE_MOS),
+    Row([*ONE_MOS, TO_TASK], SPEND, "went to a task", ONE_MOS),
+    Row(ONE_MOS, ev.MosSpent(1, 2, W), "has 1 MoS left", SPEND),
+    Row(SPENT, SPEND, "has 0 MoS left", ONE_MOS),
+    Row(FAILED, SPEND, "has 0 MoS left", ONE_MOS),
+    Row(WINNING, TO_TASK, "still open", ONE_MOS),
+    Row(STRONG_HIT, TO_TASK, "can earn MoS", ONE_MOS),
+    Row([*ONE_MOS, TO_TASK], TO_TASK, "went to a task", ONE_MOS),
+    Row(ONE_MOS, ev.MosPutTowardTask(1, 2), "no task 2", TO_TASK),
+    Row(SPENT, TO_TASK, "has been spent", ONE_MOS),
+]
+
+DICE = [
+    Row(AT_4, die(1), "No decision called", [*AT_4, PUSH]),
+    Row(OWED, die(1, roll=2), "No decision called", die(1)),
+    Row(HALF_OWED, die(1), "is a d3, not a d6", die(1, sides=3)),
+    Row(OWED, die(0), "cannot show 0", die(1)),
+    Row(OWED, die(7), "cannot show 7", die(6)),
+    Row(HALF_OWED, die(4, sides=3), "half die is a d3", die(3, sides=3)),
+    Row(BY_HAND, die(1, source="random"), "a random die cannot", die(1)),
+    Row(BY_HAND, die(1, source="seeded"), "a seeded die cannot", die(1, source="transcribed")),
+    Row(OWED, die(1, source="sealed"), "a sealed die cannot", die(1, source="random")),
+    Row(OWED, die(1, source="called"), "a called die cannot", die(1, source="seeded")),
+    Row(SCENE, ABANDON, "No throw is waiting", CALLED),
+    Row(SEALED, ABANDON, "No throw is waiting", CALLED),
+    Row(ANSWERED, ABANDON, "No throw is waiting", CALLED),
+]
+
+SEALS = [
+    Row(SCENE, ev.DiceModeSet("sealed"), "before there is a seal", COMMITTED, BrokenSeal),
+    Row(SCENE, ev.DiceModeSet("called"), "before there is a seal", COMMITTED, BrokenSeal),
+    Row(SCENE, commit(2), "next seal is number 1", commit(1)),
+    Row(COMMITTED, commit(1), "next seal is number 2", commit(2)),
+    Row(SCENE, commit(length=100_001), "at most 100,000", commit(length=100_000)),
+    Row(SCENE, commit(keeper=NOBODY), "no player 4", commit(keeper=CAT)),
+    Row(SCENE, nonce(), "follows a seal", COMMITTED, BrokenSeal),
+    Row([*COMMITTED, nonce()], nonce(), "has its nonce", COMMITTED, BrokenSeal),
+    Row(COMMITTED, nonce(NOBODY), "no player 4", nonce(CAT)),
+    Row([*SCENE, commit(keeper=ANN)], nonce(ANN), "than the keeper", nonce(BOB), BrokenSeal),
+    Row(COMMITTED, nonce(digits="1" * 5), "6 to 64", nonce(digits="1" * 6)),
+    Row(COMMITTED, nonce(digits="1" * 65), "6 to 64", nonce(digits="1" * 64)),
+    Row(COMMITTED, nonce(digits="12345g"), "6 to 64", nonce(digits="12345f")),
+    Row(under("sealed"), reveal(), "No throw was waiting", SEALED, BrokenSeal),
+    Row(REVEALED, reveal(2), "No throw was waiting", sealed_die(), BrokenSeal),
+    Row([*under("random"), ACT], reveal(), "No throw was waiting", SEALED, BrokenSeal),
+    Row([*COMMITTED, ev.DiceModeSet("sealed"), ACT], reveal(), "no nonce", SEALED, BrokenSeal),
+    Row(
+        [*under("sealed", length=1), *SECOND_THROW],
+        reveal(2),
+        "throws are spent",
+        [*under("sealed", length=2), *SECOND_THROW],
+        BrokenSeal,
+    ),
+    Row(SEALED, reveal(2, of=1), "is number 1, not 2", reveal(1), BrokenSeal),
+    Row([*under("sealed"), *SECOND_THROW], reveal(1, of=2), "not 1", reveal(2), BrokenSeal),
+    Row(SEALED, reveal(1, of=2), "not the chain's next link", reveal(1), BrokenSeal),
+    Row(SEALED, call(BOB), "a sealed one none", CALLED, BrokenSeal),
+    Row(CALLED, call(), "1 to 16 calls", call(BOB), BrokenSeal),
+    Row(CALLED, call(*[BOB] * 17), "1 to 16 calls", call(*[BOB] * 16), BrokenSeal),
+    Row(CALLED, call(BOB, NOBODY), "no player 4", call(BOB, CAT)),
+    Row(CALLED, call(ANN), "than the one who rolls", call(BOB), BrokenSeal),
+    Row(KEPT_BY_CAT, call(CAT), "than the keeper", call(ANN), BrokenSeal),
+    Row(CALLED, call(BOB, digits="12"), "3 to 64", call(BOB, digits="123")),
+    Row(CALLED, call(BOB, digits="1" * 65), "3 to 64", call(BOB, digits="1" * 64)),
+    Row(CALLED, call(BOB, digits="12a"), "3 to 64", call(BOB, digits="129")),
+    Row(SEALED, sealed_die(), "has no link", REVEALED, BrokenSeal),
+    Row(REVEALED, sealed_die(source="physical"), "cannot stand in", sealed_die(), BrokenSeal),
+    Row(REVEALED, sealed_die(off_by=1), "The seal gives", sealed_die(), BrokenSeal),
+    *(
+        Row(ANSWERED, wrong, says, sealed_die("123", source="called"), BrokenSeal)
+        for wrong, says in [
+            (sealed_die("123", source="sealed"), "cannot stand in"),
+            (sealed_die("123", source="called", off_by=1), "The seal gives"),
+        ]
+    ),
+]
+
+CORRECTIONS = [
+    Row(AT_4, ev.RollVoided(2), "no roll 1.2", VOID),
+    Row(VOIDED, VOID, "is void", AT_4),
+    Row(SPENT, VOID, "uncovered", ONE_MOS),
+    Row(AT_4, amend(3), "still open", WEAK_HIT),
+    Row(WEAK_HIT, amend(3, 1), "takes one die", amend(3)),
+    Row(MISS, amend(3), "takes 2 dice", amend(3, 3)),
+    Row(MISS, amend(4, 7), "cannot show 7", amend(4, 6)),
+    Row(HALF_THROWN, amend(4), "A d3 cannot show 4", amend(3)),
+    Row(WEAK_HIT, amend(4), "already shows", amend(3)),
+    Row(BY_PROGRAM, amend(6), "Only physical dice", STRONG_HIT),
+    Row([*AT_4, PUSH, die(3, source="random")], amend(3, 4), "Only physical", amend(3, 3)),
+    Row(MISS, amend(5, 1), "pushed at 5 or more", amend(4, 1)),
+    Row(SPENT, amend(6, 6, 2, 2), "uncovered", amend(6, 6, 3, 2)),
+    Row(SPENT, amend(1, 1, 1, 1), "uncovered", ONE_MOS),
+    Row(AT_4, REASSIGN, "still open", WEAK_HIT),
+    Row(WEAK_HIT, ev.RollReassigned(1, NOBODY), "no player 4", ev.RollReassigned(1, CAT)),
+    Row(WEAK_HIT, ev.RollReassigned(1, ANN), "already that player's", REASSIGN),
+    Row(WRITTEN, ev.LineStruck(1), "not a line that stands", ev.LineStruck(2)),
+    Row([*WRITTEN, ev.LineStruck(2)], ev.LineStruck(2), "not a line that stands", WRITTEN),
+]
+
+# Last, because they are slow and `make mutate` stops at a mutant's first failure.
+FULL_SCENES = [
+    Row(filled(SCENE), PROSE, "at most 100,000 events", filled(SCENE, to=99_999)),
+    Row(filled(SCENE), ACT, "at most 100,000 events", END),
+    Row(filled(AT_4), PUSH, "at most 100,000 events", ACCEPT),
+    Row(filled(AT_4), STAKES, "at most 100,000 events", VOID),
+    Row(filled(SCENE, ACT), PROSE, "A die is missing", die(1)),
+    Row(filled(under("sealed"), ACT), PROSE, "A die is missing", reveal()),
+    Row(filled(under("called"), ACT), PROSE, "waiting for its call", ABANDON),
+]
+
+ROWS = [
+    *ORDER, *CAMPAIGN, *GAMES, *SCENES, *BEGINNINGS, *DECISIONS, *COSTS, *DICE, *SEALS,
+    *CORRECTIONS, *FULL_SCENES,
+]  # fmt: skip
+
+
+def entry_for(state, step):
+    if isinstance(step, At):
+        stream, version, step = step
+    elif isinstance(step, ev.CampaignEvent):
+        stream, version = "campaign", state.campaign.version + 1
+    elif isinstance(step, ev.SceneStarted):
+        stream, version = f"scene-{state.head.scenes + 1}", 1
+    else:
+        stream, version = state.latest.id, state.latest.version + 1
+    return new_entry(step, stream, version, time=0)
+
+
+def after(given):
+    """Givens are checked too, so that no row rests on a state that a record cannot reach."""
+    state = Replay()
+    for step in given:
+        entry = entry_for(state, step)
+        laws.check(state, entry)
+        state.evolve(entry)
+    return state
+
+
+def name_of(step):
+    return type(step.event if isinstance(step, At) else step).__name__
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{name_of(row.when)}: {row.says}")
+def test_the_event_is_refused_and_its_twin_is_lawful(row):
+    state = after(row.given)
+    with pytest.raises(Refused) as refusal:
+        laws.check(state, entry_for(state, row.when))
+    assert type(refusal.value) is row.error
+    assert row.says in str(refusal.value)
+
+    given, twin = row.lawful()
+    if given is not row.given:
+        state = after(given)
+    assert laws.check(state, entry_for(state, twin)) is None
+
+
+def test_every_event_type_has_a_lawful_row():
+    assert {name_of(row.lawful()[1]) for row in ROWS} == set(ev.TYPES)
+
+
+def test_every_event_type_has_an_unlawful_row():
+    assert {name_of(row.when) for row in ROWS} == set(ev.TYPES)
