@@ -2,7 +2,7 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),py,python3)
 RUN := $(PYTHON) tools/run.py
 DEV := $(RUN) --dev
 
-.PHONY: demo test lint docs bench calibrate fuzz
+.PHONY: demo test lint docs bench calibrate fuzz mutate
 
 demo:
 	@$(RUN) rollbook demo
@@ -28,6 +28,9 @@ calibrate:
 fuzz:
 	$(DEV) pip install --quiet atheris
 	$(DEV) python -m tools.fuzz
+
+mutate:
+	$(DEV) python -m tools.mutate
 
 .venv-stock/.installed:
 	$(DEV) python -m venv --clear .venv-stock
