@@ -6,14 +6,14 @@ from typing import get_args
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from rollbook.domain.events import DiceMode
 from rollbook.domain.projections.status import Status
+from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.aurora import DIFFICULTY_DICE
-from rollbook.domain.words import printable
-from rollbook.infrastructure.gamefile import bundled_games
-from rollbook.infrastructure.lines.arguments import quote, tokens
-from rollbook.infrastructure.lines.values import HOUSE_RULES
-from rollbook.infrastructure.lines.verbs import PROMPT_VERBS, VERBS, Verb
+from rollbook.domain.text import printable
+from rollbook.infrastructure.formats.gamefile import bundled_games
+from rollbook.infrastructure.formats.lines.arguments import quote, tokens
+from rollbook.infrastructure.formats.lines.values import HOUSE_RULES
+from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
 
 
 def _typed(names: Iterable[str]) -> list[str]:

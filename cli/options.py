@@ -11,14 +11,14 @@ import click
 
 from rollbook.cli import terminal, windows
 from rollbook.cli.outcome import outcome
-from rollbook.domain import receipt
 from rollbook.domain.errors import Refused
-from rollbook.infrastructure.files import read_text
-from rollbook.infrastructure.lines.script import located
-from rollbook.infrastructure.location import default_location
+from rollbook.domain.record import receipt
+from rollbook.infrastructure.files.location import default_location
+from rollbook.infrastructure.files.reading import read_text
+from rollbook.infrastructure.formats.lines.script import located
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.book import Book
+    from rollbook.infrastructure.application.book import Book
     from rollbook.infrastructure.storage.store import Store
 
 
@@ -78,7 +78,7 @@ def the_store(place: str | None = None) -> Iterator["Store"]:
 
 @contextmanager
 def the_book() -> Iterator["Book"]:
-    from rollbook.infrastructure.book import Book
+    from rollbook.infrastructure.application.book import Book
 
     with the_store() as store:
         yield Book(store)

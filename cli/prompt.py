@@ -18,16 +18,14 @@ from rollbook.cli.reports.status import read_status, show_status
 from rollbook.cli.story import Narrator
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
 from rollbook.domain.laws.common import require_faces
-from rollbook.domain.moves.finding import did_you_mean
 from rollbook.domain.projections.status import lately
-from rollbook.domain.words import excerpt, folded, printable
-from rollbook.infrastructure.book import Book
-from rollbook.infrastructure.files import tidy
-from rollbook.infrastructure.lines import values
-from rollbook.infrastructure.lines.arguments import quote
-from rollbook.infrastructure.lines.script import ForgottenSlash
-from rollbook.infrastructure.lines.verbs import PROMPT_VERBS, VERBS
-from rollbook.infrastructure.recording import UNTITLED, record
+from rollbook.domain.text import did_you_mean, excerpt, folded, printable, tidy
+from rollbook.infrastructure.application.book import Book
+from rollbook.infrastructure.application.recording import UNTITLED, record
+from rollbook.infrastructure.formats.lines import values
+from rollbook.infrastructure.formats.lines.arguments import quote
+from rollbook.infrastructure.formats.lines.script import ForgottenSlash
+from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS
 from rollbook.infrastructure.storage.store import Store
 
 _FIRST_STEPS = (

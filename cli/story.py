@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from rollbook.cli import terminal
-from rollbook.domain.projections import views
-from rollbook.domain.projections.story import Beat
-from rollbook.infrastructure.transcripts.text import GUTTER, UNDERLINES, Layout, plain
+from rollbook.domain.story import wording
+from rollbook.domain.story.beats import Beat
+from rollbook.infrastructure.formats.transcripts.text import GUTTER, UNDERLINES, Layout, plain
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.recording import Recorded
+    from rollbook.infrastructure.application.recording import Recorded
 
 OUTCOME_COLOURS: dict[str | None, str] = {
     "strong_hit": "green",
@@ -53,7 +53,7 @@ class Narrator:
         for beat in recorded._beats:
             self.tell(beat)
             if self.odds and beat.view and beat.view.odds and latest[beat.roll] is beat:
-                terminal.say(views.odds_line(beat.view), " " * GUTTER, dim=True)
+                terminal.say(wording.odds_line(beat.view), " " * GUTTER, dim=True)
         for hint in recorded.hints:
             terminal.note(hint, fg="yellow")
         if recorded._receipt_is_due:

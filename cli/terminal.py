@@ -14,8 +14,8 @@ import click
 import msgspec
 
 from rollbook.cli.outcome import outcome
-from rollbook.domain.words import printable
-from rollbook.infrastructure.location import without_passwords
+from rollbook.domain.text import printable
+from rollbook.infrastructure.files.location import without_passwords
 from rollbook.infrastructure.progress import Progress
 
 # JSON escapes the C0 controls itself, and lets these through.

@@ -7,7 +7,7 @@ import ntpath
 import os
 import sys
 
-from rollbook.infrastructure.location import is_url
+from rollbook.infrastructure.files.location import is_url
 
 
 def paths(typed: str) -> list[str]:

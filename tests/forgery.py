@@ -7,7 +7,7 @@ from pathlib import Path
 import rfc8785
 from sqlalchemy import text
 
-from rollbook.domain.merkle import Tree
+from rollbook.domain.record.merkle import Tree
 from tests.second_verifier import merkle_root
 from tests.support import drop_triggers, keeper_with_sql
 

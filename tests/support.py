@@ -16,12 +16,12 @@ from sqlalchemy import create_engine
 from rollbook.cli.main import run
 from rollbook.domain.moves.structure import start_campaign
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.projections.teller import Teller
-from rollbook.domain.state import Replay
-from rollbook.infrastructure.dice import SystemWorld
-from rollbook.infrastructure.lines.script import read_script
+from rollbook.domain.state.play import Replay
+from rollbook.domain.story.scene_teller import Teller
+from rollbook.infrastructure.formats.lines.script import read_script
+from rollbook.infrastructure.formats.transcripts.text import plain
 from rollbook.infrastructure.storage.store import Store
-from rollbook.infrastructure.transcripts.text import plain
+from rollbook.infrastructure.world import SystemWorld
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"

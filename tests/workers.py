@@ -11,7 +11,7 @@ import rollbook as api
 from tests.support import rollbook
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["tests.workers", "rollbook.infrastructure.book"])
+PROCESSES.set_forkserver_preload(["tests.workers", "rollbook.infrastructure.application.book"])
 
 
 def _in_room(environment, job, *arguments):

@@ -86,7 +86,7 @@ def one_roll() -> None:
 def a_line_at_the_prompt() -> None:
     """All that the prompt does between Enter and drawing: record, commit, and read the status."""
     from rollbook.cli.reports.status import read_status
-    from rollbook.infrastructure.book import Book
+    from rollbook.infrastructure.application.book import Book
     from rollbook.infrastructure.storage.store import Store
 
     stores = [Store(f"prompt-{size}.rollbook") for size in (20, 2000)]

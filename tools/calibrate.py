@@ -8,12 +8,12 @@ from rollbook.domain.moves import rolls, structure
 from rollbook.domain.moves.finding import Target
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.projections.rows import scene_rows
-from rollbook.domain.state import Replay
+from rollbook.domain.state.play import Replay
 from rollbook.domain.statistics import fairness, inference, weak_hit
 from rollbook.domain.statistics.figures import PlayerStats, WeakHitValue
 from rollbook.domain.statistics.tally import Scope, stats
-from rollbook.infrastructure.dice import SeededWorld
-from rollbook.infrastructure.simulation import Policy
+from rollbook.infrastructure.application.simulation import Policy
+from rollbook.infrastructure.world import SeededWorld
 
 Habit = Callable[[int, str | None], float]
 """The chance of pushing, given the total and the outcome of the previous action."""

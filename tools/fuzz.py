@@ -19,11 +19,11 @@ _WORKSHEET = "xl/worksheets/sheet1.xml"
 
 
 def _lines(data: bytes) -> None:
-    from rollbook.domain import entry
-    from rollbook.domain.projections.teller import Teller
-    from rollbook.infrastructure.files import decoded
-    from rollbook.infrastructure.lines.script import read_script
-    from rollbook.infrastructure.recording import blank_rehearsal
+    from rollbook.domain.record import entry
+    from rollbook.domain.story.scene_teller import Teller
+    from rollbook.infrastructure.application.recording import blank_rehearsal
+    from rollbook.infrastructure.files.reading import decoded
+    from rollbook.infrastructure.formats.lines.script import read_script
 
     turn = blank_rehearsal()
     teller = Teller(turn.state, turn.read)
@@ -37,23 +37,23 @@ def _lines(data: bytes) -> None:
 
 
 def _receipt(data: bytes) -> None:
-    from rollbook.domain import receipt
-    from rollbook.infrastructure.files import decoded
+    from rollbook.domain.record import receipt
+    from rollbook.infrastructure.files.reading import decoded
 
     receipt.find_all(decoded(data, "chat"))
     receipt.parse(data.decode(errors="surrogateescape"))
 
 
 def _archive(data: bytes) -> None:
-    from rollbook.infrastructure.archive import Archive
     from rollbook.infrastructure.audit.auditor import Auditor
+    from rollbook.infrastructure.formats.archive import Archive
 
     Archive(io.BytesIO(data), "archive").audit(Auditor())
 
 
 def _sheet(data: bytes) -> None:
-    from rollbook.infrastructure.sheets.grid import read_grid
-    from rollbook.infrastructure.sheets.importing import checked_rows
+    from rollbook.infrastructure.application.transcribing import checked_rows
+    from rollbook.infrastructure.formats.spreadsheets.grid import read_grid
 
     checked_rows(read_grid(data, "sheet"), "sheet")
 
@@ -78,8 +78,8 @@ def _xlsx(data: bytes) -> None:
 
 
 def _game(data: bytes) -> None:
-    from rollbook.infrastructure.files import decoded
-    from rollbook.infrastructure.gamefile import parse_game
+    from rollbook.infrastructure.files.reading import decoded
+    from rollbook.infrastructure.formats.gamefile import parse_game
 
     parse_game(decoded(data, "game"), "game")
 
@@ -97,7 +97,7 @@ def _seed(target: str) -> bytes:
         "receipt": "format-1/receipts.txt",
         "archive": "format-1/campaign.jsonl",
         "sheet": "paper-notes.csv",
-        "game": "../infrastructure/bundled/night-ferry.toml",
+        "game": "../infrastructure/formats/bundled/night-ferry.toml",
     }
     return (FIXTURES / paths[target]).read_bytes()
 

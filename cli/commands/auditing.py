@@ -9,13 +9,13 @@ import click
 
 from rollbook.cli import options, terminal
 from rollbook.domain.errors import Refused
-from rollbook.domain.words import counted, excerpt
-from rollbook.infrastructure.drafts import sweep
-from rollbook.infrastructure.files import opened, tidy
-from rollbook.infrastructure.location import is_url
+from rollbook.domain.text import counted, excerpt, tidy
+from rollbook.infrastructure.files.drafts import sweep
+from rollbook.infrastructure.files.location import is_url
+from rollbook.infrastructure.files.reading import opened
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.redaction import Plan
+    from rollbook.infrastructure.application.erasing import Plan
     from rollbook.infrastructure.storage.store import Store
 
 _MOST_SHOWN = 20
@@ -54,8 +54,8 @@ def verify(archive: Path | None, receipts: list[str], as_json: bool) -> int:
     from rollbook.cli.reports.audit import show_audit
 
     if archive:
-        from rollbook.infrastructure.archive import Archive
         from rollbook.infrastructure.audit.auditor import Auditor
+        from rollbook.infrastructure.formats.archive import Archive
 
         piped = nullcontext(sys.stdin.buffer) if str(archive) == "-" else None
         with piped or opened(archive) as file, terminal.progress_bar() as progress:
@@ -78,16 +78,16 @@ def redact(position: int | None, matching: str | None, yes: bool) -> None:
       rollbook redact 42
       rollbook redact --matching "home address" --yes
     """
-    from rollbook.infrastructure import redaction
+    from rollbook.infrastructure.application import erasing
 
     if (position is None) == (matching is None):
         raise click.UsageError("Give a POSITION or --matching TEXT, and not both.")
     with options.the_store() as store:
         with store.reading() as book:
             plan = (
-                redaction.at_position(book, position)
+                erasing.at_position(book, position)
                 if position
-                else redaction.matching(book, matching or "")
+                else erasing.matching(book, matching or "")
             )
         _erase(store, plan, yes)
 
@@ -104,16 +104,16 @@ def forget(player: str, yes: bool) -> None:
     \b
       rollbook forget Bo
     """
-    from rollbook.infrastructure import redaction
+    from rollbook.infrastructure.application import erasing
 
     with options.the_store() as store:
         with store.reading() as book:
-            plan = redaction.forgetting(book, tidy(player))
+            plan = erasing.forgetting(book, tidy(player))
         _erase(store, plan, yes)
 
 
 def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
-    from rollbook.infrastructure import redaction
+    from rollbook.infrastructure.application import erasing
 
     texts = counted(len(plan.doomed), "text")
     if not yes:
@@ -124,7 +124,7 @@ def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
         click.echo(f"Erase {texts} for good? [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refused("Nothing was erased. Answer y, or pass --yes.")
-    texts = counted(redaction.erase(store, plan), "text")
+    texts = counted(erasing.erase(store, plan), "text")
     terminal.say(f"Erased {texts}. The dice stay, and every receipt still holds.")
     server = ", or the server's write-ahead log and replicas" * is_url(options.location())
     terminal.note(f"This cannot reach earlier exports, datasets, backups or copies{server}.")

@@ -8,9 +8,9 @@ import click
 
 from rollbook.cli import options, windows
 from rollbook.cli.commands.playing import show_recorded
-from rollbook.infrastructure.lines.arguments import quote
-from rollbook.infrastructure.lines.script import read_line
-from rollbook.infrastructure.lines.verbs import VERBS, Verb
+from rollbook.infrastructure.formats.lines.arguments import quote
+from rollbook.infrastructure.formats.lines.script import read_line
+from rollbook.infrastructure.formats.lines.verbs import VERBS, Verb
 
 
 def as_line(verb: str, words: Sequence[str]) -> str:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from rollbook.cli import options, terminal, windows
-from rollbook.domain.words import counted, excerpt
+from rollbook.domain.text import counted, excerpt
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.rescue import Rescued
+    from rollbook.infrastructure.application.mending import Rescued
 
 
 @click.command()
@@ -20,10 +20,10 @@ def rebuild(as_json: bool) -> None:
     \b
       rollbook rebuild
     """
-    from rollbook.infrastructure import rescue
+    from rollbook.infrastructure.application import mending
 
     with options.the_store() as store:
-        events = rescue.rebuild(store)
+        events = mending.rebuild(store)
     if as_json:
         terminal.emit_json({"events": events})
     else:
@@ -43,7 +43,7 @@ def rescue(new_book: str, new_campaign: str | None, receipts: list[str], as_json
     \b
       rollbook rescue saved.rollbook --receipt chat.txt
     """
-    from rollbook.infrastructure.rescue import rescue as rescue_into
+    from rollbook.infrastructure.application.mending import rescue as rescue_into
     from rollbook.infrastructure.storage.store import Store
 
     with options.the_store() as store, closing(Store(windows.path(new_book), new_campaign)) as new:

@@ -10,11 +10,12 @@ import click
 
 from rollbook.cli import options, terminal
 from rollbook.domain.errors import Refused
-from rollbook.infrastructure.drafts import written_whole
-from rollbook.infrastructure.files import decoded, read_limited, read_text, tidy
+from rollbook.domain.text import tidy
+from rollbook.infrastructure.files.drafts import written_whole
+from rollbook.infrastructure.files.reading import decoded, read_limited, read_text
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.recording import Recorded
+    from rollbook.infrastructure.application.recording import Recorded
 
 
 def show_recorded(recorded: "Recorded", *, as_json: bool, odds: bool) -> None:
@@ -40,12 +41,12 @@ def demo() -> None:
     from rollbook.cli.reports.audit import show_audit
     from rollbook.cli.reports.stats import show_summary
     from rollbook.cli.story import Narrator
-    from rollbook.domain.projections.story import Extent
-    from rollbook.infrastructure import export
-    from rollbook.infrastructure.book import Book
-    from rollbook.infrastructure.demo import play_demo
-    from rollbook.infrastructure.location import is_url
-    from rollbook.infrastructure.transcripts.transcript import story
+    from rollbook.domain.story.beats import Extent
+    from rollbook.infrastructure.application import exporting
+    from rollbook.infrastructure.application.book import Book
+    from rollbook.infrastructure.application.demo import play_demo
+    from rollbook.infrastructure.application.telling import story
+    from rollbook.infrastructure.files.location import is_url
 
     place = options.given("book") or str(_unused(Path("demo.rollbook")))
     page = _unused(
@@ -55,7 +56,7 @@ def demo() -> None:
         play_demo(store)
         book, narrator = Book(store), Narrator()
         with written_whole(page) as file:
-            file.writelines(export.transcript(store, "html", Extent()))
+            file.writelines(exporting.transcript(store, "html", Extent()))
         with store.reading() as snapshot:
             for beat in story(snapshot, snapshot.read, Extent()):
                 narrator.tell(beat)
@@ -81,7 +82,7 @@ def init(title: tuple[str, ...]) -> None:
     \b
       rollbook init The Night Ferry
     """
-    from rollbook.infrastructure.recording import start
+    from rollbook.infrastructure.application.recording import start
 
     with options.the_store() as store:
         start(store, tidy(" ".join(title)))
@@ -101,8 +102,8 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
       rollbook play
       rollbook play evening.play
     """
-    from rollbook.infrastructure.book import Book
-    from rollbook.infrastructure.recording import UNTITLED
+    from rollbook.infrastructure.application.book import Book
+    from rollbook.infrastructure.application.recording import UNTITLED
 
     if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
         raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
@@ -152,7 +153,8 @@ def campaigns(as_json: bool) -> None:
     """
     from contextlib import closing
 
-    from rollbook.domain.words import counted, shown
+    from rollbook.domain.record.commitments import shown
+    from rollbook.domain.text import counted
     from rollbook.infrastructure.storage.engines import campaigns_at
     from rollbook.infrastructure.storage.store import Store
 

@@ -8,7 +8,7 @@ import click
 from rollbook.cli import options, terminal
 
 if TYPE_CHECKING:
-    from rollbook.domain.projections.story import Beat
+    from rollbook.domain.story.beats import Beat
 
 
 @click.command()
@@ -70,8 +70,8 @@ def replay(
     """
     from rollbook.cli.reports.listings import beat_item
     from rollbook.cli.story import Narrator
-    from rollbook.domain.projections.story import Extent
-    from rollbook.infrastructure.transcripts.transcript import story
+    from rollbook.domain.story.beats import Extent
+    from rollbook.infrastructure.application.telling import story
 
     narrator = Narrator()
     with options.the_store() as store, store.reading() as book:

@@ -6,7 +6,7 @@ import click
 
 from rollbook.cli import options, terminal, windows
 from rollbook.cli.commands.odds import odds
-from rollbook.domain.words import counted
+from rollbook.domain.text import counted
 
 
 @click.command()
@@ -93,7 +93,7 @@ def simulate(events: int, seed: int, players: tuple[str, ...], as_json: bool) ->
       rollbook --book sim.rollbook simulate --events 2000 --seed 1
       rollbook --book two.rollbook simulate --player A:threshold=2 --player B:w=0.3,beta=12,buy=2
     """
-    from rollbook.infrastructure import simulation
+    from rollbook.infrastructure.application import simulation
 
     policies = list(map(simulation.parse_policy, players)) or simulation.DEFAULT_PLAYERS
     with options.the_store() as store:
@@ -135,7 +135,7 @@ def dataset(
     \b
       rollbook dataset study ferry.jsonl sim.rollbook
     """
-    from rollbook.infrastructure.dataset.package import Options, write_dataset
+    from rollbook.infrastructure.application.datasets import Options, write_dataset
 
     named = [path for source in sources for path in windows.paths(source)]
     with terminal.progress_bar() as progress:

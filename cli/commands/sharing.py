@@ -9,13 +9,13 @@ import click
 
 from rollbook.cli import options, terminal
 from rollbook.domain.errors import Refused
-from rollbook.domain.words import counted
-from rollbook.infrastructure.drafts import written_whole
-from rollbook.infrastructure.files import is_database
+from rollbook.domain.text import counted
+from rollbook.infrastructure.files.drafts import written_whole
+from rollbook.infrastructure.files.reading import is_database
 
 if TYPE_CHECKING:
-    from rollbook.domain.projections.story import Depth
-    from rollbook.infrastructure.export import Format
+    from rollbook.domain.story.beats import Depth
+    from rollbook.infrastructure.application.exporting import Format
 
 _BY_SUFFIX: dict[str, "Format"] = {".md": "markdown", ".html": "html", ".jsonl": "archive"}
 
@@ -50,8 +50,12 @@ def export(
       rollbook export --format html --session 1 -o evening.html
       rollbook export --format archive -o ferry.jsonl
     """
-    from rollbook.domain.projections.story import Extent
-    from rollbook.infrastructure.export import archive, require_safe_target, transcript
+    from rollbook.domain.story.beats import Extent
+    from rollbook.infrastructure.application.exporting import (
+        archive,
+        require_safe_target,
+        transcript,
+    )
 
     output = None if str(output) == "-" else output
     kind = kind or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
@@ -95,7 +99,7 @@ def import_(
       rollbook import rolls.csv --dry-run
       rollbook --book copy.rollbook import ferry.jsonl
     """
-    from rollbook.infrastructure.archive import looks_like_archive
+    from rollbook.infrastructure.formats.archive import looks_like_archive
 
     if is_database(file):
         raise Refused(f"{file} is a book. Export it with --format archive, and import that.")
@@ -104,14 +108,14 @@ def import_(
         raise click.UsageError("--source is for a spreadsheet, and --receipt for an archive.")
     with options.the_store() as store:
         if is_archive:
+            from rollbook.infrastructure.application.restoring import restore
             from rollbook.infrastructure.audit.auditor import Auditor
-            from rollbook.infrastructure.restore import restore
 
             restored = restore(store, file, Auditor(receipts), dry_run=dry_run)
             unit, found, added = "event", restored.audit.events, restored.added
             created, known_as = not (restored.had or dry_run), ""
         else:
-            from rollbook.infrastructure.sheets.importing import import_sheet
+            from rollbook.infrastructure.application.transcribing import import_sheet
 
             sheet = import_sheet(store, file, source, dry_run=dry_run)
             unit, found, added, created = "roll", sheet.rows, sheet.added, sheet.created

@@ -2,7 +2,7 @@
 
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import heading, table
-from rollbook.domain.words import counted
+from rollbook.domain.text import counted
 from rollbook.infrastructure.audit.claims import who
 from rollbook.infrastructure.audit.report import (
     Audit,

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rollbook.cli import terminal
-from rollbook.domain.words import printable
+from rollbook.domain.text import printable
 
 _UNBOUNDED = 10_000
 

@@ -7,13 +7,13 @@ import msgspec
 
 from rollbook.cli import terminal
 from rollbook.cli.story import OUTCOME_COLOURS
-from rollbook.domain import events as ev
-from rollbook.domain.entry import Entry, scene_number, type_name
-from rollbook.domain.projections.records import Roll
-from rollbook.domain.projections.story import Beat
-from rollbook.domain.roll import OUTCOME_NAMES
-from rollbook.domain.words import Reader, shown
-from rollbook.infrastructure.transcripts.text import GUTTER, moment, plain
+from rollbook.domain.projections.results import Roll
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.record.entry import Entry, scene_number, type_name
+from rollbook.domain.state.roll import OUTCOME_NAMES
+from rollbook.domain.story.beats import Beat
+from rollbook.infrastructure.formats.transcripts.text import GUTTER, moment, plain
 
 ROLL_FIELDS = (
     "id", "player", "text", "kind", "dice", "total", "outcome",

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import bar, heading, table
-from rollbook.domain.projections.views import percent
 from rollbook.domain.rules import aurora, odds
+from rollbook.domain.story.wording import percent
 
 _OUTCOMES = ("Strong Hit", "Weak Hit", "Miss")
 

@@ -5,12 +5,12 @@ from math import ceil, floor
 
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import bar, heading, table
-from rollbook.domain.projections.views import percent
-from rollbook.domain.roll import OUTCOME_NAMES
+from rollbook.domain.state.roll import OUTCOME_NAMES
 from rollbook.domain.statistics.figures import Luck, PlayerStats, Rate, Stats, WeakHitValue
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE, MANY_BOUGHT
 from rollbook.domain.statistics.weak_hit import break_even
-from rollbook.domain.words import counted
+from rollbook.domain.story.wording import percent
+from rollbook.domain.text import counted
 
 TOO_LITTLE = "too little data"
 

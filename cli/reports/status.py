@@ -3,7 +3,7 @@
 from rollbook.cli import terminal
 from rollbook.domain.projections.status import Part, Status, status_of
 from rollbook.domain.rules.aurora import HouseRules
-from rollbook.domain.words import counted
+from rollbook.domain.text import counted
 from rollbook.infrastructure.storage.store import Store
 
 

@@ -3,14 +3,14 @@
 Each refusal names the cause and the likely fix, because a player at the prompt will read it.
 """
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
-from rollbook.domain.entry import CAMPAIGN, Entry
 from rollbook.domain.errors import OutOfSequence, Refused
 from rollbook.domain.laws import campaign, corrections, dice, rolls, scenes
-from rollbook.domain.scene import Scene
-from rollbook.domain.state import State
-from rollbook.domain.words import excerpt
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.entry import CAMPAIGN, Entry
+from rollbook.domain.state.play import State
+from rollbook.domain.state.scene import Scene
+from rollbook.domain.text import excerpt
 
 CAMPAIGN_LAWS = campaign.LAWS
 SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | corrections.LAWS

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import BrokenSeal, Refused
 from rollbook.domain.laws.common import require_next, require_player, require_task
-from rollbook.domain.rules import tables
+from rollbook.domain.record import events as ev
+from rollbook.domain.rules import lookup
 from rollbook.domain.rules.aurora import HouseRules
-from rollbook.domain.state import State
-from rollbook.domain.words import excerpt
+from rollbook.domain.state.play import State
+from rollbook.domain.text import excerpt
 
 _ROW_COUNTS: dict[ev.TableRole, tuple[range | tuple[int, ...], str]] = {
-    "complications": ((tables.D6_ROWS,), "6"),
-    "matrix": ((tables.D66_ROWS,), "36"),
+    "complications": ((lookup.D6_ROWS,), "6"),
+    "matrix": ((lookup.D66_ROWS,), "36"),
     "agenda": (range(1, limits.GOALS + 1), f"1 to {limits.GOALS}"),
-    "other": ((tables.D6_ROWS, tables.D66_ROWS), "6 (d6) or 36 (d66)"),
+    "other": ((lookup.D6_ROWS, lookup.D66_ROWS), "6 (d6) or 36 (d66)"),
 }
 
 

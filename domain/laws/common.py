@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.events import Event
-from rollbook.domain.roll import Roll
-from rollbook.domain.scene import Scene
-from rollbook.domain.state import State
+from rollbook.domain.record.events import Event
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.scene import Scene
 
 SceneLaws = dict[type[Event], Callable[[State, Scene, Any], None]]
 

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from rollbook.domain import events as ev
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.common import (
     SceneLaws,
@@ -11,10 +10,11 @@ from rollbook.domain.laws.common import (
     require_player,
     standing_roll,
 )
-from rollbook.domain.roll import BY_HAND, PUSHABLE, Roll
+from rollbook.domain.record import events as ev
 from rollbook.domain.rules import push
-from rollbook.domain.scene import Scene
-from rollbook.domain.state import State
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import BY_HAND, PUSHABLE, Roll
+from rollbook.domain.state.scene import Scene
 
 
 def _require_spend_covered(roll: Roll, mos: int | None) -> None:

@@ -2,12 +2,13 @@
 
 import re
 
-from rollbook.domain import events as ev
-from rollbook.domain import limits, seal
+from rollbook.domain import limits
 from rollbook.domain.errors import BrokenSeal, Refused
 from rollbook.domain.laws.common import SceneLaws, require_face, require_player
-from rollbook.domain.scene import Scene, Throw
-from rollbook.domain.state import State
+from rollbook.domain.record import events as ev
+from rollbook.domain.record import seal
+from rollbook.domain.state.play import State
+from rollbook.domain.state.scene import Scene, Throw
 
 _SOURCES: dict[ev.DiceMode, tuple[ev.Source, ...]] = {
     "physical": ("physical", "transcribed"),

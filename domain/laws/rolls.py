@@ -1,6 +1,5 @@
 """Laws of beginning a roll, deciding on it, and paying for it."""
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.common import (
@@ -11,13 +10,14 @@ from rollbook.domain.laws.common import (
     require_task,
     standing_roll,
 )
-from rollbook.domain.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, Roll
-from rollbook.domain.rules import aurora, push
-from rollbook.domain.scene import Scene
-from rollbook.domain.state import State
+from rollbook.domain.record import events as ev
+from rollbook.domain.rules import push
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, Roll
+from rollbook.domain.state.scene import Scene
 
 
-def require_lawful_pool(pool: aurora.Pool) -> None:
+def require_lawful_pool(pool: ev.Pool) -> None:
     if not 1 <= len(pool.base) <= limits.TERMS or len(pool.modifiers) > limits.TERMS:
         raise Refused(f"A pool has 1 to {limits.TERMS} parts, and as many modifiers at most.")
     sizes = [term.half_dice for term in pool.base + pool.modifiers]

@@ -1,11 +1,11 @@
 """Laws of a scene's start and end, its prose, and the game's tables."""
 
-from rollbook.domain import events as ev
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.common import SceneLaws, require_player
-from rollbook.domain.rules import tables
-from rollbook.domain.scene import Scene
-from rollbook.domain.state import State
+from rollbook.domain.record import events as ev
+from rollbook.domain.rules import lookup
+from rollbook.domain.state.play import State
+from rollbook.domain.state.scene import Scene
 
 
 def _started(state: State, scene: Scene, event: ev.SceneStarted) -> None:
@@ -30,20 +30,20 @@ def _table_rolled(state: State, scene: Scene, event: ev.TableRolled) -> None:
     defined = state.campaign.tables
     if event.table > len(defined) or defined[event.table - 1].role != "other":
         raise Refused(f"The game has no table {event.table} to roll on.")
-    if event.dice != tables.dice_for(len(defined[event.table - 1].rows)):
+    if event.dice != lookup.dice_for(len(defined[event.table - 1].rows)):
         raise Refused(f"Table {event.table} is not rolled with {event.dice} dice.")
 
 
 def _matrix_used(state: State, scene: Scene, event: ev.SceneEvent) -> None:
     if state.campaign.table_for("matrix") is None:
         raise Refused("There is no Matrix. Load a game that has one with /game FILE.")
-    if len(state.head.crossed_out) == tables.D66_ROWS:
+    if len(state.head.crossed_out) == lookup.D66_ROWS:
         raise Refused("Every prompt of the Matrix is crossed out. Load another game with /game.")
 
 
 def _prompt_picked(state: State, scene: Scene, event: ev.PromptPicked) -> None:
     _matrix_used(state, scene, event)
-    if event.prompt not in tables.PROMPTS:
+    if event.prompt not in lookup.PROMPTS:
         raise Refused(f"There is no prompt {event.prompt}. Give its block and row, 11 to 66.")
     if event.prompt in state.head.crossed_out:
         raise Refused(f"Prompt {event.prompt} is crossed out. Pick another.")

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rollbook.domain import events as ev
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.finding import RollId
 from rollbook.domain.moves.rolls import rely_on_total
 from rollbook.domain.moves.turn import Turn
+from rollbook.domain.record import events as ev
 
 
 def void(turn: Turn, roll_id: RollId, reason: str) -> None:

@@ -1,17 +1,17 @@
 """From what a line says to the player, roll or task that it means. Nothing is guessed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import NamedTuple
 
-from rollbook.domain.campaign import Campaign
 from rollbook.domain.errors import FacesNeeded, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.roll import PUSHABLE, Roll
-from rollbook.domain.scene import Scene
-from rollbook.domain.words import Reader, excerpt, folded
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.roll import PUSHABLE, Roll
+from rollbook.domain.state.scene import Scene
+from rollbook.domain.text import did_you_mean, excerpt, folded
 
 
 class RollId(NamedTuple):
@@ -32,12 +32,6 @@ class Target(NamedTuple):
 class Named(NamedTuple):
     player: int
     in_character: bool
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    by_fold = {folded(choice): choice for choice in choices}
-    close = get_close_matches(folded(word)[:100], by_fold, n=1, cutoff=0.6)
-    return f" Did you mean {by_fold[close[0]]}?" if close else ""
 
 
 def whoever(campaign: Campaign, read: Reader, name: str) -> Named | None:

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
-from rollbook.domain.moves.finding import did_you_mean
 from rollbook.domain.moves.structure import scene_in_play
 from rollbook.domain.moves.turn import Faces, Turn
-from rollbook.domain.rules import tables
-from rollbook.domain.words import excerpt, folded, shown
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import shown
+from rollbook.domain.rules import lookup
+from rollbook.domain.text import did_you_mean, excerpt, folded
 
 
 class Table(NamedTuple):
@@ -48,7 +48,7 @@ def roll_table(turn: Turn, name: str, faces: Faces) -> None:
     for title, table in known.items():
         if folded(title) == folded(name):
             scene_in_play(turn)
-            turn.emit(ev.TableRolled(table.table, tables.dice_for(len(table.rows))))
+            turn.emit(ev.TableRolled(table.table, lookup.dice_for(len(table.rows))))
             turn.throw(faces, f"the table {title}")
             return
     listed = f" The game has: {', '.join(known)}." if known else " Load a game with /game FILE."

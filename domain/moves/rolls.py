@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.finding import RollId, Target, acting_on
 from rollbook.domain.moves.structure import move_on, scene_in_play
 from rollbook.domain.moves.turn import Faces, Turn
-from rollbook.domain.roll import PUSHABLE, Roll
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import aurora, oracle
-from rollbook.domain.words import excerpt, shown
+from rollbook.domain.state.roll import PUSHABLE, Roll
+from rollbook.domain.text import excerpt
 
 Parts = Sequence[tuple[str, int]]
 """Terms of a pool as they were typed: a name, which may be empty, and half dice."""
@@ -29,16 +30,16 @@ class Hand(NamedTuple):
     actions: int = 1
     fuel: int = 0
 
-    def pool(self, turn: Turn | None = None) -> aurora.Pool:
+    def pool(self, turn: Turn | None = None) -> ev.Pool:
         """Without a turn to commit them in, the names are dropped."""
 
-        def terms(parts: Parts) -> tuple[aurora.Term, ...]:
+        def terms(parts: Parts) -> tuple[ev.Term, ...]:
             return tuple(
-                aurora.Term(half_dice, turn.write_any(name, limits.NAME) if turn else None)
+                ev.Term(half_dice, turn.write_any(name, limits.NAME) if turn else None)
                 for name, half_dice in parts
             )
 
-        return aurora.Pool(
+        return ev.Pool(
             terms(self.base), self.difficulty, terms(self.modifiers), self.actions - 1, self.fuel
         )
 

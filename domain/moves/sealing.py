@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from rollbook.domain import events as ev
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.campaign import require_chain_length
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.seal import DEFAULT_LENGTH
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.seal import DEFAULT_LENGTH
 
 _LONGEST_NONCE = 64
 

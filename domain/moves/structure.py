@@ -1,14 +1,14 @@
 """Sessions, scenes, players and prose."""
 
-from rollbook.domain import events as ev
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.roll import Roll
-from rollbook.domain.scene import Scene
-from rollbook.domain.words import Words
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.scene import Scene
 
 
 def start_campaign(turn: Turn, title: str) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from rollbook.domain.campaign import Campaign
-from rollbook.domain.words import Reader, Words, folded
+from rollbook.domain.record.commitments import Reader, Words
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.text import folded
 
 _AT_ONCE = 100
 

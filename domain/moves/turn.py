@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, product
 from typing import Protocol
 
-from rollbook.domain import events as ev
 from rollbook.domain import laws, limits
-from rollbook.domain.entry import CAMPAIGN, Entry, new_entry
 from rollbook.domain.errors import FacesNeeded, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.common import require_faces
 from rollbook.domain.moves.tasks import TaskNames
-from rollbook.domain.roll import Roll
-from rollbook.domain.scene import Scene, Throw
-from rollbook.domain.state import State
-from rollbook.domain.words import Opening, Reader, Words, commit, excerpt
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Opening, Reader, Words, commit
+from rollbook.domain.record.entry import CAMPAIGN, Entry, new_entry
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.scene import Scene, Throw
+from rollbook.domain.text import excerpt
 
 Faces = Sequence[int] | None
 """Faces read off the table, or None to have the dice come from where the campaign says."""

@@ -1,1 +1,1 @@
-"""Conclusions drawn from events. All of them can be thrown away and derived again."""
+"""The record as data: rows, results and the status."""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from rollbook.domain.roll import Roll
 from rollbook.domain.rules import aurora
-from rollbook.domain.scene import Scene
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.scene import Scene
 
 
 class RollRow(Struct, frozen=True, gc=False):

@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
-from rollbook.domain.events import DiceMode
 from rollbook.domain.laws.dice import awaits_call
-from rollbook.domain.projections import views
-from rollbook.domain.roll import Roll
+from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules import oracle
-from rollbook.domain.state import State
-from rollbook.domain.words import Reader, shown
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.story import wording
 
 
 class Part(Struct):
@@ -76,9 +76,15 @@ def status_of(state: State, read: Reader) -> Status:
     session, seal, agenda = campaign.session, campaign.seal, campaign.table_for("agenda")
     open_rolls = []
     for roll in scene.still_open():
-        view = views.view_of(roll, campaign.name_of(roll.player, read))
+        view = wording.view_of(roll, campaign.name_of(roll.player, read))
         text = _text(roll, read)
-        standing = (list(roll.faces), roll.total, roll.outcome, view.verdict, views.odds_line(view))
+        standing = (
+            list(roll.faces),
+            roll.total,
+            roll.outcome,
+            view.verdict,
+            wording.odds_line(view),
+        )
         open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
     progress = [(task, head.progress.get(task.task, 0)) for task in campaign.tasks]
     return Status(
@@ -127,7 +133,7 @@ def lately(state: State, read: Reader, count: int = 4) -> list[str]:
     }
     for roll in [roll for roll in scene.rolls if not (roll.open or roll.void)][-count:]:
         who, text = state.campaign.name_of(roll.player, read), _text(roll, read)
-        told[roll.touched] = f"{roll.id} {who}: {text + ' ' * bool(text)}({views.verdict(roll)})"
+        told[roll.touched] = f"{roll.id} {who}: {text + ' ' * bool(text)}({wording.verdict(roll)})"
     return [told[version] for version in sorted(told)[-count:]]
 
 

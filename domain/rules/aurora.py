@@ -8,8 +8,6 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from rollbook.domain.words import Words
-
 Difficulty = Literal[
     "trivial",
     "easy",
@@ -64,23 +62,9 @@ class HouseRules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
         return ", ".join(f"{key}={value}" for key, value in self.by_key().items())
 
 
-class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    half_dice: int
-    name: Words | None = None
-
-
-class Pool(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    base: tuple[Term, ...]
-    difficulty: Difficulty | None = None
-    modifiers: tuple[Term, ...] = ()
-    extra_actions: int = 0
-    fuel: int = 0
-
-    @property
-    def half_dice(self) -> int:
-        named = sum([term.half_dice for term in self.base + self.modifiers])
-        difficulty = DIFFICULTY_DICE[self.difficulty or "routine"]
-        return named + 2 * (difficulty - self.extra_actions) - self.fuel
+def pool_size(terms: int, difficulty: Difficulty | None, extra_actions: int, fuel: int) -> int:
+    """In half dice, as the sum of the terms and the fuel are."""
+    return terms + 2 * (DIFFICULTY_DICE[difficulty or "routine"] - extra_actions) - fuel
 
 
 def dice_for(half_dice: int) -> tuple[int, ...]:

@@ -127,3 +127,8 @@ def _appended(count: int, short: int) -> Margins:
             margins[count - used] = Fraction(reached, 6**used)
         branches = deeper
     return dict(sorted(margins.items()))
+
+
+@lru_cache(maxsize=1024)
+def one_die_covers(short: int) -> Fraction:
+    return Fraction(sum(face >= short for face in FACES), len(FACES))

@@ -1,6 +1,5 @@
 """The MoS that an Aurora test could expect, given the choices that its player made."""
 
-from fractions import Fraction
 from functools import lru_cache
 
 import msgspec
@@ -8,11 +7,6 @@ import msgspec
 from rollbook.domain.projections.rows import RollRow
 from rollbook.domain.rules import aurora, odds
 from rollbook.domain.rules.aurora import HouseRules
-
-
-@lru_cache(maxsize=1024)
-def one_die_covers(short: int) -> Fraction:
-    return Fraction(sum(face >= short for face in odds.FACES), len(odds.FACES))
 
 
 @lru_cache(maxsize=1024)

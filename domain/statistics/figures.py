@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rollbook.domain.projections.records import Player
+from rollbook.domain.projections.results import Player
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,12 @@ from math import sqrt
 
 from msgspec import Struct
 
-from rollbook.domain.campaign import Campaign
-from rollbook.domain.projections.records import counts
+from rollbook.domain.projections.results import counts
 from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
-from rollbook.domain.roll import OUTCOME_NAMES, PUSHABLE
+from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.rules import aurora, odds, push
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.roll import OUTCOME_NAMES, PUSHABLE
 from rollbook.domain.statistics import inference, weak_hit
 from rollbook.domain.statistics.expectation import expected_mos
 from rollbook.domain.statistics.figures import (
@@ -23,7 +24,6 @@ from rollbook.domain.statistics.figures import (
     Risk,
     Stats,
 )
-from rollbook.domain.words import Reader, shown
 
 FEWEST_EACH_SIDE = 10
 """Decisions after a Miss, and otherwise, before the two are compared."""

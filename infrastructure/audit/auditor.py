@@ -3,22 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from rollbook.domain import events as ev
 from rollbook.domain import laws
-from rollbook.domain.entry import Entry
 from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
 from rollbook.domain.laws import dice
-from rollbook.domain.merkle import Tree, leaf_hashes
-from rollbook.domain.receipt import Receipt, parse
-from rollbook.domain.state import Replay
-from rollbook.domain.words import Reader, shown
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.batch import Page
+from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.record.entry import Entry
+from rollbook.domain.record.merkle import Tree, leaf_hashes
+from rollbook.domain.record.receipt import Receipt, parse
+from rollbook.domain.state.play import Replay
 from rollbook.infrastructure.audit import claims
 from rollbook.infrastructure.audit.conduct import NOTED, Conduct, whose
 from rollbook.infrastructure.audit.form import check_form, scene_of
 from rollbook.infrastructure.audit.report import Audit, Cause, Findings, ReceiptCheck
 from rollbook.infrastructure.audit.seals import Seals
 from rollbook.infrastructure.audit.words import WordsCheck
-from rollbook.infrastructure.page import Page
 
 _CAUSES: dict[type, Cause] = {OutOfSequence: "out_of_sequence", BrokenSeal: "seal_broken"}
 _WORDLESS = frozenset(

@@ -6,7 +6,7 @@ So nothing here says that a face was not chosen or not rolled again.
 
 from collections.abc import Iterator, Sequence
 
-from rollbook.domain.words import counted
+from rollbook.domain.text import counted
 from rollbook.infrastructure.audit.report import Audit, SealRecord
 from rollbook.infrastructure.audit.seals import Doubts
 

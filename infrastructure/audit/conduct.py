@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from rollbook.domain import events as ev
-from rollbook.domain.campaign import Campaign
-from rollbook.domain.entry import Entry
-from rollbook.domain.roll import Roll
-from rollbook.domain.state import State
-from rollbook.domain.words import Reader, shown
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.record.entry import Entry
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import Roll
 from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord
 
 NOTED = frozenset(

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from rollbook.domain import entry as codec
-from rollbook.domain.entry import Entry
 from rollbook.domain.errors import Malformed, Unknown
+from rollbook.domain.record import entry as codec
+from rollbook.domain.record.batch import Page
+from rollbook.domain.record.entry import Entry
 from rollbook.infrastructure.audit.report import Cause, Findings
-from rollbook.infrastructure.page import Page
 
 _LABELS = tuple(map(attrgetter, ("stream", "version", "data.__class__.__name__")))
 

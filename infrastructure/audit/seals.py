@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rollbook.domain import events as ev
 from rollbook.domain.moves.sealing import in_order, look_alikes, repeats
-from rollbook.domain.scene import Scene
+from rollbook.domain.record import events as ev
+from rollbook.domain.state.scene import Scene
 from rollbook.infrastructure.audit.report import ReceiptCheck, SealRecord
 
 

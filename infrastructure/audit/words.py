@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from rollbook.domain import events as ev
-from rollbook.domain.entry import Entry
-from rollbook.domain.words import Opening, Words, opens
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Opening, Words, opens
+from rollbook.domain.record.entry import Entry
 from rollbook.infrastructure.audit.form import scene_of
 from rollbook.infrastructure.audit.report import Findings
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Executable, Table, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from rollbook.domain.errors import BookError, Damaged, InDoubt
-from rollbook.infrastructure.open_books import at_work
+from rollbook.infrastructure.files.open_books import at_work
 from rollbook.infrastructure.storage import schema
 
 APPEND_ONLY = "Rollbook events are never changed or deleted"

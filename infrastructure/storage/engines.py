@@ -4,7 +4,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from rollbook.domain.errors import BookError
-from rollbook.infrastructure.location import is_url, require_no_password
+from rollbook.infrastructure.files.location import is_url, require_no_password
 from rollbook.infrastructure.storage.database import Database
 from rollbook.infrastructure.storage.sqlite import SQLite
 

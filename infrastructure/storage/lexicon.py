@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, Text, bindparam, cast, select
 
 from rollbook.domain.errors import Malformed
-from rollbook.domain.words import Opening, Words, opens
+from rollbook.domain.record.commitments import Opening, Words, opens
 from rollbook.infrastructure.storage.schema import words
 
 TEXT = cast(words.c.text, Text)

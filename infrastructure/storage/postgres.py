@@ -14,7 +14,7 @@ import psycopg
 from sqlalchemy import Connection, Table, create_engine, select, text
 
 from rollbook.domain.errors import BookError
-from rollbook.domain.words import excerpt
+from rollbook.domain.text import excerpt
 from rollbook.infrastructure.storage import schema
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,

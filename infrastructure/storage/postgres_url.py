@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from rollbook.domain.errors import BookError
-from rollbook.infrastructure.location import HOW_TO_WRITE_A_URL, url_in
+from rollbook.infrastructure.files.location import HOW_TO_WRITE_A_URL, url_in
 
 
 def parameters_of(location: str) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """Brings the projection tables up to the end of the log."""
 
-from rollbook.domain.campaign import Campaign
-from rollbook.domain.entry import decode_all
 from rollbook.domain.projections.rows import scene_rows
-from rollbook.domain.scene import Scene
-from rollbook.domain.shelf import Shelf
-from rollbook.domain.state import Head, State
+from rollbook.domain.record.entry import decode_all
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.head import Head
+from rollbook.domain.state.play import State
+from rollbook.domain.state.scene import Scene
+from rollbook.domain.state.shelf import Shelf
 from rollbook.infrastructure.progress import Progress
-from rollbook.infrastructure.storage.snapshot import Snapshot
+from rollbook.infrastructure.storage.reading import Snapshot
 
 
 class _Outbox:

@@ -9,8 +9,8 @@ from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notif
 from sqlalchemy import Connection, LargeBinary, Select, cast, exc, func, select
 
 from rollbook.domain.errors import Malformed
-from rollbook.domain.merkle import Tree, leaf_hashes
-from rollbook.domain.words import Opening
+from rollbook.domain.record.commitments import Opening
+from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.infrastructure.storage.database import fetch_rows, insert_rows
 from rollbook.infrastructure.storage.schema import book, events, words
 

@@ -10,9 +10,9 @@ from sqlalchemy import Connection, Select, select
 from sqlalchemy.exc import MultipleResultsFound, NoResultFound
 
 from rollbook.domain.errors import Damaged
-from rollbook.domain.merkle import Tree
-from rollbook.domain.words import SALT_BYTES, Opening, commit
-from rollbook.infrastructure.page import PAGE
+from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.commitments import SALT_BYTES, Opening, commit
+from rollbook.domain.record.merkle import Tree
 from rollbook.infrastructure.storage.database import Database, fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT
 from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree

@@ -8,10 +8,10 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from rollbook.domain.errors import Malformed
-from rollbook.domain.merkle import Tree, leaf_hashes
-from rollbook.domain.state import State
-from rollbook.domain.words import Opening, opens
-from rollbook.infrastructure.page import PAGE
+from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.commitments import Opening, opens
+from rollbook.domain.record.merkle import Tree, leaf_hashes
+from rollbook.domain.state.play import State
 from rollbook.infrastructure.storage.database import fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT
 from rollbook.infrastructure.storage.recorder import ENTRY, LEAF

@@ -15,9 +15,9 @@ from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from rollbook.domain.errors import BookError
-from rollbook.domain.words import excerpt
-from rollbook.infrastructure import drafts, open_books
-from rollbook.infrastructure.location import without_passwords
+from rollbook.domain.text import excerpt
+from rollbook.infrastructure.files import drafts, open_books
+from rollbook.infrastructure.files.location import without_passwords
 from rollbook.infrastructure.storage import schema, sqlite_files, sqlite_salvage
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,

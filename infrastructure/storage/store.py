@@ -1,84 +1,36 @@
 """A book's storage: snapshots to read, and transactions to write."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import TypeVar
 
-import msgspec
 from eventsourcing.persistence import IntegrityError
 from sqlalchemy import Connection, select
 
-from rollbook.domain import events as ev
-from rollbook.domain.entry import decode_all
 from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
-from rollbook.domain.merkle import Tree
-from rollbook.domain.moves.turn import Turn
-from rollbook.domain.state import State
-from rollbook.domain.words import Opening
-from rollbook.infrastructure.open_books import at_work
+from rollbook.domain.record.merkle import Tree
+from rollbook.infrastructure.files.open_books import at_work
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage import schema, soundness
-from rollbook.infrastructure.storage.application import Rollbook, stored_event
+from rollbook.infrastructure.storage.aggregates import Rollbook
 from rollbook.infrastructure.storage.database import (
     NOTHING_CHANGED,
     Database,
     NoBook,
-    insert_rows,
     lock_patience,
 )
 from rollbook.infrastructure.storage.engines import open_database
 from rollbook.infrastructure.storage.projector import catch_up, project_all
+from rollbook.infrastructure.storage.reading import Snapshot
 from rollbook.infrastructure.storage.recorder import LEAF, stored_tree
-from rollbook.infrastructure.storage.snapshot import Snapshot
+from rollbook.infrastructure.storage.writing import Writer
 
 # What folding events or rows raises when they are not what Rollbook wrote.
 NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _FIRST_LEAF = select(LEAF).where(schema.events.c.position == 1)
 View = TypeVar("View", bound=Snapshot)
-
-
-class Writer(Snapshot):
-    """A snapshot taken under the campaign's lock. All that it writes is committed together."""
-
-    def save(self, turn: Turn) -> None:
-        if turn.entries:
-            openings = [
-                [turn.openings[words] for words in entry.data.commitments()]
-                for entry in turn.entries
-            ]
-            self.application.save(*turn.entries, openings=openings)
-            self._appended([entry.data for entry in turn.entries])
-            self.set_head(turn.state)
-
-    def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
-        """Add audited entries byte for byte. The caller sets the head."""
-        entries = decode_all(raws)
-        stored = list(map(stored_event, entries, raws))
-        self.application.recorder.insert_events(stored, openings=openings)
-        self._appended([entry.data for entry in entries])
-
-    def _appended(self, new: Sequence[ev.Event]) -> None:
-        self.tree = stored_tree(self.connection)
-        words = schema.words
-        for event in new:
-            if isinstance(event, ev.WordsRedacted):
-                erased = (words.c.position == event.position) & words.c.commitment.in_(event.erased)
-                if self.connection.execute(words.delete().where(erased)).rowcount:
-                    self.connection.execute(schema.book.update().values(unpurged=self.tree.size))
-
-    def set_head(self, state: State) -> None:
-        _, leaf = soundness.last_leaf(self.connection)
-        tree = soundness.of_tree(self.tree, leaf or b"")
-        self.checksums = soundness.Checksums(self.tree.size, tree, soundness.of_state(state))
-        head = (msgspec.json.encode(state.head).decode(),)
-        for table, row in ((schema.head, head), (schema.checksums, self.checksums)):
-            if table.name not in self.table_names:
-                table.create(self.connection)
-                self.table_names.add(table.name)
-            self.connection.execute(table.delete())
-            insert_rows(self.connection, table, [row])
 
 
 class Store:

@@ -19,13 +19,13 @@ if not Path(__file__).with_name("domain").is_dir():
 
 if TYPE_CHECKING:
     from rollbook.domain.errors import BookError, Refused, RollbookError
-    from rollbook.domain.projections.records import Decision, Die, Player, Roll
+    from rollbook.domain.projections.results import Decision, Die, Player, Roll
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import PlayerStats, Stats
+    from rollbook.infrastructure.application.book import Book, open_book, verify_archive
+    from rollbook.infrastructure.application.recording import Recorded
     from rollbook.infrastructure.audit.report import Audit
-    from rollbook.infrastructure.book import Book, open_book, verify_archive
-    from rollbook.infrastructure.lines.arguments import quote
-    from rollbook.infrastructure.recording import Recorded
+    from rollbook.infrastructure.formats.lines.arguments import quote
 
 __all__ = [
     "Audit",
@@ -49,13 +49,13 @@ __all__ = [
 # Loaded on first use: every command imports this package, and `--help` needs no database.
 _HOMES = {
     "domain.errors": ("BookError", "Refused", "RollbookError"),
-    "domain.projections.records": ("Decision", "Die", "Player", "Roll"),
+    "domain.projections.results": ("Decision", "Die", "Player", "Roll"),
     "domain.statistics.fairness": ("FairnessTest",),
     "domain.statistics.figures": ("PlayerStats", "Stats"),
     "infrastructure.audit.report": ("Audit",),
-    "infrastructure.book": ("Book", "open_book", "verify_archive"),
-    "infrastructure.lines.arguments": ("quote",),
-    "infrastructure.recording": ("Recorded",),
+    "infrastructure.application.book": ("Book", "open_book", "verify_archive"),
+    "infrastructure.formats.lines.arguments": ("quote",),
+    "infrastructure.application.recording": ("Recorded",),
 }
 
 if not TYPE_CHECKING:

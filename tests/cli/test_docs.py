@@ -11,11 +11,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rollbook.cli.main import SECTIONS
-from rollbook.domain import events
+from rollbook.domain.record import events
 from rollbook.infrastructure.audit.report import Cause
-from rollbook.infrastructure.gamefile import parse_game
-from rollbook.infrastructure.lines.script import read_line
-from rollbook.infrastructure.lines.verbs import VERBS
+from rollbook.infrastructure.formats.gamefile import parse_game
+from rollbook.infrastructure.formats.lines.script import read_line
+from rollbook.infrastructure.formats.lines.verbs import VERBS
 from tests.support import ROOT, keeper_with_sql, play, rollbook
 from tools.reference import reference
 

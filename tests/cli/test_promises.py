@@ -7,7 +7,7 @@ import click
 
 import rollbook as api
 from rollbook.cli.main import rollbook as root
-from rollbook.infrastructure.lines.verbs import VERBS
+from rollbook.infrastructure.formats.lines.verbs import VERBS
 from tests.support import FIXTURES, play, rollbook
 
 REPORTS = (

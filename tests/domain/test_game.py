@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from rollbook import Refused
-from rollbook.domain.rules.tables import PROMPTS
-from rollbook.infrastructure.gamefile import parse_game
+from rollbook.domain.rules.lookup import PROMPTS
+from rollbook.infrastructure.formats.gamefile import parse_game
 from tests.support import Table, play, rollbook
 
 FERRY = "/game night-ferry ; "

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import pytest
 
-from rollbook.domain import events as ev
-from rollbook.domain import laws, seal
-from rollbook.domain.entry import new_entry
+from rollbook.domain import laws
 from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
-from rollbook.domain.rules.aurora import HouseRules, Pool, Term
-from rollbook.domain.state import Replay
+from rollbook.domain.record import events as ev
+from rollbook.domain.record import seal
+from rollbook.domain.record.entry import new_entry
+from rollbook.domain.record.events import Pool, Term
+from rollbook.domain.rules.aurora import HouseRules
+from rollbook.domain.state.play import Replay
 
 
 class At(NamedTuple):

@@ -9,11 +9,12 @@ import rfc8785
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rollbook.domain import events, laws, receipt, seal
-from rollbook.domain.entry import decode, encode
+from rollbook.domain import laws
 from rollbook.domain.errors import Unknown
-from rollbook.domain.merkle import Tree, leaf_hashes
-from rollbook.domain.words import Opening
+from rollbook.domain.record import events, receipt, seal
+from rollbook.domain.record.commitments import Opening
+from rollbook.domain.record.entry import decode, encode
+from rollbook.domain.record.merkle import Tree, leaf_hashes
 from tests.second_verifier import merkle_root
 from tests.support import Table, shared
 

@@ -8,7 +8,7 @@ import pytest
 
 import rollbook as api
 from rollbook.domain.moves import sealing
-from rollbook.domain.receipt import Receipt
+from rollbook.domain.record.receipt import Receipt
 from tests.forgery import Record
 from tests.second_verifier import derived_face
 from tests.support import PLAYERS, play, receipt, rollbook

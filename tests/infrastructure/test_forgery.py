@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rollbook as api
-from rollbook.domain.seal import link_for
+from rollbook.domain.record.seal import link_for
 from tests.forgery import Record
 from tests.support import FIXTURES, PLAYERS, keeper_with_sql, play, receipt, rollbook
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pytest
 
-from rollbook.domain import events
+from rollbook.domain.record import events
 from tests import second_verifier
 from tests.support import FIXTURES, play, rollbook
 

@@ -10,16 +10,19 @@ from unittest import mock
 
 import pytest
 
-from rollbook.domain import limits, seal, shelf, words
+from rollbook.domain import limits
+from rollbook.domain import text as domain_text
 from rollbook.domain.moves import tasks
 from rollbook.domain.projections.rows import scene_rows
-from rollbook.domain.projections.teller import Teller
+from rollbook.domain.record import seal
 from rollbook.domain.rules import odds
-from rollbook.infrastructure import dice
-from rollbook.infrastructure.gamefile import parse_game
-from rollbook.infrastructure.storage import snapshot, soundness, tables
+from rollbook.domain.state import shelf
+from rollbook.domain.story.scene_teller import Teller
+from rollbook.infrastructure import world
+from rollbook.infrastructure.formats.gamefile import parse_game
+from rollbook.infrastructure.formats.transcripts import partylog
+from rollbook.infrastructure.storage import projections, reading, soundness
 from rollbook.infrastructure.storage.lexicon import Lexicon
-from rollbook.infrastructure.transcripts import partylog
 from tests.cli.test_limits import capped
 from tests.support import PLAYERS, Table, play, rollbook
 
@@ -54,7 +57,7 @@ def corrected_in_turn(scenes, rolls):
 @pytest.mark.parametrize("scenes", [2, 20])
 @pytest.mark.parametrize("command", ["verify", "rebuild", "replay", "import"])
 def test_corrections_that_alternate_among_ended_scenes(command, scenes, monkeypatch):
-    monkeypatch.setattr(snapshot, "PAGE", 50)
+    monkeypatch.setattr(reading, "PAGE", 50)
     monkeypatch.setattr(soundness, "PAGE", 50)
     monkeypatch.setattr(shelf, "_SMALL", 500)
 
@@ -71,7 +74,7 @@ def test_corrections_that_alternate_among_ended_scenes(command, scenes, monkeypa
             sizes.append(len(packed := encode(thing)))
             return packed
 
-        with mock.patch.object(shelf, "encode", measured), spy(snapshot, "decode") as read_again:
+        with mock.patch.object(shelf, "encode", measured), spy(reading, "decode") as read_again:
             rollbook(*line)
         rollbook(*book, "verify")
         assert read_again.call_count <= scenes * (3 * rolls + 2)
@@ -136,8 +139,8 @@ def test_a_game_file_that_would_swamp_the_parser(text, message):
 def test_the_largest_game_is_within_the_limits_on_markup(quotes):
     opens, closes = quotes if quotes == "“”" else (quotes, quotes)
     block = f"[{opens}{'So. ' * 30}#{closes}, " + f"{opens}x{closes}, " * 5 + f"], # {'.' * 30}\n"
-    tables = (f"tables.{n:x>100} = [{block * 6}]\n" for n in range(limits.TABLES))
-    assert len(parse_game('title = "Big"\n' + "".join(tables), "big").tables) == limits.TABLES
+    projections = (f"tables.{n:x>100} = [{block * 6}]\n" for n in range(limits.TABLES))
+    assert len(parse_game('title = "Big"\n' + "".join(projections), "big").tables) == limits.TABLES
 
 
 @pytest.mark.parametrize("brackets", ["()", "[]", "[x"])
@@ -229,17 +232,17 @@ def test_waypoints_lead_to_the_chains_own_links(length):
 
 def test_each_folder_that_gains_a_name_for_a_secret_is_synced(tmp_path, monkeypatch):
     monkeypatch.setenv("ROLLBOOK_SEALS", str(tmp_path / "a" / "b"))
-    with spy(dice, "sync_folder") as synced:
-        dice.SystemWorld().new_chain(1)
+    with spy(world, "sync_folder") as synced:
+        world.SystemWorld().new_chain(1)
     folders = [call.args[0] for call in synced.call_args_list]
     assert folders == [tmp_path / "a" / "b", tmp_path / "a", tmp_path]
 
 
 def test_pools_near_100d_share_their_counting():
-    def work(dice):
-        rules = odds.HouseRules(target=dice * 7 // 2)
-        odds.pool(2 * dice + 2, rules)
-        return lines_run(odds, lambda: odds.pool(2 * dice, rules))
+    def work(world):
+        rules = odds.HouseRules(target=world * 7 // 2)
+        odds.pool(2 * world + 2, rules)
+        return lines_run(odds, lambda: odds.pool(2 * world, rules))
 
     # What is left for each pool is a square of its size. Counting afresh would be a cube.
     assert work(96) < 16 * work(24)
@@ -248,12 +251,12 @@ def test_pools_near_100d_share_their_counting():
 def test_huge_scenes_are_read_and_written_a_few_at_a_time(monkeypatch):
     play(PLAYERS + ("/roll Ana = 5\n" * 30 + "/scene\n") * 12)
     rolls = rollbook("rolls", "--json").json
-    monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 40)
-    written, insert = [], tables.insert_rows
+    monkeypatch.setattr(projections, "_ROWS_AT_ONCE", 40)
+    written, insert = [], projections.insert_rows
     monkeypatch.setattr(
-        tables, "insert_rows", lambda *given: (written.append(len(given[2])), insert(*given))
+        projections, "insert_rows", lambda *given: (written.append(len(given[2])), insert(*given))
     )
-    with spy(tables, "fetch_rows") as read:
+    with spy(projections, "fetch_rows") as read:
         rollbook("rebuild")
         rollbook("verify")
     assert max(written) == 30
@@ -263,6 +266,6 @@ def test_huge_scenes_are_read_and_written_a_few_at_a_time(monkeypatch):
 
 def test_a_long_run_of_accents_reaches_the_normaliser_in_order():
     text = "e" + "\u0301\u0316\u0f73" * 1000
-    with mock.patch.object(words, "unicodedata", wraps=unicodedata) as library:
-        assert words.normalized("NFC", text) == unicodedata.normalize("NFC", text)
+    with mock.patch.object(domain_text, "unicodedata", wraps=unicodedata) as library:
+        assert domain_text.normalized("NFC", text) == unicodedata.normalize("NFC", text)
     assert unicodedata.is_normalized("NFD", library.normalize.call_args.args[1])

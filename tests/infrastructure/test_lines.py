@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rollbook as api
-from rollbook.infrastructure.dice import SystemWorld
-from rollbook.infrastructure.files import tidy
-from rollbook.infrastructure.lines.script import read_line
+from rollbook.domain.text import tidy
+from rollbook.infrastructure.formats.lines.script import read_line
+from rollbook.infrastructure.world import SystemWorld
 from tests.support import PLAYERS, Table, play, receipt, rollbook, shared
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import rollbook as api
-from rollbook.domain.state import Replay
-from rollbook.infrastructure.book import Book
+from rollbook.domain.state.play import Replay
+from rollbook.infrastructure.application.book import Book
 from rollbook.infrastructure.storage.store import Store
 from tests.support import PLAYERS
 

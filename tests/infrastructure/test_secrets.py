@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 import rollbook as api
-from rollbook.infrastructure import drafts
+from rollbook.infrastructure.files import drafts
 from tests import workers
 from tests.cluster import Cluster
 from tests.support import PLAYERS, keeper_with_sql, play, rollbook

@@ -10,9 +10,9 @@ import yaml
 from markdown_it import MarkdownIt
 
 import rollbook as api
-from rollbook.domain import events
-from rollbook.domain.projections.teller import Teller
-from rollbook.domain.state import Replay
+from rollbook.domain.record import events
+from rollbook.domain.state.play import Replay
+from rollbook.domain.story.scene_teller import Teller
 from tests.support import FIXTURES, PLAYERS, play, receipt, rollbook, the_store
 
 FORMATS = ["text", "markdown", "html", "partylog"]

@@ -1,0 +1,219 @@
+"""Rolls, decisions and dice as flat, typed records for programs and datasets.
+
+Each field is described once, here. The codebook and both descriptors of a dataset come from it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
+from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.rules import aurora, odds, oracle
+from rollbook.domain.state.campaign import Campaign
+
+Session = Annotated[int, "The session's number, from 1."]
+SceneNumber = Annotated[int, "The scene's number, from 1 through the whole campaign."]
+RollRef = Annotated[str, "The roll's id, SCENE.ROLL. It is text: 1.1 and 1.10 differ."]
+PlayerName = Annotated[str, "Who made the roll, after any reassignment."]
+KindName = Annotated[str, "action, oracle, quick (the Quick Oracle) or test (Aurora)."]
+
+
+@dataclass(frozen=True, slots=True)
+class Roll:
+    """One action, question or test, as it stands after any corrections."""
+
+    id: RollRef
+    player: PlayerName
+    text: Annotated[str, "The intent or question."]
+    kind: KindName
+    dice: Annotated[tuple[int, ...], "The faces in the order thrown, bought ones last."]
+    total: Annotated[int, "The sum of the faces."]
+    outcome: Annotated[
+        str | None,
+        "strong_hit, weak_hit or miss; likely, unlikely or misfortune; yes or no; success or "
+        "failure. Empty if the first throw never landed.",
+    ]
+    answer: Annotated[str | None, "yes or no, for both Oracles."]
+    mos: Annotated[int | None, "The Margin of Success. Empty unless a test succeeded."]
+    bought: Annotated[int, "Dice bought."]
+    setback: Annotated[str | None, "The rung that the bought dice reached."]
+    open: Annotated[bool, "Whether the player could still push or buy."]
+    void: Annotated[bool, "Whether the roll was voided. Statistics leave these out."]
+    session: Session
+    scene: SceneNumber
+    elapsed: Annotated[float, "Seconds from the campaign's first entry until the roll was entered."]
+    amended: Annotated[bool, "Whether its faces were corrected."]
+    likely: Annotated[str | None, "The answer declared likely before the Oracle's die."]
+    follows: Annotated[str | None, "The id of the question that this one follows on from."]
+    pool: Annotated[float | None, "A test's pool in dice, after all its terms."]
+    target: Annotated[int | None, "The target in force for a test."]
+    spent: Annotated[int, "MoS spent on effects."]
+    task: Annotated[int | None, "The number of the extended task that the test went toward."]
+    progress: Annotated[int, "What the test added to that task."]
+    against: Annotated[str | None, "The id of the test that this one opposes."]
+    winner: Annotated[str | None, "The id of the test that won that contest, if either did."]
+    won_by: Annotated[int | None, "The MoS by which it won."]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """One choice to push, buy or stop, in a closed roll that is not void."""
+
+    roll: RollRef
+    step: Annotated[int, "The decision's place in its roll, from 1."]
+    session: Session
+    scene: SceneNumber
+    player: PlayerName
+    kind: KindName
+    total: Annotated[int, "The total that the player saw, even if it was amended later."]
+    short: Annotated[int | None, "In a test, the points short of the target: 0 on a success."]
+    bought: Annotated[int, "Dice already bought."]
+    choice: Annotated[str, "push, buy or accept."]
+    took_risk: Annotated[bool, "Whether the choice was to push or buy."]
+    implied: Annotated[bool, "Whether the player accepted only by moving on."]
+    chance_good: Annotated[
+        float, "The chance that one more die gives a total of 5 or 6, or leaves a test a success."
+    ]
+    chance_bad: Annotated[
+        float, "The chance that one more die gives a total of 7 or more, or leaves a test failed."
+    ]
+    previous_outcome: Annotated[
+        str | None, "The outcome of the player's previous roll of the same kind."
+    ]
+    seconds: Annotated[float | None, "The time from the die to the choice, if entered live."]
+
+
+@dataclass(frozen=True, slots=True)
+class Die:
+    """One die, whatever it was rolled for. The dice of void rolls are here too."""
+
+    scene: SceneNumber
+    die: Annotated[int, "The die's number in its scene: rolls' dice first, then tables'."]
+    roll: Annotated[str | None, "The id of its roll. Empty for the Matrix and other tables."]
+    player: Annotated[str | None, "Who made that roll."]
+    purpose: Annotated[str, "throw, push, buy, complication, matrix or table."]
+    sides: Annotated[int, "6, or 3 for a half die."]
+    face: Annotated[int, "The face, after any amendment."]
+    source: Annotated[str, "physical, transcribed, random, seeded, sealed or called."]
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    """One player's totals, over closed rolls that are not void."""
+
+    player: Annotated[str, "The player."]
+    rolls: Annotated[int, "Closed rolls that are not void."]
+    void_rolls: Annotated[int, "Void rolls."]
+    pushes_offered: Annotated[int, "Decisions in actions. Compare players by total, not by this."]
+    pushes_taken: Annotated[int, "How many of those were pushes."]
+    weak_hit_value: Annotated[
+        float | None, "The fitted worth of a Weak Hit, 0 to 1: low is bold. Needs 10 decisions."
+    ]
+    weak_hit_low: Annotated[float | None, "The low end of its 95% interval."]
+    weak_hit_high: Annotated[float | None, "The high end."]
+    strict_threshold: Annotated[
+        bool | None, "Whether one threshold explains every choice. If so, use the interval only."
+    ]
+    model_fits: Annotated[bool | None, "Whether the model can account for the choices."]
+    mos_total: Annotated[int, "MoS earned, before any spending."]
+    mos_spent: Annotated[int, "MoS spent on effects."]
+    mos_expected: Annotated[float, "MoS to expect from the same pools and purchases."]
+    dice_bought: Annotated[int, "Dice bought."]
+
+
+def counts(roll: RollRow) -> bool:
+    """Whether statistics take the roll in."""
+    return not (roll.open or roll.void)
+
+
+class Records:
+    """Gives rows their names and words. Pass it scenes in order: decisions look back."""
+
+    def __init__(self, campaign: Campaign, read: Reader) -> None:
+        self._started = campaign.started
+        self._read = read
+        self._name = cache(lambda player: campaign.name_of(player, read))
+        self._previous: dict[tuple[int, str], str | None] = {}
+
+    def roll(self, row: RollRow) -> Roll:
+        def sibling(number: int | None) -> str | None:
+            return f"{row.scene}.{number}" if number else None
+
+        return Roll(
+            id=row.id,
+            player=self._name(row.player),
+            text=oracle.IS_IT_DONE if row.is_it_done else shown(self._read, row.text),
+            kind=row.kind,
+            dice=tuple(row.faces),
+            total=row.total,
+            outcome=row.outcome,
+            answer=row.answer,
+            mos=row.mos,
+            bought=row.bought,
+            setback=row.setback,
+            open=bool(row.open),
+            void=bool(row.void),
+            session=row.session,
+            scene=row.scene,
+            elapsed=(row.begun - self._started) / 1000,
+            amended=bool(row.amended),
+            likely=row.likely,
+            follows=sibling(row.follows),
+            pool=None if row.half_dice is None else row.half_dice / 2,
+            target=row.target,
+            spent=row.spent,
+            task=row.task,
+            progress=row.progress,
+            against=sibling(row.against),
+            winner=sibling(row.winner),
+            won_by=row.won_by,
+        )
+
+    def rolls(self, scenes: Iterable[SceneRows]) -> Iterator[Roll]:
+        return (self.roll(row) for scene in scenes for row in scene.rolls)
+
+    def decisions(self, scenes: Iterable[SceneRows]) -> Iterator[Decision]:
+        for scene in scenes:
+            for roll, made in scene.decided():
+                if counts(roll):
+                    key = (roll.player, roll.kind)
+                    yield from (self._decision(roll, row, self._previous.get(key)) for row in made)
+                    self._previous[key] = roll.outcome
+
+    def _decision(self, roll: RollRow, row: DecisionRow, previous: str | None) -> Decision:
+        if roll.target is None:
+            chances = odds.one_push(row.total)
+            short, good, bad = None, chances["strong_hit"], chances["miss"]
+        else:
+            short = aurora.points_short(row.total, roll.target)
+            good = odds.one_die_covers(short)
+            bad = 1 - good
+        return Decision(
+            roll=roll.id,
+            step=row.step,
+            session=roll.session,
+            scene=roll.scene,
+            player=self._name(roll.player),
+            kind=roll.kind,
+            total=row.total,
+            short=short,
+            bought=row.bought,
+            choice=row.choice,
+            took_risk=row.choice != "accept",
+            implied=bool(row.implied),
+            chance_good=float(good),
+            chance_bad=float(bad),
+            previous_outcome=previous,
+            seconds=None if row.milliseconds is None else row.milliseconds / 1000,
+        )
+
+    def dice(self, scenes: Iterable[SceneRows]) -> Iterator[Die]:
+        for scene in scenes:
+            for row in scene.dice:
+                roll = f"{row.scene}.{row.roll}" if row.roll else None
+                player = self._name(row.player) if row.player else None
+                yield Die(
+                    row.scene, row.die, roll, player, row.purpose, row.sides, row.face, row.source
+                )

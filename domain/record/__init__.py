@@ -1,0 +1,1 @@
+"""What the format specifies: events, entries, commitments, the tree, receipts and the seal."""

@@ -1,0 +1,112 @@
+"""An entry: one event with its place and time, and the canonical JSON that gets hashed."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rollbook.domain.errors import Malformed, Unknown
+from rollbook.domain.record import events
+from rollbook.domain.text import excerpt
+
+FORMAT: Literal[1] = 1
+CAMPAIGN = "campaign"
+_END_OF_YEAR_9999 = 253_402_300_799_999
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True, gc=False, tag_field="type"):
+    data: events.Event
+    format: Literal[1]
+    stream: str
+    time: Annotated[int, Meta(ge=0, le=_END_OF_YEAR_9999)]
+    """Milliseconds since 1970 in UTC, by the keeper's clock."""
+    version: int
+
+    # eventsourcing's DomainEventProtocol
+
+    @property
+    def originator_id(self) -> str:
+        return self.stream
+
+    @property
+    def originator_version(self) -> int:
+        return self.version
+
+
+# One subclass for each event, tagged with its name, lets msgspec decode an entry in one pass.
+_ENTRIES: dict[type[events.Event], type] = {
+    kind: msgspec.defstruct(name, [("data", kind)], bases=(Entry,), tag=name)
+    for name, kind in events.TYPES.items()
+}
+
+encode = msgspec.json.Encoder(order="sorted").encode
+"""With no floats and only ASCII keys, sorted output is RFC 8785's canonical form."""
+
+decode_or_fail: Callable[[bytes], Entry] = msgspec.json.Decoder(
+    reduce(or_, _ENTRIES.values())
+).decode
+"""`decode` without the explanation, for reading in bulk. It raises one of `UNREADABLE`."""
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+def new_entry(event: events.Event, stream: str, version: int, time: int) -> Entry:
+    entry: Entry = _ENTRIES[type(event)](event, FORMAT, stream, time, version)
+    return entry
+
+
+def type_name(entry: Entry) -> str:
+    return type(entry.data).__name__
+
+
+def decode(raw: bytes) -> Entry:
+    try:
+        return decode_or_fail(raw)
+    except UNREADABLE as error:
+        _refuse_if_unknown(raw)
+        raise Malformed(f"An entry is malformed: {excerpt(str(error), 200)}.") from None
+
+
+def decode_all(raws: Sequence[bytes]) -> list[Entry]:
+    try:
+        return list(map(decode_or_fail, raws))
+    except UNREADABLE:
+        return list(map(decode, raws))
+
+
+def require_known_format(number: object, what: str) -> None:
+    if isinstance(number, int) and number > FORMAT:
+        raise Unknown(
+            f"{what} is in format {excerpt(str(number))}, newer than this release reads "
+            f"(format {FORMAT}). Upgrade Rollbook."
+        )
+
+
+class _Label(Struct):
+    format: object = None
+    type: object = None
+
+
+def _refuse_if_unknown(raw: bytes) -> None:
+    try:
+        label = msgspec.json.decode(raw, type=_Label)
+    except UNREADABLE:
+        return
+    require_known_format(label.format, "An entry")
+    if isinstance(label.type, str) and label.type not in events.TYPES:
+        raise Unknown(
+            f"An entry has the unknown event type '{excerpt(label.type)}'. "
+            "If a newer Rollbook wrote it, upgrade."
+        )
+
+
+def scene_stream(number: int) -> str:
+    return f"scene-{number}"
+
+
+def scene_number(stream: str) -> int | None:
+    found = re.fullmatch(r"scene-([1-9][0-9]{0,14})", stream)
+    return int(found[1]) if found else None

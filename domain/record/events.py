@@ -1,0 +1,353 @@
+"""Every kind of event in format 1.
+
+Events hold facts: faces and choices, never totals or outcomes. A class's name and fields are
+the stored format, so neither may change. A field at its default is left out of the entry.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.rules.aurora import Difficulty, HouseRules, pool_size
+from rollbook.domain.rules.oracle import Answer
+
+Number = Annotated[int, Meta(ge=1, le=2**53 - 1)]
+Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+CampaignId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
+Source = Literal["physical", "transcribed", "random", "seeded", "sealed", "called"]
+DiceMode = Literal["physical", "random", "sealed", "called"]
+TableRole = Literal["complications", "matrix", "agenda", "other"]
+
+
+class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Event(Value, frozen=True):
+    def commitments(self) -> Sequence[Words]:
+        """The words that this event stands for."""
+        return [words for field in word_fields(type(self)) if (words := getattr(self, field))]
+
+
+@cache
+def word_fields(kind: type[Event]) -> tuple[str, ...]:
+    hints = {k: v for base in kind.__mro__ for k, v in getattr(base, "__annotations__", {}).items()}
+    return tuple(name for name in kind.__struct_fields__ if hints[name] in (Words, Words | None))
+
+
+class CampaignEvent(Event, frozen=True):
+    """Belongs to the campaign's own stream."""
+
+
+class SceneEvent(Event, frozen=True):
+    """Belongs to the stream of one scene."""
+
+
+class Correction(SceneEvent, frozen=True):
+    """Leaves the original in sight, and may follow the end of its scene."""
+
+
+# The campaign
+
+
+class CampaignStarted(CampaignEvent, frozen=True):
+    campaign: CampaignId
+    title: Words
+
+
+class CampaignRetitled(CampaignEvent, frozen=True):
+    title: Words
+
+
+class PlayerJoined(CampaignEvent, frozen=True):
+    player: Number
+    name: Words
+
+
+class PlayerRenamed(CampaignEvent, frozen=True):
+    player: Number
+    name: Words
+
+
+class CharacterTaken(CampaignEvent, frozen=True):
+    player: Number
+    name: Words
+
+
+class TraitNoted(CampaignEvent, frozen=True):
+    player: Number
+    text: Words
+
+
+class SessionStarted(CampaignEvent, frozen=True):
+    session: Number
+    title: Words | None = None
+    date: str | None = None
+
+
+class SessionEnded(CampaignEvent, frozen=True):
+    session: Number
+
+
+class HouseRulesSet(CampaignEvent, frozen=True):
+    rules: HouseRules
+
+
+class GameLoaded(CampaignEvent, frozen=True):
+    title: Words
+    revision: bool = False
+    """A new edition of the game in play, which keeps its cross-outs and achieved goals."""
+
+
+class TableDefined(CampaignEvent, frozen=True):
+    table: Number
+    role: TableRole
+    name: Words
+    rows: tuple[Words, ...]
+
+    def commitments(self) -> Sequence[Words]:
+        return [self.name, *self.rows]
+
+
+class TaskDeclared(CampaignEvent, frozen=True):
+    task: Number
+    name: Words
+    goal: Number
+
+
+class TaskGoalChanged(CampaignEvent, frozen=True):
+    task: Number
+    goal: Number
+
+
+class DiceModeSet(CampaignEvent, frozen=True):
+    mode: DiceMode
+
+
+class SealCommitted(CampaignEvent, frozen=True):
+    seal: Number
+    tip: Hash
+    length: Number
+    keeper: Number | None = None
+
+
+class NonceSupplied(CampaignEvent, frozen=True):
+    player: Number
+    nonce: str
+
+
+class SheetOpened(CampaignEvent, frozen=True):
+    sheet: Number
+    name: Words
+
+
+class WordsRedacted(CampaignEvent, frozen=True):
+    position: Number
+    erased: tuple[Hash, ...]
+
+
+class PlayerForgotten(CampaignEvent, frozen=True):
+    player: Number
+
+
+# A scene and its prose
+
+
+class SceneStarted(SceneEvent, frozen=True):
+    session: Number
+    title: Words | None = None
+
+
+class SceneEnded(SceneEvent, frozen=True):
+    pass
+
+
+class Narrated(SceneEvent, frozen=True):
+    text: Words
+
+
+class Spoke(SceneEvent, frozen=True):
+    player: Number
+    text: Words
+    in_character: bool = False
+
+
+# Rolls
+
+
+class SheetRow(Value, frozen=True):
+    sheet: Number
+    ordinal: Number
+
+
+class Term(Value, frozen=True):
+    half_dice: int
+    name: Words | None = None
+
+
+class Pool(Value, frozen=True):
+    base: tuple[Term, ...]
+    difficulty: Difficulty | None = None
+    modifiers: tuple[Term, ...] = ()
+    extra_actions: int = 0
+    fuel: int = 0
+
+    @property
+    def half_dice(self) -> int:
+        named = sum([term.half_dice for term in self.base + self.modifiers])
+        return pool_size(named, self.difficulty, self.extra_actions, self.fuel)
+
+
+class RollBegun(SceneEvent, frozen=True):
+    """What the three ways to begin a roll have in common."""
+
+    roll: Number
+    player: Number
+    text: Words | None = None
+    row: SheetRow | None = None
+
+
+class ActionAttempted(RollBegun, frozen=True):
+    pass
+
+
+class OracleAsked(RollBegun, frozen=True):
+    likely: Answer | None = None
+    """The Quick Oracle has no likely answer."""
+    follows: Number | None = None
+    is_it_done: bool = False
+
+
+class TestDeclared(RollBegun, frozen=True, kw_only=True):
+    pool: Pool
+    rules: HouseRules
+    task: Number | None = None
+    against: Number | None = None
+
+    def commitments(self) -> Sequence[Words]:
+        names = [term.name for term in self.pool.base + self.pool.modifiers]
+        return [words for words in (self.text, *names) if words]
+
+
+class PushChosen(SceneEvent, frozen=True):
+    roll: Number
+    live: bool = False
+
+
+class DieBought(SceneEvent, frozen=True):
+    roll: Number
+    live: bool = False
+
+
+class ResultAccepted(SceneEvent, frozen=True):
+    roll: Number
+    implied: bool = False
+    live: bool = False
+
+
+class StakesAgreed(SceneEvent, frozen=True):
+    roll: Number
+    text: Words
+
+
+class ComplicationRecorded(SceneEvent, frozen=True):
+    roll: Number
+    text: Words | None = None
+    from_table: bool = False
+
+
+class SetbackRecorded(SceneEvent, frozen=True):
+    roll: Number
+    text: Words
+
+
+class MosSpent(SceneEvent, frozen=True):
+    roll: Number
+    points: Number
+    text: Words
+
+
+class MosPutTowardTask(SceneEvent, frozen=True):
+    roll: Number
+    task: Number
+
+
+# A game's tables
+
+
+class TableRolled(SceneEvent, frozen=True):
+    table: Number
+    dice: Literal[1, 2]
+
+
+class MatrixRolled(SceneEvent, frozen=True):
+    pass
+
+
+class PromptPicked(SceneEvent, frozen=True):
+    prompt: Number
+
+
+class GoalAchieved(SceneEvent, frozen=True):
+    goal: Number
+
+
+# Dice
+
+
+class DieRolled(SceneEvent, frozen=True):
+    face: int
+    sides: int
+    source: Source
+    roll: Number | None = None
+
+
+class Call(Value, frozen=True):
+    player: Number
+    digits: str
+
+
+class LinkRevealed(SceneEvent, frozen=True):
+    throw: Number
+    link: Hash
+    calls: tuple[Call, ...] = ()
+
+
+class ThrowAbandoned(SceneEvent, frozen=True):
+    pass
+
+
+# Corrections
+
+
+class RollVoided(Correction, frozen=True):
+    roll: Number
+    reason: Words | None = None
+
+
+class RollAmended(Correction, frozen=True):
+    roll: Number
+    faces: tuple[int, ...]
+    reason: Words
+
+
+class RollReassigned(Correction, frozen=True):
+    roll: Number
+    player: Number
+
+
+class LineStruck(Correction, frozen=True):
+    line: Number
+    """The version, in this scene's stream, of the event that is struck."""
+
+
+def _leaves(family: type[Event]) -> list[type[Event]]:
+    kinds = family.__subclasses__()
+    return [leaf for kind in kinds for leaf in _leaves(kind)] if kinds else [family]
+
+
+TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in _leaves(Event)}
+"""The closed list of what an entry may hold."""

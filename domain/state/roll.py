@@ -1,0 +1,130 @@
+"""One roll as it stands, and what the rules make of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.record.events import SheetRow, Source
+from rollbook.domain.rules import aurora, oracle, push
+
+Kind = Literal["action", "oracle", "quick", "test"]
+Choice = Literal["push", "buy", "accept"]
+
+OUTCOME_NAMES = {
+    "strong_hit": "Strong Hit",
+    "weak_hit": "Weak Hit",
+    "miss": "Miss",
+    "likely": "Likely",
+    "unlikely": "Unlikely",
+    "misfortune": "Misfortune",
+    "yes": "Yes",
+    "no": "No",
+    "success": "Success",
+    "failure": "Failure",
+}
+KIND_NAMES: dict[Kind, str] = {
+    "action": "a Push action",
+    "oracle": "an Oracle question",
+    "quick": "a Quick Oracle question",
+    "test": "an Aurora test",
+}
+PUSHABLE: tuple[Kind, ...] = ("action", "oracle")
+BY_HAND: tuple[Source, ...] = ("physical", "transcribed")
+
+
+class Decision(Struct, array_like=True, gc=False):
+    """A choice and what the player saw when making it. No correction changes it."""
+
+    choice: Choice
+    total: int
+    bought: int
+    implied: bool
+    milliseconds: int | None
+
+
+class Roll(Struct, array_like=True, gc=False):
+    scene: int
+    number: int
+    player: int
+    kind: Kind
+    text: Words | None
+    row: SheetRow | None
+    begun: int
+    touched: int
+    """The version of the last event in which someone chose what to do with this roll."""
+    last_die_at: int
+    sides: tuple[int, ...] = (6,)
+    """The dice of the first throw."""
+    faces: list[int] = []
+    sources: list[Source] = []
+    decisions: list[Decision] = []
+    open: bool = True
+    void: bool = False
+    first_faces: list[int] | None = None
+    """The faces as they were entered, once the roll has been amended."""
+
+    likely: oracle.Answer | None = None
+    follows: int | None = None
+    place_in_chain: int = 1
+    is_it_done: bool = False
+
+    half_dice: int = 0
+    rules: aurora.HouseRules | None = None
+    task: int | None = None
+    against: int | None = None
+    spent: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.scene}.{self.number}"
+
+    @property
+    def total(self) -> int:
+        return sum(self.faces)
+
+    @property
+    def thrown(self) -> bool:
+        return len(self.faces) >= len(self.sides)
+
+    @property
+    def bought(self) -> int:
+        return max(len(self.faces) - len(self.sides), 0) if self.rules else 0
+
+    @property
+    def all_sides(self) -> tuple[int, ...]:
+        """The sides of each die so far. Pushed and bought dice are d6."""
+        return (self.sides + (6,) * len(self.faces))[: len(self.faces)]
+
+    @property
+    def mos(self) -> int | None:
+        if self.rules is None or not self.thrown:
+            return None
+        return aurora.margin(self.faces, self.half_dice, self.rules)
+
+    @property
+    def outcome(self) -> str | None:
+        """The outcome so far. There is none until the first throw has landed."""
+        if not self.thrown:
+            return None
+        total = sum(self.faces)
+        if self.kind == "action":
+            return push.outcome(total)
+        if self.rules:
+            return "failure" if aurora.points_short(total, self.rules.target) else "success"
+        return oracle.outcome(total) if self.likely else oracle.quick_answer(total)
+
+    @property
+    def answer(self) -> oracle.Answer | None:
+        if not self.faces:
+            return None
+        if self.likely:
+            return oracle.answer(self.total, self.likely)
+        return oracle.quick_answer(self.total) if self.kind == "quick" else None
+
+    @property
+    def progress(self) -> int:
+        """What this test has put toward its task."""
+        if self.task is None or self.rules is None or self.open or self.void:
+            return 0
+        return aurora.task_progress(self.mos, self.rules)

@@ -1,0 +1,286 @@
+"""The Scene aggregate: its rolls, decisions and prose, folded from its own stream alone."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.record.entry import Entry, scene_stream
+from rollbook.domain.rules import aurora, lookup, push
+from rollbook.domain.state.roll import Choice, Decision, Roll
+
+LineKind = Literal[
+    "narration",
+    "speech",
+    "stakes",
+    "complication",
+    "setback",
+    "spend",
+    "task",
+    "table",
+    "matrix",
+    "goal",
+]
+
+
+class Line(Struct, array_like=True, gc=False):
+    """Anything in a scene that is not a roll, and so is struck instead of voided."""
+
+    version: int
+    kind: LineKind
+    text: Words | None = None
+    roll: int | None = None
+    number: int = 0
+    """The points spent, or the task, table, prompt or goal."""
+    faces: list[int] = []
+    sources: list[ev.Source] = []
+    struck: bool = False
+
+
+class Throw(Struct, gc=False):
+    """The dice that a decision has called for, until the last one lands."""
+
+    sides: tuple[int, ...]
+    roll: int | None
+    line: int | None = None
+    """The line that the dice are for, unless they add to the roll."""
+    landed: int = 0
+    reveal: ev.LinkRevealed | None = None
+
+
+class Scene(Struct):
+    number: int
+    id: str
+    version: int = 0
+    session: int = 0
+    title: Words | None = None
+    ended: bool = False
+    rolls: list[Roll] = []
+    lines: dict[int, Line] = {}
+    open_rolls: dict[int, int] = {}
+    """For each player with a roll open, its number."""
+    opposers: dict[int, list[int]] = {}
+    """For each test that is opposed, the tests against it."""
+    last_acted_on: int = 0
+    throw: Throw | None = None
+
+    @classmethod
+    def blank(cls, number: int) -> "Scene":
+        return cls(number, scene_stream(number))
+
+    def roll(self, number: int) -> Roll:
+        return self.rolls[number - 1]
+
+    def still_open(self) -> list[Roll]:
+        return [self.roll(number) for number in sorted(self.open_rolls.values())]
+
+    def contest(self, roll: Roll) -> tuple[Roll | None, int] | None:
+        """For a test that opposes another: the winner, if any, and by how much."""
+        if roll.against is None or roll.void or not roll.thrown:
+            return None
+        initiator = self.roll(roll.against)
+        if initiator.void:
+            return None
+        result = aurora.opposed(initiator.mos, roll.mos)
+        if result is None:
+            return None, 0
+        return initiator if result.winner == "initiator" else roll, result.mos
+
+    def evolve(self, entry: Entry) -> None:
+        self.version = entry.version
+        _EVOLVE[type(entry.data)](self, entry.data, entry.time)
+
+
+def _started(scene: Scene, event: ev.SceneStarted, time: int) -> None:
+    scene.session, scene.title = event.session, event.title
+
+
+def _ended(scene: Scene, event: ev.SceneEnded, time: int) -> None:
+    scene.ended = True
+
+
+def _begin(scene: Scene, event: ev.RollBegun, time: int) -> Roll:
+    number = scene.last_acted_on = scene.open_rolls[event.player] = event.roll
+    roll = Roll(
+        scene.number, number, event.player, "action", event.text, event.row,
+        time, scene.version, time,
+    )  # fmt: skip
+    scene.rolls.append(roll)
+    scene.throw = Throw(roll.sides, number)
+    return roll
+
+
+def _asked(scene: Scene, event: ev.OracleAsked, time: int) -> None:
+    roll = _begin(scene, event, time)
+    roll.kind = "oracle" if event.likely else "quick"
+    roll.likely, roll.follows, roll.is_it_done = event.likely, event.follows, event.is_it_done
+    if event.follows:
+        roll.place_in_chain = scene.roll(event.follows).place_in_chain + 1
+
+
+def _test_declared(scene: Scene, event: ev.TestDeclared, time: int) -> None:
+    roll = _begin(scene, event, time)
+    roll.kind, roll.rules, roll.task, roll.against = "test", event.rules, event.task, event.against
+    roll.half_dice = event.pool.half_dice
+    roll.sides = aurora.dice_for(roll.half_dice)
+    scene.throw = Throw(roll.sides, roll.number) if roll.sides else None
+    if event.against:
+        scene.opposers.setdefault(event.against, []).append(roll.number)
+
+
+def _decide(
+    scene: Scene, number: int, choice: Choice, time: int | None, implied: bool = False
+) -> Roll:
+    roll = scene.rolls[number - 1]
+    took = None if time is None or time < roll.last_die_at else time - roll.last_die_at
+    roll.decisions.append(Decision(choice, sum(roll.faces), roll.bought, implied, took))
+    if not implied:
+        scene.last_acted_on, roll.touched = number, scene.version
+    return roll
+
+
+def _pushed(scene: Scene, event: ev.PushChosen, time: int) -> None:
+    _decide(scene, event.roll, "push", time if event.live else None)
+    scene.throw = Throw((6,), event.roll)
+
+
+def _bought(scene: Scene, event: ev.DieBought, time: int) -> None:
+    _decide(scene, event.roll, "buy", time if event.live else None)
+    scene.throw = Throw((6,), event.roll)
+
+
+def _accepted(scene: Scene, event: ev.ResultAccepted, time: int) -> None:
+    _close(scene, _decide(scene, event.roll, "accept", time if event.live else None, event.implied))
+
+
+def _close(scene: Scene, roll: Roll) -> None:
+    if roll.open:
+        roll.open = False
+        del scene.open_rolls[roll.player]
+
+
+def _die_rolled(scene: Scene, event: ev.DieRolled, time: int) -> None:
+    throw = scene.throw
+    assert throw
+    throw.landed += 1
+    if throw.landed == len(throw.sides):
+        scene.throw = None
+    if throw.line:
+        line = scene.lines[throw.line]
+        line.faces.append(event.face)
+        line.sources.append(event.source)
+        if line.kind == "matrix" and scene.throw is None:
+            line.number = lookup.label(line.faces)
+        return
+    assert throw.roll
+    roll = scene.rolls[throw.roll - 1]
+    roll.faces.append(event.face)
+    roll.sources.append(event.source)
+    roll.last_die_at = time
+    if roll.kind != "test" and (roll.kind == "quick" or not push.may_push(sum(roll.faces))):
+        _close(scene, roll)
+
+
+def _link_revealed(scene: Scene, event: ev.LinkRevealed, time: int) -> None:
+    assert scene.throw
+    scene.throw.reveal = event
+
+
+def _abandoned(scene: Scene, event: ev.ThrowAbandoned, time: int) -> None:
+    throw, scene.throw = scene.throw, None
+    assert throw
+    if throw.line:
+        scene.lines[throw.line].struck = True
+    elif throw.roll:
+        _voided(scene, ev.RollVoided(throw.roll), time)
+
+
+def _write(
+    scene: Scene,
+    kind: LineKind,
+    text: Words | None = None,
+    roll: int | None = None,
+    number: int = 0,
+    dice: tuple[int, ...] = (),
+) -> None:
+    scene.lines[scene.version] = Line(scene.version, kind, text, roll, number)
+    if roll:
+        scene.last_acted_on = roll
+    if dice:
+        scene.throw = Throw(dice, roll, scene.version)
+
+
+def _spent(scene: Scene, event: ev.MosSpent, time: int) -> None:
+    _write(scene, "spend", event.text, event.roll, event.points)
+    scene.roll(event.roll).spent += event.points
+
+
+def _put_toward_task(scene: Scene, event: ev.MosPutTowardTask, time: int) -> None:
+    _write(scene, "task", roll=event.roll, number=event.task)
+    scene.roll(event.roll).task = event.task
+
+
+def _correct(scene: Scene, number: int) -> Roll:
+    scene.last_acted_on = number
+    return scene.roll(number)
+
+
+def _voided(scene: Scene, event: ev.RollVoided, time: int) -> None:
+    roll = _correct(scene, event.roll)
+    roll.void = True
+    _close(scene, roll)
+
+
+def _amended(scene: Scene, event: ev.RollAmended, time: int) -> None:
+    roll = _correct(scene, event.roll)
+    roll.first_faces = roll.first_faces or roll.faces
+    roll.faces = list(event.faces)
+
+
+def _reassigned(scene: Scene, event: ev.RollReassigned, time: int) -> None:
+    _correct(scene, event.roll).player = event.player
+
+
+def _struck(scene: Scene, event: ev.LineStruck, time: int) -> None:
+    line = scene.lines[event.line]
+    line.struck = True
+    if line.kind == "spend" and line.roll:
+        scene.roll(line.roll).spent -= line.number
+    if line.kind == "task" and line.roll:
+        scene.roll(line.roll).task = None
+
+
+_EVOLVE: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
+    ev.SceneStarted: _started,
+    ev.SceneEnded: _ended,
+    ev.Narrated: lambda scene, event, _: _write(scene, "narration", event.text),
+    ev.Spoke: lambda scene, event, _: _write(scene, "speech", event.text),
+    ev.ActionAttempted: _begin,
+    ev.OracleAsked: _asked,
+    ev.TestDeclared: _test_declared,
+    ev.PushChosen: _pushed,
+    ev.DieBought: _bought,
+    ev.ResultAccepted: _accepted,
+    ev.StakesAgreed: lambda scene, event, _: _write(scene, "stakes", event.text, event.roll),
+    ev.ComplicationRecorded: lambda scene, event, _: _write(
+        scene, "complication", event.text, event.roll, dice=(6,) * event.from_table
+    ),
+    ev.SetbackRecorded: lambda scene, event, _: _write(scene, "setback", event.text, event.roll),
+    ev.MosSpent: _spent,
+    ev.MosPutTowardTask: _put_toward_task,
+    ev.TableRolled: lambda scene, event, _: _write(
+        scene, "table", number=event.table, dice=(6,) * event.dice
+    ),
+    ev.MatrixRolled: lambda scene, event, _: _write(scene, "matrix", dice=(6, 6)),
+    ev.PromptPicked: lambda scene, event, _: _write(scene, "matrix", number=event.prompt),
+    ev.GoalAchieved: lambda scene, event, _: _write(scene, "goal", number=event.goal),
+    ev.DieRolled: _die_rolled,
+    ev.LinkRevealed: _link_revealed,
+    ev.ThrowAbandoned: _abandoned,
+    ev.RollVoided: _voided,
+    ev.RollAmended: _amended,
+    ev.RollReassigned: _reassigned,
+    ev.LineStruck: _struck,
+}

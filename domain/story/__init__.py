@@ -1,0 +1,1 @@
+"""The record in words: beats, and the tellers that word each event once."""

@@ -1,0 +1,120 @@
+"""A roll in words: its verdict, its dice, and the chances of going on."""
+
+from fractions import Fraction
+
+from rollbook.domain.rules import aurora, odds, oracle
+from rollbook.domain.state.roll import OUTCOME_NAMES, Roll
+from rollbook.domain.story.beats import Chance, RollView, ShownDie
+
+
+def view_of(roll: Roll, who: str) -> RollView:
+    offer, chances = _offer(roll) if roll.open and roll.thrown else ("", ())
+    return RollView(
+        kind=roll.kind,
+        player=roll.player,
+        who=who,
+        dice=_dice(roll),
+        total=roll.total,
+        outcome=roll.outcome,
+        verdict=verdict(roll),
+        mos=roll.mos,
+        open=roll.open,
+        void=roll.void,
+        likely=roll.likely,
+        follows=f"{roll.scene}.{roll.follows}" if roll.follows else None,
+        offer=offer,
+        odds=chances,
+    )
+
+
+def verdict(roll: Roll) -> str:
+    if not roll.thrown:
+        return ""
+    if roll.likely:
+        return _oracle_says(roll.total, roll.likely)
+    if roll.rules is None:
+        return OUTCOME_NAMES[roll.outcome or ""]
+    if (mos := roll.mos) is None:
+        return f"Failure, {aurora.points_short(roll.total, roll.rules.target)} short"
+    return f"Success, MoS {mos}, {aurora.mos_name(mos)}"
+
+
+def _oracle_says(total: int, likely: oracle.Answer) -> str:
+    answer, outcome = oracle.answer(total, likely), oracle.outcome(total)
+    if outcome == "misfortune":
+        return f"Misfortune: {answer}, and worse"
+    return f"{answer.capitalize()}, the {outcome} answer"
+
+
+def setback_name(bought: int) -> str:
+    setback = aurora.setback(bought)
+    return f"{setback.rung}, {setback.lasts}" if setback else ""
+
+
+def _dice(roll: Roll) -> tuple[ShownDie, ...]:
+    spare = None
+    if roll.rules and roll.thrown:
+        spare = aurora.spare_dice(roll.faces, roll.half_dice, roll.rules)
+    return tuple(
+        ShownDie(
+            face,
+            sides,
+            source,
+            role="margin" if place in (spare or ()) else "counted",
+            added=place >= len(roll.sides),
+        )
+        for place, (face, sides, source) in enumerate(
+            zip(roll.faces, roll.all_sides, roll.sources, strict=True)
+        )
+    )
+
+
+def _offer(roll: Roll) -> tuple[str, tuple[Chance, ...]]:
+    if roll.rules:
+        margins = odds.buying(roll.faces, roll.half_dice, 1, roll.rules)
+        chances = [
+            Chance(f"MoS {mos}", "success", chance)
+            for mos, chance in sorted(margins.items(), reverse=True)
+        ]
+        chances.append(Chance("still a failure", "failure", 1 - odds.success(margins)))
+        offer = f"Buy a die (setback: {setback_name(roll.bought + 1)})"
+    else:
+        labels = [OUTCOME_NAMES[result] for result in odds.one_push(roll.total)]
+        if roll.likely:
+            unlikely = "no" if roll.likely == "yes" else "yes"
+            labels = [unlikely, f"still {roll.likely}", OUTCOME_NAMES["misfortune"]]
+        pairs = zip(labels, odds.one_push(roll.total).items(), strict=True)
+        chances = [Chance(label, result, chance) for label, (result, chance) in pairs]
+        offer = "Push"
+    return offer, tuple(chance for chance in chances if chance.chance)
+
+
+def percent(chance: float | Fraction) -> str:
+    """Never rounds a possibility to 0% or a doubt to 100%."""
+    rounded = round(100 * chance)
+    if 0 < chance < 1 and rounded in (0, 100):
+        return "<1%" if rounded == 0 else ">99%"
+    return f"{rounded}%"
+
+
+def odds_line(view: RollView) -> str:
+    chances = ", ".join(f"{one.label}: {one.chance} ({percent(one.chance)})" for one in view.odds)
+    return f"{view.offer}? {chances}" if chances else ""
+
+
+def dice_text(dice: tuple[ShownDie, ...]) -> str:
+    """Dice in the order thrown. A d3 is marked, and one that was left over is in round brackets."""
+
+    def one(die: ShownDie) -> str:
+        face = f"({die.face})" if die.role == "margin" else f"[{die.face}]"
+        return "+" * die.added + "d3" * (die.sides == 3) + face
+
+    return " ".join(map(one, dice)) or "no dice"
+
+
+def result_line(view: RollView) -> str:
+    return f"{dice_text(view.dice)} = {view.total}: {view.verdict}"
+
+
+def sources_of(dice: tuple[ShownDie, ...]) -> str:
+    return ", ".join(dict.fromkeys(die.source for die in dice))

@@ -1,0 +1,68 @@
+"""Users' text: tidying, comparing and showing it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import partial
+from itertools import groupby
+from typing import Literal
+
+_TYPESET = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''", "\ufeff\u200b")  # noqa: RUF001
+_SPACES = re.compile(r"[^\S\x1c-\x1f]+")
+_LONG = 2_000
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Scripts that put spaces between words. In others a name may touch its neighbours.
+_SPACED = "0-9A-Za-z\u00c0-\u024f\u0370-\u052f"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that could steer a terminal, break a line or reorder it."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Python takes the square of a run of accents to order it, so a long text's are sorted here."""
+    if len(text) > _LONG and not unicodedata.is_normalized(form, text):
+        apart = "".join(
+            map(partial(unicodedata.normalize, "NFD" if form == "NFC" else "NFKD"), text)
+        )
+        runs = groupby(apart, lambda character: unicodedata.combining(character) > 0)
+        text = "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+    return unicodedata.normalize(form, text)
+
+
+def folded(name: str) -> str:
+    """The form in which names are compared."""
+    return normalized("NFKC", name).casefold()
+
+
+def mentions(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the names as a whole word, in any letter case."""
+
+    def whole(name: str) -> str:
+        before = f"(?<![{_SPACED}])" if re.match(f"[{_SPACED}]", name) else ""
+        after = f"(?![{_SPACED}])" if re.match(f"[{_SPACED}]", name[-1]) else ""
+        return before + re.escape(name) + after
+
+    longest_first = sorted(filter(None, names), key=len, reverse=True)
+    return re.compile("|".join(map(whole, longest_first)) or "(?!)", re.IGNORECASE)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def excerpt(text: str, width: int = 60) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def tidy(text: str) -> str:
+    """Undo what editors do to typing: curly quotes, odd spaces and decomposed accents."""
+    return _SPACES.sub(" ", normalized("NFC", text.translate(_TYPESET))).strip(" ")
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    by_fold = {folded(choice): choice for choice in choices}
+    close = get_close_matches(folded(word)[:100], by_fold, n=1, cutoff=0.6)
+    return f" Did you mean {by_fold[close[0]]}?" if close else ""

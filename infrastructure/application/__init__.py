@@ -1,0 +1,1 @@
+"""Use cases. Only here is a transaction opened or a turn made."""

@@ -1,0 +1,74 @@
+"""The books and archives behind a dataset: each is audited, and each campaign is taken once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from rollbook.domain.errors import Refused
+from rollbook.infrastructure.application.restoring import require_passed
+from rollbook.infrastructure.application.verifying import audit_book
+from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.audit.report import Audit
+from rollbook.infrastructure.files.location import is_url
+from rollbook.infrastructure.files.reading import is_database, opened
+from rollbook.infrastructure.formats.archive import Archive
+from rollbook.infrastructure.progress import Progress
+from rollbook.infrastructure.storage.engines import campaigns_at
+from rollbook.infrastructure.storage.store import Store
+
+
+class Source(NamedTuple):
+    name: str
+    location: str
+    is_book: bool
+    campaign_name: str | None
+    identity: str
+    size: int
+
+
+def _look_at(location: str, campaign: str | None) -> Iterator[Source]:
+    if is_url(location) or is_database(Path(location)):
+        names: list[str | None] = [None]
+        if is_url(location):
+            names = [campaign] if campaign else [*campaigns_at(location)] or [None]
+        for name in names:
+            with closing(Store(location, name)) as store, store.reading() as snapshot:
+                held = snapshot.receipt()
+                yield Source(store.name, location, True, name, held.campaign, held.size)
+        return
+    with opened(Path(location)) as file:
+        archive = Archive(file, location)
+    size = archive.closing.size if archive.closing else 0
+    yield Source(location, location, False, None, archive.header.campaign, size)
+
+
+def by_campaign(locations: Iterable[str], campaign: str | None) -> list[list[Source]]:
+    """For each campaign its copies, shortest first."""
+    copies: dict[str, list[Source]] = {}
+    for location in locations:
+        for source in _look_at(location, campaign):
+            copies.setdefault(source.identity, []).append(source)
+    return [sorted(sources, key=lambda source: source.size) for sources in copies.values()]
+
+
+def audit_copies(copies: list[Source], progress: Progress, *, text: bool) -> tuple[Auditor, Audit]:
+    """The longest copy, once each shorter one is known to be a beginning of it."""
+    earlier: list[str] = []
+    for place, source in enumerate(copies):
+        auditor = Auditor(earlier, keep_roll_text=text)
+        if source.is_book:
+            store = Store(source.location, source.campaign_name)
+            with closing(store), store.reading() as snapshot:
+                audit = audit_book(snapshot, auditor, progress)
+        else:
+            with opened(Path(source.location)) as file:
+                audit = Archive(file, source.name).audit(auditor, progress)
+        if [finding.cause for finding in audit.findings] == ["history_rewritten"]:
+            raise Refused(
+                f"{copies[place - 1].name} and {source.name} are the same campaign with different "
+                "histories. Check them against the group's receipts, and give only the right one."
+            )
+        require_passed(audit, source.name)
+        earlier = [audit.receipt or ""]
+    return auditor, audit

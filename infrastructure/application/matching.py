@@ -1,0 +1,131 @@
+"""Tells which rows of a sheet the book already holds.
+
+A row is known by its sheet and its ordinal. Words are compared only while the book has them, so
+importing again never brings redacted words back.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Reader, Words, shown
+from rollbook.domain.record.entry import scene_number
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.scene import Scene
+from rollbook.domain.text import excerpt, folded
+from rollbook.infrastructure.formats.spreadsheets.rows import Row
+from rollbook.infrastructure.storage.reading import Snapshot
+
+_BEGINNINGS = [name for name, kind in ev.TYPES.items() if issubclass(kind, ev.RollBegun)]
+_FEWEST_TO_SUSPECT = 3
+
+
+class Held(NamedTuple):
+    """A row as the book holds it."""
+
+    roll: Roll
+    first_player: int
+    costs: list[Words | None]
+    session_title: Words | None
+    scene_title: Words | None
+
+
+class Match(NamedTuple):
+    sheet: int | None
+    name: str
+    held: Sequence[Held]
+
+
+def _held(snapshot: Snapshot, sheets: int) -> list[list[Held]]:
+    held: list[list[Held]] = [[] for _ in range(sheets)]
+    scene, costs = Scene(0, ""), dict[int | None, list[Words | None]]()
+    sessions: dict[int, Words | None] = {}
+    for _, entry in snapshot.entries(topics=["SessionStarted", *_BEGINNINGS]) if sheets else ():
+        if isinstance(entry.data, ev.SessionStarted):
+            sessions[entry.data.session] = entry.data.title
+        if isinstance(begun := entry.data, ev.RollBegun) and begun.row:
+            if entry.stream != scene.id:
+                scene = snapshot.scene_at(scene_number(entry.stream) or 0, snapshot.tree.size)
+                costs = {}
+                for line in scene.lines.values():
+                    if line.kind in ("complication", "setback"):
+                        costs.setdefault(line.roll, []).append(line.text)
+            row = Held(
+                scene.roll(begun.roll),
+                begun.player,
+                costs.get(begun.roll, []),
+                sessions[scene.session],
+                scene.title,
+            )
+            held[begun.row.sheet - 1].append(row)
+    return held
+
+
+def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
+    def agrees(text: str, words: Words | None) -> bool:
+        kept = read(words) if words else ""
+        return kept is None or folded(kept) == folded(text)
+
+    def is_named(number: int) -> bool:
+        player = campaign.player(number)
+        names = [read(name) for name in player.names]
+        known = [*names, read(player.character) if player.character else None]
+        return None in names or folded(row.player) in [folded(name or "") for name in known]
+
+    roll = held.roll
+    return (
+        row.faces in (roll.faces, roll.first_faces)
+        and (row.kind, row.likely) == (roll.kind, roll.likely)
+        and (row.hand.pool().half_dice if row.hand else 0) == roll.half_dice
+        and (is_named(held.first_player) or is_named(roll.player))
+        and agrees(row.text, roll.text)
+        and agrees(row.session, held.session_title)
+        and agrees(row.scene, held.scene_title)
+        and (not row.complication or any(agrees(row.complication, cost) for cost in held.costs))
+    )
+
+
+def _require_nobody_returns(rows: Sequence[Row], sheet: Match, campaign: Campaign) -> None:
+    """The sheet itself still ties a forgotten player's name to their old rows."""
+    pairs = zip(rows, sheet.held, strict=False)
+    gone = {
+        folded(row.player) for row, held in pairs if campaign.player(held.first_player).forgotten
+    }
+    for row in rows[len(sheet.held) :]:
+        if folded(row.player) in gone:
+            raise Refused(f"row {row.number}: This player has withdrawn. Remove their new rows.")
+
+
+def match(snapshot: Snapshot, rows: Sequence[Row], name: str, *, by_name_only: bool) -> Match:
+    """The sheet with this name or, failing that, one with the same rows under another name."""
+    campaign, read = snapshot.campaign(), snapshot.read
+    sheets = [
+        Match(number, shown(read, campaign.sheets[number - 1]), held)
+        for number, held in enumerate(_held(snapshot, len(campaign.sheets)), 1)
+    ]
+    named = [sheet for sheet in sheets if folded(sheet.name) == folded(name)]
+    for sheet in named or ([] if by_name_only else sheets):
+        pairs = list(zip(rows, sheet.held, strict=False))
+        differing = [(row, held) for row, held in pairs if not _same(row, held, campaign, read)]
+        alike = len(pairs) - len(differing)
+        if not differing:
+            if not named and alike < _FEWEST_TO_SUSPECT and len(rows) != len(sheet.held):
+                raise Refused(
+                    f"This begins like the sheet '{sheet.name}', but with too few rows to tell if "
+                    "it is the same one. Say which sheet it is with --source NAME."
+                )
+            _require_nobody_returns(rows, sheet, campaign)
+            return sheet
+        if named or alike >= max(_FEWEST_TO_SUSPECT, len(differing)):
+            listed = ", ".join(
+                f"row {row.number} from roll {held.roll.id}" for row, held in differing
+            )
+            raise Refused(
+                f"This looks like the sheet '{sheet.name}', which is already imported, but rows "
+                f"differ: {excerpt(listed, 300)}. New rows go at the end, and a recorded roll is "
+                "corrected with /amend or /void. If this is another sheet, import it with "
+                "--source NEW-NAME. Nothing was imported."
+            )
+    return Match(None, name, ())

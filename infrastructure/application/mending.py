@@ -1,0 +1,197 @@
+"""Getting a sound book out of a damaged one: in its place if nothing is lost, or else beside it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from rollbook.domain import laws
+from rollbook.domain.errors import BookError, Damaged, Malformed, Refused, Unknown
+from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.moves.turn import Turn
+from rollbook.domain.record import entry as codec
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.commitments import Opening, Words
+from rollbook.domain.record.merkle import Tree, leaf_hashes
+from rollbook.domain.record.receipt import Receipt, parse
+from rollbook.domain.state.play import Replay
+from rollbook.infrastructure.application.restoring import require_passed
+from rollbook.infrastructure.application.verifying import audit_book
+from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.audit.report import Audit, ReceiptCheck
+from rollbook.infrastructure.storage.database import NOTHING_CHANGED
+from rollbook.infrastructure.storage.salvage import Remains
+from rollbook.infrastructure.storage.sqlite import Scratch
+from rollbook.infrastructure.storage.store import Store
+from rollbook.infrastructure.world import SystemWorld
+
+
+@dataclass(frozen=True, slots=True)
+class Rescued:
+    events: int
+    """How many events were kept. They are the book's first, byte for byte."""
+    lost: int | None
+    """How many followed them, or None if the book no longer says."""
+    scenes: int
+    """The number of the scene in which they end."""
+    texts_lost: list[int]
+    """Positions whose words are damaged or were redacted later. The new book redacts them."""
+    needs_new_seal: bool
+    """Whether throws that the table has seen may have been lost, and would come again."""
+    receipts: list[ReceiptCheck]
+    receipt: str
+
+
+class _Beginning(NamedTuple):
+    size: int
+    lost: int | None
+    gaps: set[tuple[int, Words]]
+    withdrawn: list[int]
+
+
+def rebuild(store: Store) -> int:
+    """Derive again all that can be derived from the entries and their words."""
+    with suppress(Damaged):
+        return store.derive_again()
+    with closing(Store(Scratch())) as fresh, store.database.renewal(fresh.database) as connection:
+        kept = _copy_beginning(Remains(store.database, connection), fresh, [])
+        if kept.lost != 0 or kept.gaps or not kept.size:
+            where = min([kept.size + 1, *(position for position, _ in kept.gaps)])
+            what = f"is damaged at position {where:,} of the record itself"
+            if kept.size and kept.lost is None and not kept.gaps:
+                what = f"is sound to position {kept.size:,}, but no longer says where its log ends"
+            raise Damaged(
+                f"{store.name} {what}. That cannot be derived again. {NOTHING_CHANGED} Restore "
+                "a backup, or save all that is sound with 'rollbook rescue NEW_BOOK'."
+            )
+    return store.derive_again()
+
+
+def rescue(store: Store, new: Store, receipts: Iterable[str] = ()) -> Rescued:
+    given = sorted(set(map(parse, receipts)), key=lambda receipt: receipt.size)
+    taken = Refused(
+        f"{new.name} is already there, and is never overwritten. Name a new file or, on "
+        "PostgreSQL, a --new-campaign."
+    )
+    if new.exists():
+        raise taken
+    with closing(Store(Scratch(), progress=store.progress)) as fresh:
+        with store.database.as_it_lies() as connection:
+            kept = _copy_beginning(Remains(store.database, connection), fresh, given)
+        if not kept.size:
+            raise BookError(
+                f"Nothing can be rescued from {store.name}: it has no sound first event. "
+                "Restore a backup, or import an archive into a new book."
+            )
+        _honour_erasures(fresh, kept)
+        auditor = Auditor(map(str, given))
+        with fresh.reading() as sound:
+            audit = audit_book(sound, auditor, store.progress)
+            require_passed(_but_for_receipts(audit), f"What is left of {store.name}")
+            with new.writing(create=True) as writer:
+                if writer.tree.size:
+                    raise taken
+                for page in sound.pages():
+                    writer.append(
+                        page.entries, [page.openings.get(at, []) for at in page.positions]
+                    )
+                writer.set_head(auditor.state)
+                receipt = str(writer.receipt())
+    state = auditor.state
+    return Rescued(
+        events=kept.size,
+        lost=kept.lost,
+        scenes=state.head.scenes,
+        texts_lost=sorted({position for position, _ in kept.gaps}),
+        needs_new_seal=kept.lost != 0 and state.campaign.seal is not None,
+        receipts=audit.receipts,
+        receipt=receipt,
+    )
+
+
+def _but_for_receipts(audit: Audit) -> Audit:
+    of_receipts = ("history_cut_short", "history_rewritten", "other_campaign")
+    others = [finding for finding in audit.findings if finding.cause not in of_receipts]
+    return replace(audit, ok=not others, findings=others)
+
+
+def _vouched_for(remains: Remains, receipts: Sequence[Receipt]) -> tuple[int, int | None]:
+    """How many entries the tree or a receipt shows to be sound, and how many there should be."""
+    roots = {receipt.size: receipt.root for receipt in receipts}
+    tree, vouched, last = Tree(), 0, 0
+    for last, raw, _ in remains.entries():
+        if last == tree.size + 1:
+            tree.extend(leaf_hashes([raw]))
+            if last in roots and tree.root().hex() == roots[last]:
+                vouched = last
+    stated = remains.stated_tree()
+    if stated is None or (
+        stated.peaks != tree.peaks and stated.size.bit_count() != len(stated.peaks)
+    ):
+        return vouched, last if last > tree.size else None
+    return (tree.size, last) if stated.peaks == tree.peaks else (vouched, max(stated.size, last))
+
+
+def _lawful(state: Replay, raw: bytes) -> codec.Entry | None:
+    try:
+        entry = codec.decode(raw)
+        laws.check(state, entry)
+    except Unknown:
+        raise
+    except (Malformed, Refused):
+        return None
+    return entry if codec.encode(entry) == raw else None
+
+
+def _copy_beginning(remains: Remains, fresh: Store, receipts: Sequence[Receipt]) -> _Beginning:
+    """Copy entries up to the first that is unsound, less any throw that this would cut in two."""
+    vouched, size = _vouched_for(remains, receipts)
+    state, gaps, withdrawn = Replay(), set[tuple[int, Words]](), []
+    raws: list[bytes] = []
+    words: list[list[Opening]] = []
+    taken = at_rest = 0
+    with fresh.writing(create=True) as writer:
+        for position, raw, leaf in remains.entries():
+            if position > vouched and leaf_hashes([raw]) != [leaf]:
+                continue
+            if b'"type":"PlayerForgotten"' in raw:
+                withdrawn.append(codec.decode(raw).data.player)  # type: ignore[attr-defined]
+            if position != taken + 1 or not (entry := _lawful(state, raw)):
+                continue
+            state.evolve(entry)
+            taken, event = position, entry.data
+            raws.append(raw)
+            words.append(remains.openings(position, event.commitments()))
+            present = {opening.commitment for opening in words[-1]}
+            gaps.update((position, one) for one in event.commitments() if one not in present)
+            if isinstance(event, ev.WordsRedacted):
+                gaps.difference_update((event.position, one) for one in event.erased)
+            if not state.latest.throw or awaits_call(state):
+                at_rest = position
+                if len(raws) >= PAGE:
+                    writer.append(raws, words)
+                    fresh.progress("Rescuing", position, size or position)
+                    raws, words = [], []
+        rest = at_rest - writer.tree.size
+        writer.append(raws[:rest], words[:rest])
+    if at_rest:
+        fresh.derive_again()
+    gaps = {gap for gap in gaps if gap[0] <= at_rest}
+    return _Beginning(at_rest, None if size is None else size - at_rest, gaps, withdrawn)
+
+
+def _honour_erasures(fresh: Store, kept: _Beginning) -> None:
+    """A sound record says why words are absent, and a player who withdrew stays withdrawn."""
+    by_position = defaultdict(list)
+    for position, words in sorted(kept.gaps):
+        by_position[position].append(words)
+    with fresh.writing() as writer:
+        turn = Turn(writer.state(), SystemWorld(), writer.read)
+        for number, player in enumerate(turn.campaign.players, 1):
+            if number in kept.withdrawn and not player.forgotten:
+                turn.emit(ev.PlayerForgotten(number))
+        for position, erased in by_position.items():
+            turn.emit(ev.WordsRedacted(position, tuple(erased)))
+        writer.save(turn)

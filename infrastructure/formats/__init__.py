@@ -1,0 +1,1 @@
+"""Bytes in and out: what users type, save, read and exchange. Nothing here knows storage."""

@@ -1,0 +1,218 @@
+"""The archive: a campaign as JSON Lines, which streams in both directions."""
+
+import codecs
+import json
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.record import entry as codec
+from rollbook.domain.record.batch import PAGE, Page
+from rollbook.domain.record.commitments import Opening
+from rollbook.domain.record.events import CampaignId, Hash
+from rollbook.domain.record.receipt import Receipt
+from rollbook.domain.text import excerpt
+from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.audit.report import Audit
+from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
+from rollbook.infrastructure.progress import Progress, silent
+
+_PAGE_BYTES = 4 * limits.MIB
+_DEEPEST = 16
+Part = TypeVar("Part")
+
+
+class Header(Struct, forbid_unknown_fields=True):
+    campaign: CampaignId
+    format: Literal[1]
+    rollbook: Literal["archive"]
+
+
+class Line(Struct, forbid_unknown_fields=True, gc=False):
+    entry: Raw
+    leaf: Hash
+    position: Annotated[int, Meta(ge=0, le=2**53 - 1)]
+    words: list[Opening]
+
+
+class Closing(Struct, forbid_unknown_fields=True):
+    root: Hash
+    size: Annotated[int, Meta(ge=0, le=2**53 - 1)]
+
+
+_decode_line = msgspec.json.Decoder(Line).decode
+
+
+def archive_lines(receipt: Receipt, pages: Iterable[Page]) -> Iterator[bytes]:
+    yield codec.encode(Header(receipt.campaign, codec.FORMAT, "archive")) + b"\n"
+    for page in pages:
+        yield b"".join(
+            codec.encode(Line(Raw(raw), leaf.hex(), position, page.openings.get(position, [])))
+            + b"\n"
+            for position, raw, leaf in zip(page.positions, page.entries, page.leaves, strict=True)
+        )
+    yield codec.encode(Closing(receipt.root, receipt.size)) + b"\n"
+
+
+def looks_like_archive(path: Path) -> bool:
+    with opened(path) as file:
+        return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+
+
+class Archive:
+    """Reads an archive once. Whatever is not an archive at all is refused; the rest is audited."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._name = name
+        self._file = file
+        self._number = 0
+        self.fingerprint = sha256()
+        """Of every line read, to tell whether a second reading met the same file."""
+        self.header = self._read_header()
+        self.closing = self._peek_closing()
+
+    def _refusal(self, cause: str) -> Refused:
+        return Refused(f"{self._name}, line {self._number}: {cause}")
+
+    def _cut_off(self) -> Refused:
+        return Refused(
+            f"{self._name} is cut off: it does not end in its closing line. Get a whole copy."
+        )
+
+    def _next_line(self) -> bytes | None:
+        line = self._file.readline(limits.ARCHIVE_LINE + 3)
+        self._number += 1
+        self.fingerprint.update(line)
+        content = line.rstrip(b"\r\n")
+        if len(content) > limits.ARCHIVE_LINE:
+            raise self._refusal("The line is over 1 MiB, which no archive's is.")
+        return content if line else None
+
+    def _read_header(self) -> Header:
+        line = self._next_line()
+        if line is None:
+            raise Refused(f"{self._name} is empty.")
+        if line.startswith(SQLITE_HEADER):
+            raise Refused(f"{self._name} is a book, not an archive. Name it with --book.")
+        line = line.removeprefix(codecs.BOM_UTF8)
+        try:
+            fields = msgspec.json.decode(line, type=dict[str, object])
+        except codec.UNREADABLE:
+            fields = {}
+        if fields.get("rollbook") != "archive":
+            raise Refused(
+                f"{self._name} is not a Rollbook archive, or was saved in an encoding other than "
+                "UTF-8. 'rollbook export --format archive' makes one."
+            )
+        codec.require_known_format(fields.get("format"), self._name)
+        return self._exactly(line, Header)
+
+    def _peek_closing(self) -> Closing | None:
+        """Refuse a cut-off file at once, and not after auditing all that is there."""
+        if not self._file.seekable():
+            return None
+        here = self._file.tell()
+        self._file.seek(max(self._file.seek(0, 2) - 4096, here))
+        last = self._file.read().rstrip().rpartition(b"\n")[2]
+        self._file.seek(here)
+        try:
+            return msgspec.json.decode(last, type=Closing)
+        except codec.UNREADABLE:
+            raise self._cut_off() from None
+
+    def _exactly(self, line: bytes, kind: type[Part]) -> Part:
+        self._require_plain_json(line)
+        try:
+            part = msgspec.json.decode(line, type=kind)
+        except codec.UNREADABLE as error:
+            raise self._refusal(
+                f"This is not part of an archive: {excerpt(str(error), 120)}."
+            ) from None
+        if kind is not Line and codec.encode(part) != line:
+            raise self._refusal("The line is not in canonical form. Get an unedited copy.")
+        return part
+
+    def _require_plain_json(self, line: bytes) -> None:
+        """Refuse what two JSON readers might read differently, or not at all."""
+
+        def unique(pairs: list[tuple[str, object]]) -> list[object]:
+            if len(dict(pairs)) < len(pairs):
+                raise self._refusal("An object has a duplicate key.")
+            return [value for _, value in pairs]
+
+        try:
+            level = [json.loads(line.decode(), object_pairs_hook=unique)]
+            for _ in range(_DEEPEST):
+                level = [inner for value in level if isinstance(value, list) for inner in value]
+        except ValueError:
+            raise self._refusal("This is not JSON. The file is damaged or cut off.") from None
+        except RecursionError:
+            level = [line]
+        if level:
+            raise self._refusal("The JSON is nested too deeply.")
+
+    def pages(self) -> Iterator[Page]:
+        lines: list[Line] = []
+        irregular: list[int] = []
+        weight = 0
+        while (raw := self._next_line()) is not None:
+            line = _canonical_line(raw)
+            if line is None:
+                if b'"root"' in raw[:40] and b'"entry"' not in raw:
+                    self._read_closing(raw)
+                    yield _page(lines, irregular)
+                    return
+                line = self._exactly(raw, Line)
+                irregular.append(line.position)
+            lines.append(line)
+            weight += len(raw)
+            if len(lines) == PAGE or weight > _PAGE_BYTES:
+                yield _page(lines, irregular)
+                lines, irregular, weight = [], [], 0
+        raise self._cut_off()
+
+    def _read_closing(self, line: bytes) -> None:
+        self.closing = self._exactly(line, Closing)
+        while (extra := self._next_line()) is not None:
+            if extra.strip():
+                raise self._refusal("There is more after the closing line.")
+
+    def audit(self, auditor: Auditor, progress: Progress = silent) -> Audit:
+        for page in self.pages():
+            auditor.feed(page)
+            progress("Auditing", auditor.tree.size, self.closing.size if self.closing else 0)
+        assert self.closing
+        identity = auditor.state.campaign.identity
+        if identity and identity != self.header.campaign:
+            message = (
+                f"The header names campaign {self.header.campaign}, the first entry {identity}."
+            )
+            auditor.findings.add(1, None, "other_campaign", message)
+        return auditor.finish(self.closing.size, bytes.fromhex(self.closing.root))
+
+
+def _canonical_line(raw: bytes) -> Line | None:
+    """What encodes back to the same bytes can hide no duplicate key or deep nesting."""
+    try:
+        line = _decode_line(raw)
+        entry = bytes(line.entry)
+        same = codec.encode(line) == raw and codec.encode(codec.decode_or_fail(entry)) == entry
+    except codec.UNREADABLE:
+        return None
+    return line if same else None
+
+
+def _page(lines: list[Line], irregular: list[int]) -> Page:
+    return Page(
+        positions=[line.position for line in lines],
+        entries=[bytes(line.entry) for line in lines],
+        leaves=[bytes.fromhex(line.leaf) for line in lines],
+        openings={line.position: line.words for line in lines if line.words},
+        irregular=irregular,
+    )

@@ -1,0 +1,72 @@
+"""A dataset's folder, which appears only when it is whole and replaces nothing but a dataset."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from rollbook.domain.errors import Refused
+from rollbook.infrastructure.files import drafts
+from rollbook.infrastructure.files.location import require_no_password
+from rollbook.infrastructure.files.syncing import sync_folder
+from rollbook.infrastructure.formats.datasets import columns, descriptors
+from rollbook.infrastructure.formats.datasets.sinks import NewFile
+
+_LEFT_BY_FILE_MANAGERS = (".DS_Store", "._", "Thumbs.db", "desktop.ini", ".directory")
+
+
+def _require_replaceable(folder: Path, *, force: bool) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise Refused(f"{folder} is a file. A dataset is a folder: name a new one.")
+    ours = {"data", *descriptors.FILES}
+    ours |= {t.path(kind) for t in columns.tables(text=False) for kind in ("csv", "parquet")}
+    for path in folder.rglob("*"):
+        if path.name.startswith(_LEFT_BY_FILE_MANAGERS) and path.is_file():
+            continue
+        if path.relative_to(folder).as_posix() not in ours:
+            raise Refused(
+                f"{folder} holds {path.name}, which is no part of a dataset. Name a new folder."
+            )
+        if not force:
+            raise Refused(f"{folder} already holds a dataset. Pass --force to replace it.")
+
+
+@contextmanager
+def whole_folder(folder: Path, *, force: bool) -> Iterator[NewFile]:
+    require_no_password(folder)
+    target = folder.resolve()
+    if not target.name or target == Path.cwd():
+        raise Refused("A dataset needs a folder of its own. Name a new one.")
+    files: dict[str, IO[bytes]] = {}
+    try:
+        _require_replaceable(folder, force=force)
+        drafts.sweep(target.parent, target.name)
+        nearest = next(parent for parent in target.parents if parent.exists())
+        with ExitStack() as stack:
+            yield lambda name: files.setdefault(name, stack.enter_context(drafts.nameless(nearest)))
+            for file in files.values():
+                drafts.finish(file)
+            _require_replaceable(folder, force=force)
+            _put_in_place(files, target)
+    except OSError as error:
+        raise drafts.cannot_write(folder, error) from None
+
+
+def _put_in_place(files: dict[str, IO[bytes]], target: Path) -> None:
+    new, old = drafts.hidden_beside(target), drafts.hidden_beside(target)
+    try:
+        (new / "data").mkdir(parents=True)
+        for name, file in files.items():
+            drafts.give_name(file, new / name)
+        if target.exists():
+            target.rename(old)
+        new.rename(target)
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+        drafts.remove(new)
+        drafts.remove(old)
+    for folder in (target / "data", target, target.parent):
+        sync_folder(folder)

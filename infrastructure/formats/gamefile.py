@@ -1,0 +1,158 @@
+"""A Push game as a TOML file: its complications, Matrix, Agenda and other tables."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.campaign import require_row_count
+from rollbook.domain.moves.game import Game, Table
+from rollbook.domain.record.events import TableRole
+from rollbook.domain.text import did_you_mean, excerpt, folded, tidy
+from rollbook.infrastructure.files.reading import read_text
+
+BUNDLED = Path(__file__).parent / "bundled"
+_ROLES: tuple[TableRole, ...] = ("complications", "matrix", "agenda")
+_KEYS = ("title", *_ROLES, "tables")
+# A text that is never closed still matches, so nothing is scanned twice. The parser stops there.
+_TOKEN = re.compile(
+    r"(?P<blank>(?:[ \t\r\n]++|#[^\n]*+)++)"
+    r'|"""(?:[^"\\]++|\\.|(?!""")")*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'''(?:[^']++|(?!''')')*+'{0,5}|'[^'\n]*+'?|.",
+    re.DOTALL,
+)
+
+
+def bundled_games() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("*.toml"))
+
+
+def load_game(name: str, folder: Path | None) -> Game:
+    """A bundled game or, only where a folder is given to look in, a file."""
+    if name in bundled_games():
+        return parse_game(read_text(BUNDLED / f"{name}.toml"), name)
+    if folder is None:
+        raise Refused(f"Only a bundled game can be loaded here: {', '.join(bundled_games())}.")
+    home = Path.home() / name[2:] if name.startswith("~/") else None
+    return parse_game(read_text(home or folder / name), name)
+
+
+def parse_game(text: str, name: str) -> Game:
+    try:
+        return _game(_document(text))
+    except Refused as refusal:
+        raise Refused(f"{name}: {refusal}") from None
+
+
+def _document(text: str) -> dict[str, object]:
+    if text.count("\n") > limits.SCRIPT_LINES:
+        raise Refused(f"It is over {limits.SCRIPT_LINES:,} lines.")
+    try:
+        return _parsed(text)
+    except Refused as refusal:
+        try:
+            # A word processor curls the quotes around strings and hardens the spaces.
+            return _parsed("\n".join(map(tidy, text.split("\n"))))
+        except Refused:
+            raise refusal from None
+
+
+def _parsed(text: str) -> dict[str, object]:
+    _require_modest(text)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
+
+
+def _require_modest(text: str) -> None:
+    """The parser takes a kilobyte for each table, and the square of a dotted key's parts."""
+    markup, parts = 0, 1
+    for token in _TOKEN.finditer(text):
+        markup += not token["blank"]
+        if token[0] == ".":
+            parts += 1
+        elif token[0] in ("=", ",") or "\n" in (token["blank"] or ""):
+            parts = 1
+        if parts > limits.KEY_PARTS:
+            line = text.count("\n", 0, token.start()) + 1
+            raise Refused(
+                f"line {line}: A dotted key has at most {limits.KEY_PARTS} parts. "
+                "Put text in quotes."
+            )
+        if markup > limits.GAME_MARKUP:
+            raise Refused(
+                f"It has over {limits.GAME_MARKUP:,} characters outside its quotes and comments, "
+                "which is more than any game needs."
+            )
+
+
+@contextmanager
+def _key(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        raise Refused(f"key '{excerpt(name)}': {refusal}") from None
+
+
+def _by_folded_key(table: dict[str, object], within: str = "") -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in table.items():
+        if folded(tidy(key)) in found:
+            raise Refused(f"key '{within}{excerpt(key)}': It is given twice.")
+        found[folded(tidy(key))] = value
+    return found
+
+
+def _game(document: dict[str, object]) -> Game:
+    values = _by_folded_key(document)
+    for key in values:
+        if key not in _KEYS:
+            known = did_you_mean(key, _KEYS) or f" The keys are {', '.join(_KEYS)}."
+            raise Refused(f"key '{excerpt(key)}': A game has no such key.{known}")
+    with _key("title"):
+        title = _text(values.get("title"), limits.NAME)
+    tables = []
+    for role in _ROLES:
+        if role in values:
+            with _key(role):
+                tables.append(Table(role, role.capitalize(), _rows(values[role], role)))
+    others = values.get("tables", {})
+    if not isinstance(others, dict):
+        raise Refused("key 'tables': Write a [tables] section with a list under each name.")
+    _by_folded_key(others, "tables.")
+    for name, rows in others.items():
+        with _key(f"tables.{name}"):
+            if folded(name) in _KEYS:
+                raise Refused("It belongs above the [tables] section.")
+            tables.append(Table("other", _text(name, limits.NAME), _rows(rows, "other")))
+    return Game(title, tuple(tables))
+
+
+def _text(value: object, limit: int) -> str:
+    if not isinstance(value, str) or not tidy(value):
+        raise Refused("It needs text in quotes.")
+    if len(tidy(value)) > limit:
+        raise Refused(f"It is over {limit:,} characters.")
+    return tidy(value)
+
+
+def _rows(value: object, role: TableRole) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        raise Refused('It needs a list of rows, like ["first", "second", ...].')
+    if value and all(isinstance(block, list) for block in value):
+        for number, block in enumerate(value, 1):
+            if len(block) != 6:
+                raise Refused(f"Block {number} needs 6 rows, and has {len(block)}.")
+        value = [row for block in value for row in block]
+    require_row_count(role, len(value))
+    rows = []
+    for number, row in enumerate(value, 1):
+        try:
+            rows.append(_text(row, limits.TABLE_ROW))
+        except Refused as refusal:
+            raise Refused(f"row {number}: {refusal}") from None
+    return tuple(rows)

@@ -1,0 +1,148 @@
+"""What follows a verb: words, quoted text, options, and faces after an equals sign."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves.finding import Target
+from rollbook.domain.text import did_you_mean, excerpt, tidy
+from rollbook.infrastructure.formats.lines import values
+
+FLAGS = ("follows",)
+REPEATABLE = ("mod",)
+
+# A quotation opens only where a word or a value starts, so that 6" is just six inches.
+_QUOTATION = r'(?<![^ =:+("])"[^"]*+"'
+_TOKEN = re.compile(rf"(?:{_QUOTATION}|[^ ])++")
+_QUOTED = re.compile(r'(?:"[^"]*+")++')
+_UP_TO_EQUALS = re.compile(rf"((?:{_QUOTATION}|[^=＝])*+)(?:[=＝](.*))?", re.DOTALL)
+# Autocorrect turns two hyphens into a dash, and fingers into one.
+_OPTION = re.compile(r"(--|[-–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
+
+
+def quote(text: str) -> str:
+    """Text as one argument of a play line, whatever it holds: no faces, options or new lines."""
+    return '"' + tidy(text).replace('"', '""') + '"'
+
+
+def unquoted(token: str) -> str:
+    return token[1:-1].replace('""', '"').strip() if _QUOTED.fullmatch(token) else token
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def split_faces(text: str) -> tuple[str, str | None]:
+    """The text before the first equals sign outside quotes, and what follows it."""
+    found = _UP_TO_EQUALS.fullmatch(text)
+    assert found
+    return found[1], found[2]
+
+
+class Arguments:
+    """A cursor over the words of a line. Each method takes what it reads."""
+
+    def __init__(
+        self,
+        text: str,
+        usage: str,
+        options: Iterable[str] | None,
+        folder: Path | None,
+        from_shell: bool,
+    ) -> None:
+        """With None for `options`, whatever looks like one is ordinary text."""
+        self.usage = usage
+        self.folder = folder
+        self._from_shell = from_shell
+        self.options: dict[str, list[str]] = {}
+        self._words = deque(tokens(text))
+        if options is not None:
+            self._take_options(list(options))
+
+    def _take_options(self, known: list[str]) -> None:
+        pending, self._words = self._words, deque()
+        while pending:
+            token = pending.popleft()
+            found = _OPTION.fullmatch(token)
+            if not found or (found[1] != "--" and found[2].lower() not in known):
+                self._words.append(token)
+                continue
+            name, value = found[2].lower(), found[3]
+            if name not in known:
+                close = did_you_mean(f"--{name}", (f"--{option}" for option in known))
+                raise self.misuse(f"There is no option --{excerpt(name)} here.{close}")
+            if name in self.options and name not in REPEATABLE:
+                raise self.misuse(f"--{name} is given twice.")
+            if name in FLAGS and value is not None:
+                raise self.misuse(f"--{name} takes no value.")
+            if name not in FLAGS and value is None and pending and pending[0] != "=":
+                value = pending.popleft()
+            if name not in FLAGS and not unquoted(value or ""):
+                raise self.misuse(f"--{name} needs a value.")
+            self.options.setdefault(name, []).append(unquoted(value or ""))
+
+    def misuse(self, cause: str) -> Refused:
+        return Refused(f"{cause} Write: {self.usage}")
+
+    def option(self, name: str) -> str:
+        return self.options.get(name, [""])[0]
+
+    def faces(self, *, bare_is_text: bool = False) -> list[int] | None:
+        """Read these first. A mistyped face must never become a program's roll."""
+        before, after = split_faces(" ".join(self._words))
+        self._words = deque(tokens(before))
+        if after is not None:
+            faces = values.faces(unquoted(after.strip()))
+            if faces is None:
+                raise Refused(
+                    f"'={excerpt(after, 30)}' is not a list of faces. End the line like '= 3', "
+                    "or put the text in quotes if the = is part of it."
+                )
+            return faces
+        is_text = bare_is_text and not all(word.isdecimal() for word in self._words)
+        if self._words and re.fullmatch(r"[1-6](?:[,+][1-6])*", self._words[-1]) and not is_text:
+            raise Refused(
+                f"The line ends in a bare {self._words[-1]}. If that is a face, put '=' before "
+                "the faces. If it is part of the text, put the text in quotes."
+            )
+        return None
+
+    def word(self, what: str) -> str:
+        if not (word := self.any_word()):
+            raise self.misuse(f"The line lacks {what}.")
+        return word
+
+    def any_word(self) -> str:
+        return unquoted(self._words.popleft()) if self._words else ""
+
+    def remaining(self) -> list[str]:
+        return list(self._words)
+
+    def skip(self, keyword: str) -> bool:
+        found = bool(self._words) and self._words[0].lower() == keyword
+        if found:
+            self._words.popleft()
+        return found
+
+    def text(self, what: str = "") -> str:
+        """All that is left. With `what`, there must be some."""
+        # Quotes inside a text are part of it, unless they only stand in for the shell's.
+        bare = self._from_shell or len(self._words) == 1
+        text = " ".join(map(unquoted, self._words) if bare else self._words).strip(" ")
+        self._words.clear()
+        if what and not text:
+            raise self.misuse(f"The line lacks {what}.")
+        return text
+
+    def target(self, name: str = "") -> Target:
+        return Target(name, values.roll_id(self.option("roll")) if self.option("roll") else None)
+
+    def finish(self) -> None:
+        if self._words:
+            raise self.misuse(
+                f"'{excerpt(' '.join(self._words))}' is more than the line takes "
+                "(a name with a space goes in quotes)."
+            )

@@ -1,0 +1,104 @@
+"""Faces, pools, ids and house rules as people type them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar, get_args
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves.finding import RollId
+from rollbook.domain.moves.rolls import Hand, Parts
+from rollbook.domain.rules import aurora
+from rollbook.domain.text import did_you_mean, excerpt
+
+Word = TypeVar("Word", bound=str)
+
+_FACES = re.compile(r"[0-9]{1,9}(?:[ ,+]+[0-9]{1,9})*")
+_AMOUNT = re.compile(r"([+-]?)([0-9]{0,9})(?:(½|[.,]50*)|[.,]0+)? ?d6?", re.IGNORECASE)
+_MINUS = str.maketrans("−–", "--")
+
+HOUSE_RULES: dict[str, tuple[str, ...]] = {
+    field.replace("_", "-"): get_args(hint)
+    for field, hint in aurora.HouseRules.__annotations__.items()
+}
+"""Each rule's key and its values. The target, which is a number, lists none."""
+
+
+def faces(text: str) -> list[int] | None:
+    """None if the text is not a list of numbers. Whether a die can show them is a law."""
+    return list(map(int, re.findall("[0-9]+", text))) if _FACES.fullmatch(text.strip()) else None
+
+
+def whole(text: str, what: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or not int(text):
+        raise Refused(f"{what} must be a whole number from 1, not '{excerpt(text)}'.")
+    return int(text)
+
+
+def one_of(text: str, choices: Iterable[Word], what: str) -> Word:
+    options = list(choices)
+    for option in options:
+        if option == text.lower():
+            return option
+    hint = did_you_mean(text, options) or f" Choose from: {', '.join(options)}."
+    raise Refused(f"'{excerpt(text)}' is not {what}.{hint}")
+
+
+def roll_id(text: str) -> RollId:
+    found = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", text)
+    if not found:
+        raise Refused(f"'{excerpt(text)}' is not a roll's id. An id is SCENE.ROLL, like 2.3.")
+    return RollId(int(found[1]), int(found[2]))
+
+
+def half_dice(text: str) -> int:
+    found = _AMOUNT.fullmatch(text.translate(_MINUS))
+    if not found or not (found[2] or found[3]):
+        raise Refused(
+            f"'{excerpt(text)}' is not a number of dice. Write it like 5d, 4.5d or 4½d, "
+            "in steps of half a die."
+        )
+    size = 2 * int(found[2] or 0) + bool(found[3])
+    return -size if found[1] == "-" else size
+
+
+def is_signed_amount(text: str) -> bool:
+    found = _AMOUNT.fullmatch(text.translate(_MINUS))
+    return bool(found and found[1] and (found[2] or found[3]))
+
+
+def _term(text: str) -> tuple[str, int]:
+    name, _, amount = text.rpartition(":")
+    return name.replace('"', "").strip(), half_dice(amount.strip())
+
+
+def pool_parts(text: str) -> Parts:
+    """5d, or a sum of parts that may be named: agility:2d+stealth:2.5d."""
+    return [_term(part) for part in text.split("+")]
+
+
+def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
+    """A pool with the options that change it, each as the list of values given."""
+    difficulty, actions, fuel = (options.get(key) for key in ("difficulty", "actions", "fuel"))
+    return Hand(
+        pool_parts(pool),
+        one_of(difficulty[0], aurora.DIFFICULTY_DICE, "a difficulty") if difficulty else None,
+        [_term(modifier) for modifier in options.get("mod", ())],
+        whole(actions[0], "The number of actions") if actions else 1,
+        half_dice(fuel[0]) if fuel else 0,
+    )
+
+
+def house_rules(text: str) -> dict[str, object]:
+    """KEY=VALUE pairs, as changes to the fields of `HouseRules`."""
+    changes: dict[str, object] = {}
+    for setting in re.sub(r" ?= ?", "=", text).replace(",", " ").split():
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise Refused(f"'{excerpt(setting)}' is not KEY=VALUE. Write it like target=18.")
+        key = one_of(key.replace("_", "-"), HOUSE_RULES, "a house rule")
+        changes[key.replace("-", "_")] = (
+            one_of(value, HOUSE_RULES[key], f"a value of {key}")
+            if HOUSE_RULES[key]
+            else whole(value, "The target")
+        )
+    return changes

@@ -1,0 +1,65 @@
+"""The story as Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from rollbook.domain.story import wording
+from rollbook.domain.story.beats import Beat
+from rollbook.domain.text import printable
+from rollbook.infrastructure.formats.transcripts.text import provenance
+from rollbook.infrastructure.formats.transcripts.transcript import Transcript
+
+_LEVELS = {"campaign": "#", "session": "##", "scene": "###"}
+# CommonMark's markup, and what GitHub and Obsidian add: tables, maths, tags, comments, bare links.
+_INLINE = re.compile(
+    r"[\\`*_\[\]<>&|#~$^@{}]|%(?=%)|(?<=%)%|=(?==)|(?<==)=|:(?=//)|(?<=www)\.", re.I
+)
+_OPENS_A_BLOCK = re.compile(r"^([0-9]*)([-+=:.)])")
+
+
+def escaped(text: str) -> str:
+    inline = _INLINE.sub(r"\\\g<0>", printable(text).strip())
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", inline)
+
+
+def _line(beat: Beat) -> str:
+    if beat.kind == "throw" and beat.view:
+        view = beat.view
+        return f"`{wording.dice_text(view.dice)}` = {view.total}: **{view.verdict}**"
+    sentence = escaped(beat.sentence)
+    if beat.kind in ("speech", "intent"):
+        rest = beat.sentence.removeprefix(beat.who)
+        joint = ": " if rest.startswith(":") else " "
+        sentence = f"**{escaped(beat.who)}**{joint}{escaped(rest.removeprefix(':'))}"
+    elif beat.kind in ("note", "procedure", "ledger", "correction"):
+        sentence = f"*{sentence}*"
+    dice = f"`{wording.dice_text(beat.dice)}` " if beat.dice else ""
+    return dice + sentence + (f" ({beat.date})" if beat.date else "")
+
+
+def marked(line: str, beat: Beat, transcript: Transcript) -> str:
+    line = f"~~{line}~~ (struck)" if beat.struck else line
+    return f"{line} `{provenance(beat)}`" if transcript.depth == "audit" else line
+
+
+def closing(transcript: Transcript) -> str:
+    return (
+        f"\n---\n\nReceipt: `{transcript.receipt}`\n\n{transcript.how_to_check}\n\n"
+        f"    {transcript.command}\n"
+    )
+
+
+def render(transcript: Transcript) -> Iterator[str]:
+    roll = None
+    for place, beat in enumerate(transcript.beats):
+        line = marked(_line(beat), beat, transcript)
+        if beat.kind in _LEVELS:
+            yield "\n" * bool(place) + f"{_LEVELS[beat.kind]} {line}\n"
+        elif beat.roll and beat.roll == roll:
+            yield f"  - {line}\n"
+        elif beat.roll:
+            yield f"\n- `{beat.roll}` {line}\n"
+        else:
+            yield f"\n{line}\n"
+        roll = beat.roll
+    yield closing(transcript)

@@ -1,0 +1,28 @@
+"""Gathers what any format needs from a book."""
+
+from typing import NamedTuple
+
+from rollbook.domain.record.receipt import Receipt
+from rollbook.domain.story.beats import Beat, Depth
+
+
+class Transcript(NamedTuple):
+    beats: list[Beat]
+    depth: Depth
+    receipt: Receipt
+
+    @property
+    def title(self) -> str:
+        return self.beats[0].words
+
+    @property
+    def how_to_check(self) -> str:
+        return (
+            f"This receipt covers the campaign's first {self.receipt.size:,} events. A transcript "
+            "proves nothing by itself. To check the record behind it, ask the keeper for the "
+            "archive and run this, adding any receipts that you kept:"
+        )
+
+    @property
+    def command(self) -> str:
+        return f"rollbook verify ARCHIVE --receipt {self.receipt}"

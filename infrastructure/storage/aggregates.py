@@ -1,0 +1,85 @@
+"""The eventsourcing Application: a repository of aggregates, and the notification log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from typing import Any, TypeVar
+
+from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
+from eventsourcing.utils import Environment, EnvType
+from sqlalchemy import Connection
+
+from rollbook.domain.errors import Malformed
+from rollbook.domain.record.entry import Entry, decode, encode, type_name
+from rollbook.domain.record.merkle import Tree
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.scene import Scene
+from rollbook.infrastructure.storage.recorder import Recorder
+
+Aggregate = TypeVar("Aggregate", Campaign, Scene)
+
+
+def stored_event(entry: Entry, raw: bytes) -> StoredEvent:
+    return StoredEvent(entry.stream, entry.version, type_name(entry), raw)
+
+
+class EntryMapper(Mapper[str]):
+    """Topics are fixed names from a closed list, so reading a book never imports anything."""
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        raw = encode(domain_event)
+        # The log is permanent: never write an entry that could not be read back.
+        return stored_event(decode(raw), raw)
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Entry:
+        return decode(stored_event.state)
+
+
+class Rollbook(Application[str]):
+    """Serves one transaction at a time, and keeps its cache from each to the next."""
+
+    log_section_size = 5_000
+    connection: Connection
+
+    def __init__(self) -> None:
+        self.cached_from = Tree()
+        """The log as it was when the cache was last right."""
+        super().__init__()
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """The user's shell has no say: PERSISTENCE_MODULE and its kin are for other programs."""
+        cache = {self.AGGREGATE_CACHE_MAXSIZE: "16", self.DEEPCOPY_FROM_AGGREGATE_CACHE: "n"}
+        return Environment(name, cache)
+
+    def construct_mapper(self) -> EntryMapper:
+        return EntryMapper(JSONTranscoder())
+
+    def construct_recorder(self) -> Recorder:
+        return Recorder(lambda write=False: nullcontext(self.connection))
+
+    def load(self, blank: Aggregate, version: int | None = None) -> Aggregate:
+        """An aggregate from its stream. Turns change the cached one in place."""
+
+        def fold(cached: Aggregate | None, entries: Iterable[Any]) -> Aggregate | None:
+            aggregate = cached or blank
+            for entry in entries:
+                if (entry.stream, entry.version) != (blank.id, aggregate.version + 1):
+                    raise Malformed("Entries are missing from a stream, or out of order.")
+                aggregate.evolve(entry)
+            return aggregate if aggregate.version else None
+
+        try:
+            return self.repository.get(blank.id, version=version, projector_func=fold)
+        except AggregateNotFoundError:
+            return blank
+
+    def forget_cached(self) -> None:
+        """For when aggregates were changed by events that will not be saved."""
+        self._repository = self.construct_repository()
+
+    def sections(self, stop: int, topics: Sequence[str] = ()) -> Iterator[list[tuple[int, Entry]]]:
+        """The log up to a position, as entries with their positions, a section at a time."""
+        start = 1
+        while found := self.notification_log.select(start, self.log_section_size, stop, topics):
+            yield [(notification.id, decode(notification.state)) for notification in found]
+            start = found[-1].id + 1

@@ -1,0 +1,139 @@
+"""The projection tables, which track a position in the log and can always be dropped."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby, islice, starmap
+from operator import itemgetter
+from typing import Any, NamedTuple, get_args
+
+from msgspec.structs import astuple
+from sqlalchemy import Boolean, Column, Connection, MetaData, Table, Text, func, select
+
+from rollbook.domain.projections.rows import DecisionRow, DieRow, RollRow, SceneRows
+from rollbook.domain.state.campaign import Campaign
+from rollbook.infrastructure.storage.database import Database, fetch_rows, insert_rows
+from rollbook.infrastructure.storage.schema import Whole
+
+LAYOUT = 1
+"""Raise this when a row's meaning or shape changes, and older tables are derived again."""
+SCENES_AT_ONCE = 100
+_ROWS_AT_ONCE = 20_000
+
+
+class PlayerRow(NamedTuple):
+    player: int
+    name: str
+
+
+class TrackingRow(NamedTuple):
+    layout: int
+    position: int
+
+
+_METADATA = MetaData()
+_SQL_TYPES: dict[type, Any] = {int: Whole, str: Text, bool: Boolean}
+
+
+def _table(name: str, row: type, key: int) -> Table:
+    """A table with a row type's fields, of which the first few are its primary key."""
+    columns = [
+        Column(field, _SQL_TYPES[(get_args(hint) or (hint,))[0]], primary_key=place < key)
+        for place, (field, hint) in enumerate(row.__annotations__.items())
+    ]
+    for column in columns:
+        column.autoincrement = False
+    return Table(name, _METADATA, *columns, sqlite_with_rowid=False)
+
+
+_TRACKING = _table("projected", TrackingRow, key=1)
+_PLAYERS = _table("players", PlayerRow, key=1)
+_BY_SCENE: tuple[tuple[Table, Any], ...] = (
+    (_table("rolls", RollRow, key=2), RollRow),
+    (_table("dice", DieRow, key=2), DieRow),
+    (_table("decisions", DecisionRow, key=3), DecisionRow),
+)
+
+
+def player_rows(campaign: Campaign) -> list[PlayerRow]:
+    return [PlayerRow(n, player.names[-1]) for n, player in enumerate(campaign.players, 1)]
+
+
+class Tables:
+    def __init__(self, database: Database, connection: Connection) -> None:
+        self._connection = connection
+        self._exist = cache(lambda: database.table_names(connection) >= set(_METADATA.tables))
+
+    def in_use(self) -> list[Table]:
+        return list(_METADATA.tables.values()) if self.position() else []
+
+    def position(self) -> int:
+        """How far into the log the tables reach: 0 if they are absent or of another layout."""
+        if not self._exist():
+            return 0
+        tracked = select(_TRACKING.c.position).where(_TRACKING.c.layout == LAYOUT)
+        position = self._connection.scalar(tracked)
+        return position if isinstance(position, int) and position > 0 else 0
+
+    def start_again(self) -> None:
+        # Readers lock the tracking table first, so dropping it first cannot deadlock with them.
+        for table in _METADATA.tables.values():
+            self._connection.exec_driver_sql(f"DROP TABLE IF EXISTS {table.name}")
+        _METADATA.create_all(self._connection, checkfirst=False)
+        self._exist.cache_clear()
+
+    def remove(self, scenes: Iterable[int]) -> None:
+        pending = iter(scenes)
+        while batch := list(islice(pending, SCENES_AT_ONCE)):
+            for table, _ in _BY_SCENE:
+                self._connection.execute(table.delete().where(table.c.scene.in_(batch)))
+
+    def add(self, scenes: Iterable[SceneRows]) -> None:
+        batch: list[list[tuple[object, ...]]] = [[] for _ in _BY_SCENE]
+
+        def write() -> None:
+            for (table, _), rows in zip(_BY_SCENE, batch, strict=True):
+                insert_rows(self._connection, table, rows)
+                rows.clear()
+
+        for scene in scenes:
+            for rows, more in zip(batch, scene, strict=True):
+                rows.extend(map(astuple, more))  # type: ignore[call-overload]
+            if sum(map(len, batch)) > _ROWS_AT_ONCE:
+                write()
+        write()
+
+    def reached(self, position: int, campaign: Campaign) -> None:
+        for table, rows in ((_PLAYERS, player_rows(campaign)), (_TRACKING, [(LAYOUT, position)])):
+            self._connection.execute(table.delete())
+            insert_rows(self._connection, table, rows)
+
+    def scenes(self, numbers: range, *, dice: bool = True) -> Iterator[SceneRows]:
+        stop = numbers.start
+        while (start := stop) < numbers.stop:
+            stop = self._end_of_batch(start, min(start + SCENES_AT_ONCE, numbers.stop))
+            batch = {number: SceneRows([], [], []) for number in range(start, stop)}
+            for place, (table, row_type) in enumerate(_BY_SCENE):
+                if dice or row_type is not DieRow:
+                    query = select(table).where(table.c.scene.between(start, stop - 1))
+                    found = fetch_rows(self._connection, query.order_by(*table.primary_key))
+                    for scene, rows in groupby(found, itemgetter(0)):
+                        batch[scene][place].extend(starmap(row_type, rows))
+            yield from batch.values()
+
+    def _end_of_batch(self, start: int, stop: int) -> int:
+        """Scenes may be huge, so a batch is also cut at the first that takes it past its rows."""
+        for table, _ in _BY_SCENE[:2]:
+            scenes = select(table.c.scene).where(table.c.scene.between(start, stop - 1))
+            last = self._connection.scalar(
+                scenes.order_by(table.c.scene).offset(_ROWS_AT_ONCE).limit(1)
+            )
+            stop = last + 1 if last and start <= last < stop else stop
+        return stop
+
+    def players(self) -> list[PlayerRow]:
+        found = self._connection.execute(select(_PLAYERS).order_by(_PLAYERS.c.player))
+        return list(map(PlayerRow._make, found))
+
+    def row_count(self) -> int:
+        counts = (select(func.count()).select_from(table) for table, _ in _BY_SCENE)
+        return sum(self._connection.scalar(count) or 0 for count in counts)

@@ -1,0 +1,257 @@
+"""A book as it stands at one moment, whoever writes to it meanwhile."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import repeat, starmap
+from typing import TYPE_CHECKING
+
+import msgspec
+from sqlalchemy import Connection, func, select
+
+from rollbook.domain.errors import Damaged, Refused
+from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.record.batch import PAGE, Page
+from rollbook.domain.record.commitments import Opening, Words
+from rollbook.domain.record.entry import CAMPAIGN, Entry, decode, scene_number
+from rollbook.domain.record.merkle import Tree
+from rollbook.domain.record.receipt import Receipt
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.head import Head
+from rollbook.domain.state.play import State
+from rollbook.domain.state.scene import Scene
+from rollbook.infrastructure.storage import schema, soundness
+from rollbook.infrastructure.storage.aggregates import Rollbook
+from rollbook.infrastructure.storage.database import Database, fetch_rows
+from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree, unaltered
+from rollbook.infrastructure.storage.schema import events, words
+
+if TYPE_CHECKING:
+    from rollbook.infrastructure.storage.projections import Tables
+
+
+def _all(kind: type, values: Sequence[object]) -> bool:
+    return set(map(type, values)) <= {kind}
+
+
+class _StoredScenes:
+    def __init__(self, application: Rollbook) -> None:
+        self._application = application
+        self._at_hand: dict[int, Scene] = {}
+
+    def get(self, number: int) -> Scene:
+        if number not in self._at_hand:
+            self.put(self._application.load(Scene.blank(number)))
+        return self._at_hand[number]
+
+    def put(self, scene: Scene) -> None:
+        self._at_hand[scene.number] = scene
+
+
+class Snapshot:
+    def __init__(self, database: Database, connection: Connection, application: Rollbook) -> None:
+        self.database = database
+        self.connection = connection
+        self.application = application
+        self.tree = stored_tree(connection)
+        self.lexicon = Lexicon(connection)
+        self.read = self.lexicon.read
+        self._end_is_sound = False
+        application.connection = connection
+        cached = application.cached_from
+        if not soundness.grows_from(connection, self.tree, cached):
+            application.forget_cached()
+
+    @cached_property
+    def table_names(self) -> set[str]:
+        return self.database.table_names(self.connection)
+
+    @cached_property
+    def checksums(self) -> soundness.Checksums | None:
+        """None if the last writer, such as an older release, left none."""
+        if schema.checksums.name not in self.table_names:
+            return None
+        query = select(schema.checksums).where(schema.checksums.c.size == self.tree.size)
+        return next(starmap(soundness.Checksums, fetch_rows(self.connection, query)), None)
+
+    def require_sound_end(self) -> None:
+        if not (
+            self._end_is_sound or soundness.ends_in(self.connection, self.tree, self.checksums)
+        ):
+            raise self.database.damaged("the end of its log and its Merkle tree disagree")
+        self._end_is_sound = True
+
+    def storage_faults(self, *, projections: bool = False) -> list[str]:
+        ours = (*schema.RECORD.tables.values(), schema.checksums)
+        tables = [table for table in ours if table.name in self.table_names]
+        return self.database.faults(
+            self.connection, tables + (self.tables.in_use() if projections else [])
+        )
+
+    def require_sound_storage(self) -> None:
+        if faults := self.storage_faults():
+            raise self.database.damaged(faults[0])
+        if not soundness.words_are_unaltered(self.connection, self.tree.size):
+            raise self.database.damaged("some of its words do not match their commitments")
+
+    @cached_property
+    def tables(self) -> "Tables":
+        # Recording never looks at projections, and should not pay for defining them.
+        from rollbook.infrastructure.storage.projections import Tables
+
+        return Tables(self.database, self.connection)
+
+    def position(self, until: int | None) -> int:
+        if until is not None and not 1 <= until <= self.tree.size:
+            raise Refused(f"There is no position {until}: the log runs from 1 to {self.tree.size}.")
+        return until or self.tree.size
+
+    def require_played(self, session: int | None, scenes: range | None, until: int | None) -> None:
+        def require(what: str, number: int, count: int) -> None:
+            if not 1 <= number <= count:
+                by_then = "" if until is None else f" up to position {until}"
+                raise Refused(f"There is no {what} {number}: the book has {count}{by_then}.")
+
+        if session is not None:
+            require("session", session, self.campaign(until).sessions)
+        for scene in (scenes[0], scenes[-1]) if scenes else ():
+            require("scene", scene, self.scene_count(until))
+
+    def campaign(self, until: int | None = None) -> Campaign:
+        if until is None:
+            return self.application.load(Campaign())
+        by_then = (events.c.stream == CAMPAIGN) & (events.c.position <= self.position(until))
+        version = self.connection.scalar(select(func.max(events.c.version)).where(by_then))
+        return self.application.load(Campaign(), version)
+
+    def head(self) -> Head | None:
+        """None if it has been dropped or is unreadable."""
+        if schema.head.name not in self.table_names:
+            return None
+        stored = self.connection.scalars(select(schema.head.c.state)).all()
+        try:
+            return msgspec.json.decode(stored[0], type=Head) if len(stored) == 1 else None
+        except msgspec.DecodeError:
+            return None
+
+    def state(self) -> State:
+        head = self.head() if self.tree.size else Head()
+        state = self.state_under(head) if head and head.scenes == self.scene_count() else None
+        if state is None or (self.checksums and self.checksums.state != soundness.of_state(state)):
+            raise Damaged(
+                f"The head state of {self.database.name} is missing or out of step with its log. "
+                "'rollbook verify' checks the log, and 'rollbook rebuild' derives the head again."
+            )
+        return state
+
+    def state_under(self, head: Head) -> State:
+        return State(self.campaign(), head, _StoredScenes(self.application))
+
+    def receipt(self) -> Receipt:
+        self.require_sound_end()
+        first = self.application.load(Campaign(), version=1)
+        return Receipt(first.identity, self.tree.size, self.tree.root().hex())
+
+    def unpurged(self) -> int:
+        """The position of a redaction whose words may linger in storage, or 0."""
+        return int(self.connection.scalar(select(schema.book.c.unpurged)) or 0)
+
+    def scene_count(self, until: int | None = None) -> int:
+        latest = self.connection.scalar(
+            select(events.c.stream)
+            .where(events.c.type == "SceneStarted", events.c.position <= (until or self.tree.size))
+            .order_by(events.c.position.desc())
+            .limit(1)
+        )
+        return scene_number(latest or "") or 0
+
+    def entries(
+        self, until: int | None = None, topics: Sequence[str] = ()
+    ) -> Iterator[tuple[int, Entry]]:
+        """The log in order, with each entry's words ready to be read."""
+        for section in self.application.sections(self.position(until), topics):
+            self.lexicon.expect(w for _, entry in section for w in entry.data.commitments())
+            yield from section
+
+    def scene_at(self, number: int, until: int) -> Scene:
+        scene = Scene.blank(number)
+        by_then = select(ENTRY).where(events.c.stream == scene.id, events.c.position <= until)
+        for (raw,) in unaltered(self.connection, by_then.order_by(events.c.version)):
+            scene.evolve(decode(raw))
+        return scene
+
+    def scenes_changed(self, after: int, until: int) -> set[int]:
+        between = (events.c.position > after) & (events.c.position <= until)
+        streams = self.connection.scalars(select(events.c.stream).where(between).distinct())
+        return {number for stream in streams if (number := scene_number(stream))}
+
+    def rows(
+        self, until: int | None = None, *, dice: bool = False, text: bool = False
+    ) -> Iterator[SceneRows]:
+        """Each scene's rows at a position.
+
+        The tables serve the scenes that have no event between their position and the one asked
+        for, and the log serves the rest. So the answer is right even in a read-only book.
+        """
+        until, tracked = self.position(until), self.tables.position()
+        numbers = range(1, self.scene_count(until) + 1)
+        usable = 0 < tracked <= self.tree.size
+        changed = self.scenes_changed(min(tracked, until), max(tracked, until)) if usable else ()
+        stored = self.tables.scenes(numbers, dice=dice) if usable else repeat(None)
+        for number, rows in zip(numbers, stored, strict=False):
+            if rows is None or number in changed:
+                rows = scene_rows(self.scene_at(number, until))
+            if text:
+                self.lexicon.expect(roll.text for roll in rows.rolls)
+            yield rows
+
+    def pages(
+        self, after: int | None = None, until: int | None = None, size: int = PAGE
+    ) -> Iterator[Page]:
+        """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
+        columns = (events.c.position, ENTRY, LEAF)
+        labels = (events.c.stream, events.c.version, events.c.type)
+        while True:
+            query = select(*columns, *labels).order_by(events.c.position).limit(size)
+            if after is not None:
+                query = query.where(events.c.position > after)
+            if until is not None:
+                query = query.where(events.c.position <= until)
+            rows = fetch_rows(self.connection, query)
+            last = rows[-1][0] if len(rows) == size else until
+            positions, raws, leaves, *filed = zip(*rows, strict=True) if rows else [()] * 6
+            if not (_all(int, positions) and _all(bytes, raws) and _all(bytes, leaves)):
+                raise self.database.damaged("a row of its log is not an entry")
+            openings = self._openings(after, last)
+            yield Page(positions, raws, leaves, openings, filed)
+            if len(rows) < size:
+                return
+            after = last
+
+    def _openings(self, after: int | None, until: int | None) -> dict[int, list[Opening]]:
+        query = select(words.c.position, words.c.commitment, words.c.salt, TEXT)
+        if after is not None:
+            query = query.where(words.c.position > after)
+        if until is not None:
+            query = query.where(words.c.position <= until)
+        found = defaultdict(list)
+        for position, commitment, salt, text in fetch_rows(
+            self.connection, query.order_by(*words.primary_key)
+        ):
+            if not (type(position) is int and type(commitment) is type(salt) is type(text) is str):
+                raise self.database.damaged("a row of its words is not a text")
+            found[position].append(Opening(commitment, salt, text))
+        return dict(found)
+
+    def raw_entries(self) -> Iterator[Sequence[bytes]]:
+        """Only the entries' bytes, a page at a time: all that a rebuild needs."""
+        tree = Tree()
+        yield from soundness.checked_entries(self.connection, tree)
+        if tree != self.tree:
+            raise self.database.damaged("its log and its Merkle tree disagree")
+
+    def all_words(self) -> Iterator[tuple[int, Words, str]]:
+        for start in range(0, self.tree.size, PAGE):
+            for position, openings in self._openings(start, start + PAGE).items():
+                yield from ((position, one.commitment, one.text) for one in openings)

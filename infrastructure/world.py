@@ -1,0 +1,111 @@
+"""The world outside the domain: the clock, chance, and the secrets of seals."""
+
+import os
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.record import seal
+from rollbook.domain.record.commitments import SALT_BYTES
+from rollbook.domain.record.events import SealCommitted, Source
+from rollbook.infrastructure.files.syncing import sync, sync_folder
+
+_SECRET_BYTES = 32
+
+
+def seal_folder() -> Path:
+    if given := os.environ.get("ROLLBOOK_SEALS"):
+        return Path(given)
+    import platformdirs
+
+    return platformdirs.user_data_path("rollbook", appauthor=False) / "seals"
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _keep_secret(path: Path, secret: bytes) -> None:
+    new_folders = [folder for folder in path.parents if not folder.exists()]
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(path, "x", opener=_private) as file:
+        file.write(secret.hex())
+        file.flush()
+        sync(file.fileno())
+    for made in (path, *new_folders):
+        sync_folder(made.parent)
+
+
+def _waypoints_file(tip: str) -> Path:
+    return seal_folder() / f"{tip}.waypoints"
+
+
+def _keep_waypoints(tip: str, waypoints: bytes) -> None:
+    """They only save time, and are made again from the secret if they are missing or damaged."""
+    if waypoints:
+        with suppress(OSError), open(_waypoints_file(tip), "wb", opener=_private) as file:
+            file.write(waypoints)
+
+
+class SystemWorld:
+    """Dice from the operating system's randomness."""
+
+    source: Source = "random"
+
+    def now(self) -> int:
+        return time.time_ns() // 1_000_000
+
+    def salt(self) -> bytes:
+        return secrets.token_bytes(SALT_BYTES)
+
+    def face(self, sides: int) -> int:
+        return secrets.randbelow(sides) + 1
+
+    def new_chain(self, length: int) -> bytes:
+        """The secret is safely on disk, for its owner alone, before its tip is recorded."""
+        secret = secrets.token_bytes(_SECRET_BYTES)
+        (tip, waypoints), folder = seal.walk(secret, length), seal_folder()
+        try:
+            _keep_secret(folder / tip.hex(), secret)
+        except OSError as error:
+            raise Refused(
+                f"The seal's secret cannot be kept in {folder}: {error.strerror}. "
+                "Name another folder in ROLLBOOK_SEALS."
+            ) from None
+        _keep_waypoints(tip.hex(), waypoints)
+        return tip
+
+    def link(self, committed: SealCommitted, throw: int, last: str) -> bytes:
+        """The link for a throw, given the last one that was revealed."""
+        secret = waypoints = b""
+        with suppress(OSError, ValueError):
+            secret = bytes.fromhex((seal_folder() / committed.tip).read_text())
+            waypoints = _waypoints_file(committed.tip).read_bytes()
+        link = seal.link_by(waypoints, secret, committed.length, throw)
+        if seal.previous(link).hex() == last:
+            return link
+        tip, waypoints = seal.walk(secret, committed.length)
+        if tip.hex() != committed.tip:
+            raise Refused(
+                f"The secret of seal {committed.seal} is not in {seal_folder()}, or is damaged. "
+                "Play on the keeper's machine, or make a new /seal (after /abandon, if a throw "
+                "is waiting)."
+            )
+        _keep_waypoints(committed.tip, waypoints)
+        return seal.link_by(waypoints, secret, committed.length, throw)
+
+
+class SeededWorld(SystemWorld):
+    """Dice that a seed gives again. Salts and the campaign's id are still random."""
+
+    source: Source = "seeded"
+
+    def __init__(self, chance: Random) -> None:
+        self._chance = chance
+
+    def face(self, sides: int) -> int:
+        # Only random() is promised to give the same numbers in every Python.
+        return int(self._chance.random() * sides) + 1
