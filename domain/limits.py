@@ -34,6 +34,6 @@ GAME_MARKUP = 50_000
 """Characters of a game file that are not spaces or comments. A quoted text counts as one."""
 KEY_PARTS = 20
 """Parts of a dotted key in a game file. No game needs more than two."""
-UNPACKED_SHEET = 64 * MIB
-SHEET_ROWS = 50_000
-SHEET_COLUMNS = 256
+UNPACKED_SPREADSHEET = 64 * MIB
+SPREADSHEET_ROWS = 50_000
+SPREADSHEET_COLUMNS = 256

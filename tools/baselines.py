@@ -12,7 +12,7 @@ from typing import Any
 _SECTION = 2_000
 
 
-def _stock_application(path: str) -> Any:
+def _stock_aggregates(path: str) -> Any:
     from eventsourcing.application import Application
 
     class Stock(Application[Any]):
@@ -35,7 +35,7 @@ def fill_stock(path: str, book: str) -> None:
 
     from eventsourcing.domain import DomainEvent, datetime_now_with_tzinfo
 
-    application, entries = _stock_application(path), _entries(book)
+    application, entries = _stock_aggregates(path), _entries(book)
     while rows := entries.fetchmany(_SECTION):
         events = []
         for entry in (json.loads(raw) for (raw,) in rows):
@@ -47,7 +47,7 @@ def fill_stock(path: str, book: str) -> None:
 
 def stock(path: str) -> None:
     """Only read every event back, and decode it."""
-    application, start = _stock_application(path), 1
+    application, start = _stock_aggregates(path), 1
     while notifications := application.notification_log.select(start, _SECTION):
         for notification in notifications:
             application.mapper.to_domain_event(notification)

@@ -57,8 +57,8 @@ def demo() -> None:
         book, narrator = Book(store), Narrator()
         with written_whole(page) as file:
             file.writelines(exporting.transcript(store, "html", Extent()))
-        with store.reading() as snapshot:
-            for beat in story(snapshot, snapshot.read, Extent()):
+        with store.reading() as reading:
+            for beat in story(reading, reading.read, Extent()):
                 narrator.tell(beat)
         terminal.say()
         show_summary(book.stats())

@@ -115,9 +115,9 @@ def import_(
             unit, found, added = "event", restored.audit.events, restored.added
             created, known_as = not (restored.had or dry_run), ""
         else:
-            from rollbook.infrastructure.application.transcribing import import_sheet
+            from rollbook.infrastructure.application.transcribing import import_spreadsheet
 
-            sheet = import_sheet(store, file, source, dry_run=dry_run)
+            sheet = import_spreadsheet(store, file, source, dry_run=dry_run)
             unit, found, added, created = "roll", sheet.rows, sheet.added, sheet.created
             known_as = f", from the sheet '{sheet.source}' (--source names a different sheet)"
             if sheet.ignored_columns:

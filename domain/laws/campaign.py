@@ -139,7 +139,7 @@ LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.SealCommitted: _seal_committed,
     ev.NonceSupplied: _nonce_supplied,
     ev.SheetOpened: lambda state, event: require_next(
-        "sheet", event.sheet, len(state.campaign.sheets)
+        "sheet", event.sheet, len(state.campaign.spreadsheets)
     ),
     ev.WordsRedacted: _words_redacted,
 }

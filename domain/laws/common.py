@@ -6,7 +6,7 @@ from typing import Any
 from rollbook.domain.errors import Refused
 from rollbook.domain.record.events import Event
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 
 SceneLaws = dict[type[Event], Callable[[State, Scene, Any], None]]
@@ -30,7 +30,7 @@ def require_next(what: str, number: int, so_far: int) -> None:
         raise Refused(f"The next {what} is number {so_far + 1}, not {number}.")
 
 
-def standing_roll(scene: Scene, number: int) -> Roll:
+def standing_roll(scene: Scene, number: int) -> RollState:
     if number > len(scene.rolls):
         raise Refused(f"There is no roll {scene.number}.{number}. 'rollbook rolls' lists them.")
     roll = scene.rolls[number - 1]
@@ -39,7 +39,7 @@ def standing_roll(scene: Scene, number: int) -> Roll:
     return roll
 
 
-def closed_roll(scene: Scene, number: int) -> Roll:
+def closed_roll(scene: Scene, number: int) -> RollState:
     roll = standing_roll(scene, number)
     if roll.open:
         raise Refused(f"Roll {roll.id} is still open. Close it first: /accept --roll {roll.id}")

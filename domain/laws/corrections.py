@@ -13,11 +13,11 @@ from rollbook.domain.laws.common import (
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import push
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import BY_HAND, PUSHABLE, Roll
+from rollbook.domain.state.roll import BY_HAND, PUSHABLE, RollState
 from rollbook.domain.state.scene import Scene
 
 
-def _require_spend_covered(roll: Roll, mos: int | None) -> None:
+def _require_spend_covered(roll: RollState, mos: int | None) -> None:
     if roll.spent > (mos or 0):
         raise Refused(
             f"That would leave the {roll.spent} MoS spent from roll {roll.id} uncovered. "

@@ -13,7 +13,7 @@ from rollbook.domain.laws.common import (
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import push
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, Roll
+from rollbook.domain.state.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, RollState
 from rollbook.domain.state.scene import Scene
 
 
@@ -34,7 +34,7 @@ def _begun(state: State, scene: Scene, event: ev.RollBegun) -> None:
         earlier = scene.roll(scene.open_rolls[event.player])
         raise Refused(f"The same player's roll {earlier.id} is still open.")
     if row := event.row:
-        if row.sheet > len(state.campaign.sheets):
+        if row.sheet > len(state.campaign.spreadsheets):
             raise Refused(f"There is no sheet {row.sheet}.")
         require_next("row", row.ordinal, state.head.sheet_rows.get(row.sheet, 0))
 
@@ -58,12 +58,12 @@ def _test_declared(state: State, scene: Scene, event: ev.TestDeclared) -> None:
         _require_test(standing_roll(scene, event.against), "be opposed")
 
 
-def _require_test(roll: Roll, to: str) -> None:
+def _require_test(roll: RollState, to: str) -> None:
     if roll.kind != "test":
         raise Refused(f"Roll {roll.id} is {KIND_NAMES[roll.kind]}. Only an Aurora test can {to}.")
 
 
-def _require_open(roll: Roll) -> None:
+def _require_open(roll: RollState) -> None:
     if roll.open:
         return
     if roll.kind == "quick":
@@ -116,7 +116,7 @@ def _setback(state: State, scene: Scene, event: ev.SetbackRecorded) -> None:
         raise Refused(f"Roll {roll.id} bought no dice, so it owes no setback. Use narration.")
 
 
-def _test_with_no_task(scene: Scene, number: int) -> Roll:
+def _test_with_no_task(scene: Scene, number: int) -> RollState:
     roll = closed_roll(scene, number)
     _require_test(roll, "earn MoS")
     if roll.task:

@@ -9,7 +9,7 @@ from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.state.campaign import Campaign
-from rollbook.domain.state.roll import PUSHABLE, Roll
+from rollbook.domain.state.roll import PUSHABLE, RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import did_you_mean, excerpt, folded
 
@@ -74,7 +74,7 @@ def task(turn: Turn, name: str) -> int:
     )
 
 
-def by_id(turn: Turn, wanted: RollId) -> tuple[Scene, Roll]:
+def by_id(turn: Turn, wanted: RollId) -> tuple[Scene, RollState]:
     if 1 <= wanted.scene <= turn.state.head.scenes:
         scene = turn.state.scene(wanted.scene)
         if 1 <= wanted.roll <= len(scene.rolls):
@@ -83,7 +83,7 @@ def by_id(turn: Turn, wanted: RollId) -> tuple[Scene, Roll]:
 
 
 @contextmanager
-def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Roll]:
+def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[RollState]:
     """The roll that a line acts on. If it cannot take the line, the open ones are listed."""
     if turn.state.latest.throw:
         raise dice.still_owed(turn.state)
@@ -97,7 +97,7 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
         raise type(refusal)(f"{refusal}{'' if target.id else others}") from None
 
 
-def _meant(turn: Turn, target: Target, test: bool) -> Roll:
+def _meant(turn: Turn, target: Target, test: bool) -> RollState:
     scene = turn.state.latest
     whose = player(turn, target.name) if target.name else None
     if target.id:
@@ -128,7 +128,7 @@ def _meant(turn: Turn, target: Target, test: bool) -> Roll:
     return rolls[-1]
 
 
-def _open_rolls(turn: Turn, but: Roll | None = None) -> str:
+def _open_rolls(turn: Turn, but: RollState | None = None) -> str:
     listed = [
         f"{roll.id} ({turn.name_of(roll.player)})"
         for roll in turn.state.latest.still_open()

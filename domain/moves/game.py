@@ -12,7 +12,7 @@ from rollbook.domain.rules import lookup
 from rollbook.domain.text import did_you_mean, excerpt, folded
 
 
-class Table(NamedTuple):
+class GameTable(NamedTuple):
     role: ev.TableRole
     name: str
     rows: tuple[str, ...]
@@ -20,13 +20,13 @@ class Table(NamedTuple):
 
 class Game(NamedTuple):
     title: str
-    tables: tuple[Table, ...]
+    tables: tuple[GameTable, ...]
 
 
 def _in_play(turn: Turn) -> Game:
-    def table(defined: ev.TableDefined) -> Table:
+    def table(defined: ev.TableDefined) -> GameTable:
         name, *rows = (shown(turn.read, words) for words in defined.commitments())
-        return Table(defined.role, name, tuple(rows))
+        return GameTable(defined.role, name, tuple(rows))
 
     return Game(shown(turn.read, turn.campaign.game), tuple(map(table, turn.campaign.tables)))
 

@@ -14,7 +14,7 @@ from rollbook.domain.moves.turn import Faces, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import aurora, oracle
-from rollbook.domain.state.roll import PUSHABLE, Roll
+from rollbook.domain.state.roll import PUSHABLE, RollState
 from rollbook.domain.text import excerpt
 
 Parts = Sequence[tuple[str, int]]
@@ -53,7 +53,9 @@ def _step_up(turn: Turn, name: str) -> tuple[int, int]:
     return len(scene.rolls) + 1, player
 
 
-def attempt(turn: Turn, name: str, text: str, faces: Faces, row: ev.SheetRow | None = None) -> None:
+def attempt(
+    turn: Turn, name: str, text: str, faces: Faces, row: ev.SpreadsheetRow | None = None
+) -> None:
     turn.emit(ev.ActionAttempted(*_step_up(turn, name), turn.write_any(text), row))
     turn.throw(faces, excerpt(text) or "action")
 
@@ -64,7 +66,7 @@ def ask(
     likely: oracle.Answer | None,
     text: str,
     faces: Faces,
-    row: ev.SheetRow | None = None,
+    row: ev.SpreadsheetRow | None = None,
     *,
     follows: bool = False,
     is_it_done: bool = False,
@@ -83,14 +85,14 @@ def ask(
     _offer_to_end_scene(turn, turn.state.latest.roll(number))
 
 
-def _last_question(turn: Turn) -> Roll:
+def _last_question(turn: Turn) -> RollState:
     for roll in reversed(turn.state.latest.rolls):
         if roll.kind in ("oracle", "quick") and not roll.void:
             return roll
     raise Refused("This scene has no earlier question to follow. Leave out --follows.")
 
 
-def _offer_to_end_scene(turn: Turn, roll: Roll) -> None:
+def _offer_to_end_scene(turn: Turn, roll: RollState) -> None:
     if roll.is_it_done and roll.answer == "yes":
         turn.hints.append("It is done. If that ends the scene, start the next with /scene TITLE.")
 
@@ -101,7 +103,7 @@ def test(
     hand: Hand,
     text: str,
     faces: Faces,
-    row: ev.SheetRow | None = None,
+    row: ev.SpreadsheetRow | None = None,
     *,
     task: str = "",
     against: RollId | None = None,
@@ -123,13 +125,13 @@ def test(
     turn.throw(faces, f"{excerpt(text) or 'test'} ({aurora.pool_label(declared.pool.half_dice)})")
 
 
-def rely_on_total(turn: Turn, roll: Roll) -> None:
+def rely_on_total(turn: Turn, roll: RollState) -> None:
     """A Push roll's total says whether it is open. A test is open whatever it shows."""
     if roll.kind in PUSHABLE:
         turn.rely_on(roll)
 
 
-def _about(turn: Turn, verb: str, roll: Roll) -> str:
+def _about(turn: Turn, verb: str, roll: RollState) -> str:
     return f"{verb} roll {roll.id} {excerpt(shown(turn.read, roll.text))}".rstrip()
 
 

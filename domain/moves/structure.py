@@ -7,7 +7,7 @@ from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 
 
@@ -57,7 +57,7 @@ def scene_in_play(turn: Turn) -> Scene:
     return turn.state.latest
 
 
-def move_on(turn: Turn, roll: Roll) -> None:
+def move_on(turn: Turn, roll: RollState) -> None:
     """Leaving a roll as it stands is an acceptance too."""
     if roll.open:
         turn.emit(ev.ResultAccepted(roll.number, implied=True))

@@ -13,7 +13,7 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening, Reader, Words, commit
 from rollbook.domain.record.entry import CAMPAIGN, Entry, new_entry
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene, Throw
 from rollbook.domain.text import excerpt
 
@@ -142,11 +142,11 @@ class Turn:
     def new_chain(self, length: int) -> bytes:
         return self.world.new_chain(length)
 
-    def has_seen(self, dice_of: Roll | None) -> bool:
+    def has_seen(self, dice_of: RollState | None) -> bool:
         """Whether a roll's dice, or with None the Matrix's, may decide what is lawful."""
         return True
 
-    def rely_on(self, dice_of: Roll | None) -> None:
+    def rely_on(self, dice_of: RollState | None) -> None:
         if not self.has_seen(dice_of):
             what = f"roll {dice_of.id}" if dice_of else "the Matrix"
             raise Refused(
@@ -194,7 +194,7 @@ class Rehearsal(Turn):
         self.stood_in = True
         return bytes(32)
 
-    def has_seen(self, dice_of: Roll | None) -> bool:
+    def has_seen(self, dice_of: RollState | None) -> bool:
         return (dice_of and dice_of.id) not in self._unseen
 
 

@@ -128,7 +128,7 @@ def counts(roll: RollRow) -> bool:
     return not (roll.open or roll.void)
 
 
-class Records:
+class Results:
     """Gives rows their names and words. Pass it scenes in order: decisions look back."""
 
     def __init__(self, campaign: Campaign, read: Reader) -> None:

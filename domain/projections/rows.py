@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from rollbook.domain.rules import aurora
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 
 
@@ -89,7 +89,7 @@ class SceneRows(NamedTuple):
         return [(roll, by_roll.get(roll.roll, [])) for roll in self.rolls]
 
 
-def roll_row(scene: Scene, roll: Roll) -> RollRow:
+def roll_row(scene: Scene, roll: RollState) -> RollRow:
     common = (
         scene.number, roll.number, scene.session, roll.player, roll.kind, roll.text, roll.begun,
         " ".join(map(str, roll.faces)), roll.total, roll.outcome, roll.open, roll.void,

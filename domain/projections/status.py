@@ -7,7 +7,7 @@ from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules import oracle
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.story import wording
 
 
@@ -137,5 +137,5 @@ def lately(state: State, read: Reader, count: int = 4) -> list[str]:
     return [told[version] for version in sorted(told)[-count:]]
 
 
-def _text(roll: Roll, read: Reader) -> str:
+def _text(roll: RollState, read: Reader) -> str:
     return oracle.IS_IT_DONE if roll.is_it_done else shown(read, roll.text)

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from rollbook.domain.record.commitments import Opening
 
-PAGE = 2_000
+BATCH = 2_000
 
 
-class Page(Struct):
+class Batch(Struct):
     positions: Sequence[int]
     entries: Sequence[bytes]
     leaves: Sequence[bytes]

@@ -178,7 +178,7 @@ class Spoke(SceneEvent, frozen=True):
 # Rolls
 
 
-class SheetRow(Value, frozen=True):
+class SpreadsheetRow(Value, frozen=True):
     sheet: Number
     ordinal: Number
 
@@ -207,7 +207,7 @@ class RollBegun(SceneEvent, frozen=True):
     roll: Number
     player: Number
     text: Words | None = None
-    row: SheetRow | None = None
+    row: SpreadsheetRow | None = None
 
 
 class ActionAttempted(RollBegun, frozen=True):

@@ -12,7 +12,7 @@ from rollbook.domain.rules.aurora import HouseRules
 from rollbook.domain.text import folded, mentions
 
 
-class Player(Struct):
+class PlayerState(Struct):
     names: list[Words]
     """Every name that the player has gone by. The last is the current one."""
     character: Words | None = None
@@ -26,7 +26,7 @@ class Campaign(Struct):
     identity: str = ""
     title: Words | None = None
     started: int = 0
-    players: list[Player] = []
+    players: list[PlayerState] = []
     sessions: int = 0
     session: ev.SessionStarted | None = None
     """The session in progress."""
@@ -39,9 +39,9 @@ class Campaign(Struct):
     nonce: str | None = None
     nonces: list[str] = []
     """Those of every seal so far."""
-    sheets: list[Words] = []
+    spreadsheets: list[Words] = []
 
-    def player(self, number: int) -> Player:
+    def player(self, number: int) -> PlayerState:
         return self.players[number - 1]
 
     def name_of(self, number: int, read: Reader) -> str:
@@ -86,7 +86,7 @@ class Campaign(Struct):
             case ev.TaskGoalChanged():
                 self.tasks[event.task - 1] = replace(self.tasks[event.task - 1], goal=event.goal)
             case ev.PlayerJoined():
-                self.players.append(Player([event.name]))
+                self.players.append(PlayerState([event.name]))
             case ev.PlayerRenamed():
                 self.player(event.player).names.append(event.name)
             case ev.CharacterTaken():
@@ -108,4 +108,4 @@ class Campaign(Struct):
                 self.nonce = event.nonce
                 self.nonces.append(event.nonce)
             case ev.SheetOpened():
-                self.sheets.append(event.name)
+                self.spreadsheets.append(event.name)

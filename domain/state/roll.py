@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from rollbook.domain.record.commitments import Words
-from rollbook.domain.record.events import SheetRow, Source
+from rollbook.domain.record.events import Source, SpreadsheetRow
 from rollbook.domain.rules import aurora, oracle, push
 
 Kind = Literal["action", "oracle", "quick", "test"]
@@ -33,7 +33,7 @@ PUSHABLE: tuple[Kind, ...] = ("action", "oracle")
 BY_HAND: tuple[Source, ...] = ("physical", "transcribed")
 
 
-class Decision(Struct, array_like=True, gc=False):
+class DecisionState(Struct, array_like=True, gc=False):
     """A choice and what the player saw when making it. No correction changes it."""
 
     choice: Choice
@@ -43,13 +43,13 @@ class Decision(Struct, array_like=True, gc=False):
     milliseconds: int | None
 
 
-class Roll(Struct, array_like=True, gc=False):
+class RollState(Struct, array_like=True, gc=False):
     scene: int
     number: int
     player: int
     kind: Kind
     text: Words | None
-    row: SheetRow | None
+    row: SpreadsheetRow | None
     begun: int
     touched: int
     """The version of the last event in which someone chose what to do with this roll."""
@@ -58,7 +58,7 @@ class Roll(Struct, array_like=True, gc=False):
     """The dice of the first throw."""
     faces: list[int] = []
     sources: list[Source] = []
-    decisions: list[Decision] = []
+    decisions: list[DecisionState] = []
     open: bool = True
     void: bool = False
     first_faces: list[int] | None = None

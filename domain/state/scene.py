@@ -9,7 +9,7 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import Entry, scene_stream
 from rollbook.domain.rules import aurora, lookup, push
-from rollbook.domain.state.roll import Choice, Decision, Roll
+from rollbook.domain.state.roll import Choice, DecisionState, RollState
 
 LineKind = Literal[
     "narration",
@@ -57,7 +57,7 @@ class Scene(Struct):
     session: int = 0
     title: Words | None = None
     ended: bool = False
-    rolls: list[Roll] = []
+    rolls: list[RollState] = []
     lines: dict[int, Line] = {}
     open_rolls: dict[int, int] = {}
     """For each player with a roll open, its number."""
@@ -70,13 +70,13 @@ class Scene(Struct):
     def blank(cls, number: int) -> "Scene":
         return cls(number, scene_stream(number))
 
-    def roll(self, number: int) -> Roll:
+    def roll(self, number: int) -> RollState:
         return self.rolls[number - 1]
 
-    def still_open(self) -> list[Roll]:
+    def still_open(self) -> list[RollState]:
         return [self.roll(number) for number in sorted(self.open_rolls.values())]
 
-    def contest(self, roll: Roll) -> tuple[Roll | None, int] | None:
+    def contest(self, roll: RollState) -> tuple[RollState | None, int] | None:
         """For a test that opposes another: the winner, if any, and by how much."""
         if roll.against is None or roll.void or not roll.thrown:
             return None
@@ -101,9 +101,9 @@ def _ended(scene: Scene, event: ev.SceneEnded, time: int) -> None:
     scene.ended = True
 
 
-def _begin(scene: Scene, event: ev.RollBegun, time: int) -> Roll:
+def _begin(scene: Scene, event: ev.RollBegun, time: int) -> RollState:
     number = scene.last_acted_on = scene.open_rolls[event.player] = event.roll
-    roll = Roll(
+    roll = RollState(
         scene.number, number, event.player, "action", event.text, event.row,
         time, scene.version, time,
     )  # fmt: skip
@@ -132,10 +132,10 @@ def _test_declared(scene: Scene, event: ev.TestDeclared, time: int) -> None:
 
 def _decide(
     scene: Scene, number: int, choice: Choice, time: int | None, implied: bool = False
-) -> Roll:
+) -> RollState:
     roll = scene.rolls[number - 1]
     took = None if time is None or time < roll.last_die_at else time - roll.last_die_at
-    roll.decisions.append(Decision(choice, sum(roll.faces), roll.bought, implied, took))
+    roll.decisions.append(DecisionState(choice, sum(roll.faces), roll.bought, implied, took))
     if not implied:
         scene.last_acted_on, roll.touched = number, scene.version
     return roll
@@ -155,7 +155,7 @@ def _accepted(scene: Scene, event: ev.ResultAccepted, time: int) -> None:
     _close(scene, _decide(scene, event.roll, "accept", time if event.live else None, event.implied))
 
 
-def _close(scene: Scene, roll: Roll) -> None:
+def _close(scene: Scene, roll: RollState) -> None:
     if roll.open:
         roll.open = False
         del scene.open_rolls[roll.player]
@@ -222,7 +222,7 @@ def _put_toward_task(scene: Scene, event: ev.MosPutTowardTask, time: int) -> Non
     scene.roll(event.roll).task = event.task
 
 
-def _correct(scene: Scene, number: int) -> Roll:
+def _correct(scene: Scene, number: int) -> RollState:
     scene.last_acted_on = number
     return scene.roll(number)
 

@@ -6,14 +6,14 @@ from typing import Any, Generic, TypeVar, cast
 from msgspec.msgpack import Decoder, encode
 from msgspec.structs import replace
 
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Line, Scene
 
 _SMALL = 4096
 """Bytes up to which it is cheap to unpack a whole scene for each correction."""
-_scene, _roll, _line = Decoder(Scene).decode, Decoder(Roll).decode, Decoder(Line).decode
+_scene, _roll, _line = Decoder(Scene).decode, Decoder(RollState).decode, Decoder(Line).decode
 
-Piece = TypeVar("Piece", Roll, Line)
+Piece = TypeVar("Piece", RollState, Line)
 
 
 class _Pieces(Generic[Piece]):
@@ -52,7 +52,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._whole: dict[int, bytes] = {}
-        self._in_pieces: dict[int, tuple[Scene, _Pieces[Roll], _Pieces[Line]]] = {}
+        self._in_pieces: dict[int, tuple[Scene, _Pieces[RollState], _Pieces[Line]]] = {}
         self._out: Scene | None = None
 
     def get(self, number: int) -> Scene:

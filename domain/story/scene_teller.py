@@ -9,7 +9,7 @@ from rollbook.domain.record.commitments import Reader, Words, shown
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.rules import aurora, lookup, oracle, push
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Line, Scene, Throw
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat, RollView, ShownDie
@@ -56,7 +56,7 @@ class Teller:
     def _name(self, player: int) -> str:
         return self._campaign.name_of(player, self._read)
 
-    def _view(self, roll: Roll) -> RollView:
+    def _view(self, roll: RollState) -> RollView:
         return wording.view_of(roll, self._name(roll.player))
 
     def _scene_beats(self, scene: Scene, event: ev.Event) -> Iterator[Beat]:
@@ -82,7 +82,7 @@ class Teller:
             case _ if scene.throw is None:
                 yield self._line(scene, scene.lines[scene.version])
 
-    def _intent(self, scene: Scene, roll: Roll, event: ev.RollBegun) -> Beat:
+    def _intent(self, scene: Scene, roll: RollState, event: ev.RollBegun) -> Beat:
         words, terms = self._text(roll.text), []
         if isinstance(event, ev.TestDeclared):
             says, terms = "tests", self._terms(scene, event)
@@ -124,7 +124,7 @@ class Teller:
             terms.append(f"against {scene.number}.{event.against}")
         return terms
 
-    def _choice(self, scene: Scene, roll: Roll) -> Iterator[Beat]:
+    def _choice(self, scene: Scene, roll: RollState) -> Iterator[Beat]:
         made = roll.decisions[-1]
         says = {
             "push": f"pushes at {made.total}.",
@@ -138,7 +138,7 @@ class Teller:
         if not roll.open:
             yield from self._settled(scene, roll)
 
-    def _settled(self, scene: Scene, roll: Roll) -> Iterator[Beat]:
+    def _settled(self, scene: Scene, roll: RollState) -> Iterator[Beat]:
         """What a test that was closed or corrected now means for its task and its contests."""
         if roll.task:
             yield self._task_standing(roll.task, None if roll.void else roll.id)
@@ -156,7 +156,7 @@ class Teller:
         says = f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
         return Beat("consequence", says, roll=roll)
 
-    def _contest(self, scene: Scene, initiator: Roll, opponent: Roll) -> Beat:
+    def _contest(self, scene: Scene, initiator: RollState, opponent: RollState) -> Beat:
         sides, contest = f"{initiator.id} against {opponent.id}", scene.contest(opponent)
         if contest is None:
             return Beat("correction", f"{sides} no longer stands.", contest=sides)
@@ -166,7 +166,7 @@ class Teller:
             result = f"{self._name(winner.player)} wins with MoS {mos}"
         return Beat("consequence", f"{sides}: {result}.", roll=opponent.id, contest=sides)
 
-    def _landed(self, roll: Roll) -> Beat:
+    def _landed(self, roll: RollState) -> Beat:
         return Beat("throw", view=self._view(roll), roll=roll.id)
 
     def _throw_beats(self, scene: Scene, event: ev.Event, throw: Throw) -> Iterator[Beat]:

@@ -3,11 +3,11 @@
 from fractions import Fraction
 
 from rollbook.domain.rules import aurora, odds, oracle
-from rollbook.domain.state.roll import OUTCOME_NAMES, Roll
+from rollbook.domain.state.roll import OUTCOME_NAMES, RollState
 from rollbook.domain.story.beats import Chance, RollView, ShownDie
 
 
-def view_of(roll: Roll, who: str) -> RollView:
+def view_of(roll: RollState, who: str) -> RollView:
     offer, chances = _offer(roll) if roll.open and roll.thrown else ("", ())
     return RollView(
         kind=roll.kind,
@@ -27,7 +27,7 @@ def view_of(roll: Roll, who: str) -> RollView:
     )
 
 
-def verdict(roll: Roll) -> str:
+def verdict(roll: RollState) -> str:
     if not roll.thrown:
         return ""
     if roll.likely:
@@ -51,7 +51,7 @@ def setback_name(bought: int) -> str:
     return f"{setback.rung}, {setback.lasts}" if setback else ""
 
 
-def _dice(roll: Roll) -> tuple[ShownDie, ...]:
+def _dice(roll: RollState) -> tuple[ShownDie, ...]:
     spare = None
     if roll.rules and roll.thrown:
         spare = aurora.spare_dice(roll.faces, roll.half_dice, roll.rules)
@@ -69,7 +69,7 @@ def _dice(roll: Roll) -> tuple[ShownDie, ...]:
     )
 
 
-def _offer(roll: Roll) -> tuple[str, tuple[Chance, ...]]:
+def _offer(roll: RollState) -> tuple[str, tuple[Chance, ...]]:
     if roll.rules:
         margins = odds.buying(roll.faces, roll.half_dice, 1, roll.rules)
         chances = [

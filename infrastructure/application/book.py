@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 from rollbook.domain.errors import Damaged
 from rollbook.domain.moves.finding import player_in
 from rollbook.domain.moves.turn import Move
-from rollbook.domain.projections.results import Decision, Die, Player, Records, Roll
+from rollbook.domain.projections.results import Decision, Die, Player, Results, Roll
 from rollbook.domain.text import tidy
 from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record
 from rollbook.infrastructure.files.location import default_location
@@ -103,15 +103,15 @@ class Book:
 
     def _rolls(self, until: int | None) -> Generator[Roll, None, None]:
         with self._store.projected() as book:
-            yield from Records(book.campaign(until), book.read).rolls(book.rows(until, text=True))
+            yield from Results(book.campaign(until), book.read).rolls(book.rows(until, text=True))
 
     def decisions(self, *, until: int | None = None) -> list[Decision]:
         with self._store.projected() as book:
-            return list(Records(book.campaign(until), book.read).decisions(book.rows(until)))
+            return list(Results(book.campaign(until), book.read).decisions(book.rows(until)))
 
     def dice(self, *, until: int | None = None) -> list[Die]:
         with self._store.projected() as book:
-            return list(Records(book.campaign(until), book.read).dice(book.rows(until, dice=True)))
+            return list(Results(book.campaign(until), book.read).dice(book.rows(until, dice=True)))
 
     def players(self, *, until: int | None = None) -> list[Player]:
         from rollbook.domain.statistics.figures import summary

@@ -33,8 +33,8 @@ def _look_at(location: str, campaign: str | None) -> Iterator[Source]:
         if is_url(location):
             names = [campaign] if campaign else [*campaigns_at(location)] or [None]
         for name in names:
-            with closing(Store(location, name)) as store, store.reading() as snapshot:
-                held = snapshot.receipt()
+            with closing(Store(location, name)) as store, store.reading() as reading:
+                held = reading.receipt()
                 yield Source(store.name, location, True, name, held.campaign, held.size)
         return
     with opened(Path(location)) as file:
@@ -59,8 +59,8 @@ def audit_copies(copies: list[Source], progress: Progress, *, text: bool) -> tup
         auditor = Auditor(earlier, keep_roll_text=text)
         if source.is_book:
             store = Store(source.location, source.campaign_name)
-            with closing(store), store.reading() as snapshot:
-                audit = audit_book(snapshot, auditor, progress)
+            with closing(store), store.reading() as reading:
+                audit = audit_book(reading, auditor, progress)
         else:
             with opened(Path(source.location)) as file:
                 audit = Archive(file, source.name).audit(auditor, progress)

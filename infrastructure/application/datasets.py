@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from rollbook.domain.projections.results import Records
+from rollbook.domain.projections.results import Results
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
@@ -103,16 +103,16 @@ def _write_campaign(
             read, lambda player: _pseudonym(key, "p", f"{campaign.identity}/{player}")
         )
     gone = {number for number, player in enumerate(campaign.players, 1) if player.forgotten}
-    records = Records(campaign, read)
+    results = Results(campaign, read)
 
     def written() -> Iterator[SceneRows]:
         for scene in state.all_scenes():
             rolls, dice, decisions = scene_rows(scene)
             rolls = [roll for roll in rolls if roll.player not in gone]
             rows = SceneRows(rolls, [die for die in dice if die.player not in gone], decisions)
-            sinks["decisions"].add(name, seeded, records.decisions([rows]))
-            sinks["rolls"].add(name, seeded, records.rolls([rows]))
-            sinks["dice"].add(name, seeded, records.dice([rows]))
+            sinks["decisions"].add(name, seeded, results.decisions([rows]))
+            sinks["rolls"].add(name, seeded, results.rolls([rows]))
+            sinks["dice"].add(name, seeded, results.dice([rows]))
             progress("Writing", scene.number, state.head.scenes)
             yield rows
 

@@ -12,11 +12,11 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, Words, shown
 from rollbook.domain.record.entry import scene_number
 from rollbook.domain.state.campaign import Campaign
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import excerpt, folded
 from rollbook.infrastructure.formats.spreadsheets.rows import Row
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 
 _BEGINNINGS = [name for name, kind in ev.TYPES.items() if issubclass(kind, ev.RollBegun)]
 _FEWEST_TO_SUSPECT = 3
@@ -25,7 +25,7 @@ _FEWEST_TO_SUSPECT = 3
 class Held(NamedTuple):
     """A row as the book holds it."""
 
-    roll: Roll
+    roll: RollState
     first_player: int
     costs: list[Words | None]
     session_title: Words | None
@@ -38,16 +38,16 @@ class Match(NamedTuple):
     held: Sequence[Held]
 
 
-def _held(snapshot: Snapshot, sheets: int) -> list[list[Held]]:
+def _held(reading: Reading, sheets: int) -> list[list[Held]]:
     held: list[list[Held]] = [[] for _ in range(sheets)]
     scene, costs = Scene(0, ""), dict[int | None, list[Words | None]]()
     sessions: dict[int, Words | None] = {}
-    for _, entry in snapshot.entries(topics=["SessionStarted", *_BEGINNINGS]) if sheets else ():
+    for _, entry in reading.entries(topics=["SessionStarted", *_BEGINNINGS]) if sheets else ():
         if isinstance(entry.data, ev.SessionStarted):
             sessions[entry.data.session] = entry.data.title
         if isinstance(begun := entry.data, ev.RollBegun) and begun.row:
             if entry.stream != scene.id:
-                scene = snapshot.scene_at(scene_number(entry.stream) or 0, snapshot.tree.size)
+                scene = reading.scene_at(scene_number(entry.stream) or 0, reading.tree.size)
                 costs = {}
                 for line in scene.lines.values():
                     if line.kind in ("complication", "setback"):
@@ -98,12 +98,12 @@ def _require_nobody_returns(rows: Sequence[Row], sheet: Match, campaign: Campaig
             raise Refused(f"row {row.number}: This player has withdrawn. Remove their new rows.")
 
 
-def match(snapshot: Snapshot, rows: Sequence[Row], name: str, *, by_name_only: bool) -> Match:
+def match(reading: Reading, rows: Sequence[Row], name: str, *, by_name_only: bool) -> Match:
     """The sheet with this name or, failing that, one with the same rows under another name."""
-    campaign, read = snapshot.campaign(), snapshot.read
+    campaign, read = reading.campaign(), reading.read
     sheets = [
-        Match(number, shown(read, campaign.sheets[number - 1]), held)
-        for number, held in enumerate(_held(snapshot, len(campaign.sheets)), 1)
+        Match(number, shown(read, campaign.spreadsheets[number - 1]), held)
+        for number, held in enumerate(_held(reading, len(campaign.spreadsheets)), 1)
     ]
     named = [sheet for sheet in sheets if folded(sheet.name) == folded(name)]
     for sheet in named or ([] if by_name_only else sheets):

@@ -12,7 +12,7 @@ from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import entry as codec
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.commitments import Opening, Words
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.record.receipt import Receipt, parse
@@ -90,15 +90,15 @@ def rescue(store: Store, new: Store, receipts: Iterable[str] = ()) -> Rescued:
         with fresh.reading() as sound:
             audit = audit_book(sound, auditor, store.progress)
             require_passed(_but_for_receipts(audit), f"What is left of {store.name}")
-            with new.writing(create=True) as writer:
-                if writer.tree.size:
+            with new.writing(create=True) as writing:
+                if writing.tree.size:
                     raise taken
-                for page in sound.pages():
-                    writer.append(
-                        page.entries, [page.openings.get(at, []) for at in page.positions]
+                for batch in sound.batches():
+                    writing.append(
+                        batch.entries, [batch.openings.get(at, []) for at in batch.positions]
                     )
-                writer.set_head(auditor.state)
-                receipt = str(writer.receipt())
+                writing.set_head(auditor.state)
+                receipt = str(writing.receipt())
     state = auditor.state
     return Rescued(
         events=kept.size,
@@ -152,7 +152,7 @@ def _copy_beginning(remains: Remains, fresh: Store, receipts: Sequence[Receipt])
     raws: list[bytes] = []
     words: list[list[Opening]] = []
     taken = at_rest = 0
-    with fresh.writing(create=True) as writer:
+    with fresh.writing(create=True) as writing:
         for position, raw, leaf in remains.entries():
             if position > vouched and leaf_hashes([raw]) != [leaf]:
                 continue
@@ -170,12 +170,12 @@ def _copy_beginning(remains: Remains, fresh: Store, receipts: Sequence[Receipt])
                 gaps.difference_update((event.position, one) for one in event.erased)
             if not state.latest.throw or awaits_call(state):
                 at_rest = position
-                if len(raws) >= PAGE:
-                    writer.append(raws, words)
+                if len(raws) >= BATCH:
+                    writing.append(raws, words)
                     fresh.progress("Rescuing", position, size or position)
                     raws, words = [], []
-        rest = at_rest - writer.tree.size
-        writer.append(raws[:rest], words[:rest])
+        rest = at_rest - writing.tree.size
+        writing.append(raws[:rest], words[:rest])
     if at_rest:
         fresh.derive_again()
     gaps = {gap for gap in gaps if gap[0] <= at_rest}
@@ -187,11 +187,11 @@ def _honour_erasures(fresh: Store, kept: _Beginning) -> None:
     by_position = defaultdict(list)
     for position, words in sorted(kept.gaps):
         by_position[position].append(words)
-    with fresh.writing() as writer:
-        turn = Turn(writer.state(), SystemWorld(), writer.read)
+    with fresh.writing() as writing:
+        turn = Turn(writing.state(), SystemWorld(), writing.read)
         for number, player in enumerate(turn.campaign.players, 1):
             if number in kept.withdrawn and not player.forgotten:
                 turn.emit(ev.PlayerForgotten(number))
         for position, erased in by_position.items():
             turn.emit(ev.WordsRedacted(position, tuple(erased)))
-        writer.save(turn)
+        writing.save(turn)

@@ -8,7 +8,7 @@ from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.moves.finding import by_id
 from rollbook.domain.moves.structure import start_campaign
 from rollbook.domain.moves.turn import Rehearsal, Turn
-from rollbook.domain.projections.results import Records, Roll
+from rollbook.domain.projections.results import Results, Roll
 from rollbook.domain.projections.rows import roll_row
 from rollbook.domain.record import events as ev
 from rollbook.domain.state.play import Replay
@@ -18,7 +18,7 @@ from rollbook.infrastructure.formats.lines.script import Step, located
 from rollbook.infrastructure.formats.lines.values import roll_id
 from rollbook.infrastructure.formats.transcripts.text import plain
 from rollbook.infrastructure.storage.store import Store
-from rollbook.infrastructure.storage.writing import Writer
+from rollbook.infrastructure.storage.writing import Writing
 from rollbook.infrastructure.world import SystemWorld
 
 UNTITLED = "Untitled campaign"
@@ -57,10 +57,10 @@ def blank_rehearsal(title: str = UNTITLED) -> Rehearsal:
 
 def start(store: Store, title: str, steps: Sequence[Step] = ()) -> None:
     blank_rehearsal(title)
-    with store.writing(create=True) as writer:
-        if writer.tree.size:
+    with store.writing(create=True) as writing:
+        if writing.tree.size:
             raise Refused(f"{store.name} already holds a campaign, and is never overwritten.")
-        _record_in(writer, steps, False, title)
+        _record_in(writing, steps, False, title)
 
 
 def record(
@@ -74,8 +74,8 @@ def record(
     if title and not store.exists():
         _make(blank_rehearsal(title), steps)
     try:
-        with store.writing(create=bool(title)) as writer:
-            recorded = _record_in(writer, steps, live, title)
+        with store.writing(create=bool(title)) as writing:
+            recorded = _record_in(writing, steps, live, title)
     except Refused as refusal:
         refusal.lines += (_RESTORED,) if store.was_restored else ()
         raise
@@ -85,40 +85,40 @@ def record(
     return recorded
 
 
-def _record_in(writer: Writer, steps: Sequence[Step], live: bool, title: str | None) -> Recorded:
+def _record_in(writing: Writing, steps: Sequence[Step], live: bool, title: str | None) -> Recorded:
     world = SystemWorld()
-    created = writer.tree.size == 0
+    created = writing.tree.size == 0
 
     def perform(turn: Turn) -> list[Beat]:
         beats: list[Beat] = []
-        teller, before = Teller(turn.state, turn.read), writer.tree.size
+        teller, before = Teller(turn.state, turn.read), writing.tree.size
         turn.apply = lambda entry: beats.extend(teller.tell(before + len(turn.entries), entry))
-        turn.task_names.expect = writer.lexicon.expect
+        turn.task_names.expect = writing.lexicon.expect
         if created:
             start_campaign(turn, title or UNTITLED)
         _make(turn, steps)
         return beats
 
     if live:
-        turn = Turn(writer.state(), world, writer.read, live=True)
+        turn = Turn(writing.state(), world, writing.read, live=True)
     else:
-        turn = Rehearsal(writer.state(), world, writer.read)
+        turn = Rehearsal(writing.state(), world, writing.read)
     beats = perform(turn)
     if isinstance(turn, Rehearsal) and turn.stood_in:
-        writer.application.forget_cached()
-        turn = Turn(writer.state(), world, writer.read)
+        writing.aggregates.forget_cached()
+        turn = Turn(writing.state(), world, writing.read)
         beats = perform(turn)
-    writer.save(turn)
+    writing.save(turn)
     due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
     due |= bool(turn.entries) and awaits_call(turn.state)
-    rolls, receipt = _rolls_told(turn, beats), str(writer.receipt())
+    rolls, receipt = _rolls_told(turn, beats), str(writing.receipt())
     return Recorded(len(turn.entries), rolls, turn.hints, receipt, beats, due, created)
 
 
 def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
-    records = Records(turn.campaign, turn.read)
+    results = Results(turn.campaign, turn.read)
     ids = dict.fromkeys(roll_id(beat.roll) for beat in beats if beat.roll)
-    return [records.roll(roll_row(*by_id(turn, one))) for one in ids]
+    return [results.roll(roll_row(*by_id(turn, one))) for one in ids]
 
 
 def _make(turn: Turn, steps: Sequence[Step]) -> None:

@@ -6,17 +6,17 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.record.batch import Page
+from rollbook.domain.record.batch import Batch
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files.reading import opened
 from rollbook.infrastructure.formats.archive import Archive
 from rollbook.infrastructure.storage.database import fetch_rows
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.recorder import ENTRY
 from rollbook.infrastructure.storage.schema import events
 from rollbook.infrastructure.storage.store import Store
-from rollbook.infrastructure.storage.writing import Writer
+from rollbook.infrastructure.storage.writing import Writing
 
 
 class Restored(NamedTuple):
@@ -46,44 +46,47 @@ def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False
         audit = audited.audit(auditor, store.progress)
     require_passed(audit, str(path))
     if store.exists():
-        with store.reading() as book:
-            book.require_sound_storage()
+        with store.reading() as reading:
+            reading.require_sound_storage()
     elif dry_run:
         return Restored(audit, 0)
-    with store.reading() if dry_run else store.writing(create=True) as book, opened(path) as file:
-        had = book.tree.size
-        unpurged = book.unpurged()
-        if had and book.receipt().campaign != audit.campaign:
+    with (
+        store.reading() if dry_run else store.writing(create=True) as reading,
+        opened(path) as file,
+    ):
+        had = reading.tree.size
+        unpurged = reading.unpurged()
+        if had and reading.receipt().campaign != audit.campaign:
             raise Refused(
                 f"{store.name} holds another campaign, so the two part at position 1. "
                 "Import into a new book with --book."
             )
         archive = Archive(file, str(path))
-        for page in archive.pages():
-            shared = sum(position <= had for position in page.positions)
-            _require_same(book, page, shared)
-            if isinstance(book, Writer):
-                words = [page.openings.get(position, []) for position in page.positions[shared:]]
-                book.append(page.entries[shared:], words)
-            store.progress("Importing", max(page.positions, default=audit.events), audit.events)
+        for batch in archive.batches():
+            shared = sum(position <= had for position in batch.positions)
+            _require_same(reading, batch, shared)
+            if isinstance(reading, Writing):
+                words = [batch.openings.get(position, []) for position in batch.positions[shared:]]
+                reading.append(batch.entries[shared:], words)
+            store.progress("Importing", max(batch.positions, default=audit.events), audit.events)
         if archive.fingerprint.digest() != audited.fingerprint.digest():
             raise Refused(f"{path} changed while it was being read. Nothing was imported.")
-        if isinstance(book, Writer) and audit.events > had:
-            if book.tree != auditor.tree:
+        if isinstance(reading, Writing) and audit.events > had:
+            if reading.tree != auditor.tree:
                 raise store.database.damaged("its Merkle tree does not match its entries")
-            book.set_head(auditor.state)
-        return Restored(audit, had, erased=book.unpurged() != unpurged)
+            reading.set_head(auditor.state)
+        return Restored(audit, had, erased=reading.unpurged() != unpurged)
 
 
-def _require_same(book: Snapshot, page: Page, shared: int) -> None:
+def _require_same(reading: Reading, batch: Batch, shared: int) -> None:
     if not shared:
         return
-    here = events.c.position.between(page.positions[0], page.positions[shared - 1])
-    ours = dict(fetch_rows(book.connection, select(events.c.position, ENTRY).where(here)))
-    for position, theirs in zip(page.positions[:shared], page.entries, strict=False):
+    here = events.c.position.between(batch.positions[0], batch.positions[shared - 1])
+    ours = dict(fetch_rows(reading.connection, select(events.c.position, ENTRY).where(here)))
+    for position, theirs in zip(batch.positions[:shared], batch.entries, strict=False):
         if ours.get(position) != theirs:
             raise Refused(
-                f"The archive and {book.database.name} part at position {position}: they share a "
-                "start and then differ, which is a fork. Nothing was imported. Check each against "
-                "the group's receipts, and import the right one into a new book."
+                f"The archive and {reading.database.name} part at position {position}: they share "
+                "a start and then differ, which is a fork. Nothing was imported. Check each "
+                "against the group's receipts, and import the right one into a new book."
             )

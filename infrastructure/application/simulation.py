@@ -10,10 +10,10 @@ from rollbook.domain.moves import corrections, game, rolls, structure
 from rollbook.domain.moves.finding import RollId, Target
 from rollbook.domain.moves.rolls import Hand
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.rules import aurora, lookup, push
 from rollbook.domain.rules.oracle import Answer
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.statistics.weak_hit import log_odds_of_pushing
 from rollbook.domain.text import excerpt, tidy
 from rollbook.infrastructure.application.recording import blank_rehearsal
@@ -83,7 +83,7 @@ def parse_policy(text: str) -> Policy:
     return Policy(name.strip())._replace(**given)  # type: ignore[arg-type]
 
 
-class Table:
+class Group:
     """A group at play. Choices and dice both come from the one seed."""
 
     def __init__(self, players: Sequence[Policy], seed: int) -> None:
@@ -145,13 +145,13 @@ class Table:
         if not roll.spent and self._happens(0.01):
             corrections.void(turn, roll_id, "a cocked die")
 
-    def _settle_push(self, turn: Turn, player: Policy, roll: Roll) -> None:
+    def _settle_push(self, turn: Turn, player: Policy, roll: RollState) -> None:
         while roll.open and self._happens(player.chance_of_pushing(roll.total)):
             rolls.push(turn, Target(), None)
         if push.takes_complication(roll.outcome) and self._happens(0.4):
             rolls.complicate(turn, Target(), self._pick(("", *_COSTS)), None)
 
-    def _settle_test(self, turn: Turn, player: Policy, roll: Roll) -> None:
+    def _settle_test(self, turn: Turn, player: Policy, roll: RollState) -> None:
         while roll.outcome == "failure" and roll.bought < player.buy:
             rolls.buy(turn, Target(), None)
         if roll.bought and self._happens(0.7):
@@ -162,25 +162,25 @@ class Table:
 
 def simulate(store: Store, events: int, seed: int, players: Sequence[Policy]) -> int:
     """Fill a book that holds no play with at least `events` events, all or none."""
-    table = Table(players, seed)
-    table.sit_down(blank_rehearsal())
-    with store.writing(create=True) as writer:
-        if writer.tree.size > 1:
+    group = Group(players, seed)
+    group.sit_down(blank_rehearsal())
+    with store.writing(create=True) as writing:
+        if writing.tree.size > 1:
             raise Refused(
                 f"{store.name} already holds play, and simulated dice never mix with it. "
                 "Name a new book with --book."
             )
-        turn = Turn(writer.state(), table.world, writer.read)
-        if not writer.tree.size:
+        turn = Turn(writing.state(), group.world, writing.read)
+        if not writing.tree.size:
             structure.start_campaign(turn, f"Simulation, seed {seed}")
-        table.sit_down(turn)
-        table.play_scene(turn)
-        while writer.tree.size + len(turn.entries) < events:
-            if len(turn.entries) >= PAGE:
-                writer.save(turn)
-                store.progress("Simulating", writer.tree.size, events)
-                turn = Turn(writer.state(), table.world, writer.read)
-            table.play_scene(turn)
+        group.sit_down(turn)
+        group.play_scene(turn)
+        while writing.tree.size + len(turn.entries) < events:
+            if len(turn.entries) >= BATCH:
+                writing.save(turn)
+                store.progress("Simulating", writing.tree.size, events)
+                turn = Turn(writing.state(), group.world, writing.read)
+            group.play_scene(turn)
         structure.end_session(turn)
-        writer.save(turn)
-        return writer.tree.size
+        writing.save(turn)
+        return writing.tree.size

@@ -9,27 +9,27 @@ from rollbook.domain.state.play import Replay
 from rollbook.domain.story.beats import Beat, Depth, Extent, with_hindsight
 from rollbook.domain.story.scene_teller import Teller
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 
 
-def reader_for(snapshot: Snapshot, *, pseudonyms: bool) -> Reader:
+def reader_for(reading: Reading, *, pseudonyms: bool) -> Reader:
     if not pseudonyms:
-        return snapshot.read
-    return snapshot.campaign().under_pseudonyms(snapshot.read, "Player {}".format)
+        return reading.read
+    return reading.campaign().under_pseudonyms(reading.read, "Player {}".format)
 
 
 def story(
-    snapshot: Snapshot, read: Reader, extent: Extent, until: int | None = None
+    reading: Reading, read: Reader, extent: Extent, until: int | None = None
 ) -> Iterator[Beat]:
     """The record told again in order, under its latest title."""
-    snapshot.require_played(extent.session, extent.scenes, until)
-    title = shown(read, snapshot.campaign(until).title)
+    reading.require_played(extent.session, extent.scenes, until)
+    title = shown(read, reading.campaign(until).title)
     teller, select = Teller(Replay(), read), extent.selector()
-    for position, entry in snapshot.entries(until):
+    for position, entry in reading.entries(until):
         for beat in teller.tell(position, entry):
             yield from select(replace(beat, words=title) if beat.kind == "campaign" else beat)
 
 
-def transcript_of(snapshot: Snapshot, read: Reader, extent: Extent, depth: Depth) -> Transcript:
-    beats = with_hindsight(list(story(snapshot, read, extent)), depth)
-    return Transcript(beats, depth, snapshot.receipt())
+def transcript_of(reading: Reading, read: Reader, extent: Extent, depth: Depth) -> Transcript:
+    beats = with_hindsight(list(story(reading, read, extent)), depth)
+    return Transcript(beats, depth, reading.receipt())

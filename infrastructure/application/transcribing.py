@@ -22,7 +22,7 @@ from rollbook.infrastructure.formats.lines.script import located
 from rollbook.infrastructure.formats.spreadsheets.grid import Grid, read_grid
 from rollbook.infrastructure.formats.spreadsheets.rows import Row, read_row
 from rollbook.infrastructure.storage.store import Store
-from rollbook.infrastructure.storage.writing import Writer
+from rollbook.infrastructure.storage.writing import Writing
 from rollbook.infrastructure.world import SystemWorld
 
 _MOST_LISTED = 1_000
@@ -69,7 +69,7 @@ def checked_rows(grid: Grid, name: str) -> list[Row]:
     return rows
 
 
-def import_sheet(store: Store, path: Path, source: str | None, *, dry_run: bool) -> Imported:
+def import_spreadsheet(store: Store, path: Path, source: str | None, *, dry_run: bool) -> Imported:
     with opened(path) as file:
         grid = read_grid(read_limited(file, str(path)), str(path))
     rows = checked_rows(grid, str(path))
@@ -78,19 +78,19 @@ def import_sheet(store: Store, path: Path, source: str | None, *, dry_run: bool)
         _play_new_rows(blank_rehearsal(), rows, Match(None, name, ()))
         if dry_run:
             return Imported(name, len(rows), len(rows), grid.ignored_columns, created=False)
-    with store.reading() if dry_run else store.writing(create=True) as book:
-        created = book.tree.size == 0
-        turn = Turn(book.state(), SystemWorld(), book.read)
-        known = match(book, rows, name, by_name_only=source is not None)
+    with store.reading() if dry_run else store.writing(create=True) as reading:
+        created = reading.tree.size == 0
+        turn = Turn(reading.state(), SystemWorld(), reading.read)
+        known = match(reading, rows, name, by_name_only=source is not None)
         try:
             if created:
                 structure.start_campaign(turn, UNTITLED)
             _play_new_rows(turn, rows, known)
         finally:
             if dry_run:
-                book.application.forget_cached()
-        if isinstance(book, Writer):
-            book.save(turn)
+                reading.aggregates.forget_cached()
+        if isinstance(reading, Writing):
+            reading.save(turn)
     added = max(len(rows) - len(known.held), 0)
     return Imported(known.name, len(rows), added, grid.ignored_columns, created)
 
@@ -100,14 +100,14 @@ def _play_new_rows(turn: Turn, rows: Sequence[Row], known: Match) -> None:
     if done >= len(rows):
         return
     if sheet is None:
-        sheet = len(turn.campaign.sheets) + 1
+        sheet = len(turn.campaign.spreadsheets) + 1
         turn.emit(ev.SheetOpened(sheet, turn.write(known.name, limits.NAME)))
     latest = turn.state.latest
     carry_on = bool(done) and known.held[-1].roll.scene == latest.number and not latest.ended
     for index in range(done, len(rows)):
         with located(f"row {rows[index].number}"):
             _open_scene(turn, rows[index], rows[index - 1] if index else None, carry_on=carry_on)
-            _play(turn, rows[index], ev.SheetRow(sheet, index + 1))
+            _play(turn, rows[index], ev.SpreadsheetRow(sheet, index + 1))
         carry_on = True
 
 
@@ -139,7 +139,7 @@ def _player(turn: Turn, name: str) -> str:
     return name
 
 
-def _play(turn: Turn, row: Row, place: ev.SheetRow | None) -> None:
+def _play(turn: Turn, row: Row, place: ev.SpreadsheetRow | None) -> None:
     turn.by_hand = "transcribed"
     player = _player(turn, row.player)
     thrown = len(aurora.dice_for(row.hand.pool().half_dice)) if row.hand else 1

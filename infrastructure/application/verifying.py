@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 
 from rollbook.domain.errors import Damaged
 from rollbook.domain.projections.rows import scene_rows
-from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.batch import BATCH
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit, Cause
 from rollbook.infrastructure.progress import Progress
 from rollbook.infrastructure.storage import soundness
 from rollbook.infrastructure.storage.projections import player_rows
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import NONSENSE
 
 _REMEDY = "'rollbook rebuild' derives it again."
@@ -19,77 +19,77 @@ _RESCUE = "'rollbook rescue NEW_BOOK' saves all that is sound."
 _MENDING = f"If 'rollbook rebuild' cannot mend it, {_RESCUE}"
 
 
-def audit_book(snapshot: Snapshot, auditor: Auditor, progress: Progress) -> Audit:
+def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
     @contextmanager
     def readable(cause: Cause, message: str) -> Iterator[None]:
         try:
-            with snapshot.database.attempt(snapshot.connection):
+            with reading.database.attempt(reading.connection):
                 yield
         except (Damaged, *NONSENSE):
             auditor.findings.add(None, None, cause, message)
 
     def feed(after: int | None, until: int | None) -> None:
         """A batch that cannot be read is read again an entry at a time, to find the place."""
-        for size in (PAGE, 1):
-            with suppress(Damaged), snapshot.database.attempt(snapshot.connection):
-                for page in snapshot.pages(auditor.tree.size or after, until, size):
-                    auditor.feed(page)
-                    progress("Auditing", auditor.tree.size, snapshot.tree.size)
+        for size in (BATCH, 1):
+            with suppress(Damaged), reading.database.attempt(reading.connection):
+                for batch in reading.batches(auditor.tree.size or after, until, size):
+                    auditor.feed(batch)
+                    progress("Auditing", auditor.tree.size, reading.tree.size)
                 return
         raise Damaged("The log cannot be read.")
 
     tracked = 0
     unreadable_tables = f"The projection tables cannot be read. {_REMEDY}"
     with readable("projection_differs", unreadable_tables):
-        tracked = snapshot.tables.position()
+        tracked = reading.projections.position()
     try:
         if tracked:
             feed(None, tracked)
             with readable("projection_differs", unreadable_tables):
-                _check_tables(snapshot, auditor, tracked)
+                _check_tables(reading, auditor, tracked)
         feed(tracked or None, None)
     except Damaged:
         message = f"This entry or its words cannot be read, so the audit stops here. {_RESCUE}"
         auditor.findings.add(auditor.tree.size + 1, None, "storage_damaged", message)
         return auditor.give_up()
-    if not tracked and "rolls" in snapshot.table_names:
+    if not tracked and "rolls" in reading.table_names:
         auditor.caveats.append(
             "That the projection tables agree with the log: they are out of use, and the next "
             "report will replace them."
         )
     with readable("projection_differs", f"The head state cannot be read. {_REMEDY}"):
-        if auditor.lawful and not _head_agrees(snapshot, auditor):
+        if auditor.lawful and not _head_agrees(reading, auditor):
             message = f"The head state disagrees with the log. {_REMEDY}"
             auditor.findings.add(None, None, "projection_differs", message)
     with readable("storage_damaged", f"The book's indexes or pages cannot be read. {_MENDING}"):
-        for fault in snapshot.storage_faults(projections=not auditor.findings.total):
+        for fault in reading.storage_faults(projections=not auditor.findings.total):
             message = f"The book's storage is damaged: {fault}. {_MENDING}"
             auditor.findings.add(None, None, "storage_damaged", message)
-        if snapshot.unpurged():
+        if reading.unpurged():
             auditor.caveats.append(
                 "That redacted words are gone from the book's free space: run 'rollbook purge'."
             )
-    same_root = snapshot.tree.root() == auditor.tree.root()
-    if same_root and snapshot.tree.peaks != auditor.tree.peaks:
+    same_root = reading.tree.root() == auditor.tree.root()
+    if same_root and reading.tree.peaks != auditor.tree.peaks:
         auditor.findings.add(None, None, "root_differs", f"The stored tree is wrong. {_REMEDY}")
-    return auditor.finish(snapshot.tree.size, snapshot.tree.root())
+    return auditor.finish(reading.tree.size, reading.tree.root())
 
 
-def _head_agrees(snapshot: Snapshot, auditor: Auditor) -> bool:
-    checksums = snapshot.checksums
-    return snapshot.head() == auditor.state.head and (
+def _head_agrees(reading: Reading, auditor: Auditor) -> bool:
+    checksums = reading.checksums
+    return reading.head() == auditor.state.head and (
         checksums is None or checksums.state == soundness.of_state(auditor.state)
     )
 
 
-def _check_tables(snapshot: Snapshot, auditor: Auditor, tracked: int) -> None:
+def _check_tables(reading: Reading, auditor: Auditor, tracked: int) -> None:
     """Compare the tables with the state at the position that they say they have reached."""
 
     def differs(scene: int | None, what: str) -> None:
         message = f"The projection of {what} disagrees with the log. {_REMEDY}"
         auditor.findings.add(None, scene, "projection_differs", message)
 
-    state, tables = auditor.state, snapshot.tables
+    state, tables = auditor.state, reading.projections
     if not auditor.lawful:
         return
     if tracked != auditor.tree.size:

@@ -1,1 +1,1 @@
-"""The audit: small checks over a stream of pages, each giving located findings."""
+"""The audit: small checks over a stream of batches, each giving located findings."""

@@ -1,4 +1,4 @@
-"""Replays a record a page at a time, with the same laws that recorded it."""
+"""Replays a record a batch at a time, with the same laws that recorded it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from rollbook.domain import laws
 from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.batch import Page
+from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.record.merkle import Tree, leaf_hashes
@@ -47,14 +47,14 @@ class Auditor:
         self._dice: dict[str, int] = defaultdict(int)
         self._unsealed = 0
 
-    def feed(self, page: Page) -> None:
-        leaves = leaf_hashes(page.entries)
-        entries = check_form(page, leaves, self._position, self.findings)
+    def feed(self, batch: Batch) -> None:
+        leaves = leaf_hashes(batch.entries)
+        entries = check_form(batch, leaves, self._position, self.findings)
         self._grow_tree(leaves)
-        self._replay(page, entries)
-        for position in page.openings.keys() - page.positions:
+        self._replay(batch, entries)
+        for position in batch.openings.keys() - batch.positions:
             self._words.stray(position)
-        self._position = page.positions[-1] if page.positions else self._position
+        self._position = batch.positions[-1] if batch.positions else self._position
 
     def _grow_tree(self, leaves: list[bytes]) -> None:
         start = self.tree.size
@@ -64,9 +64,9 @@ class Auditor:
                 self._roots[receipt.size] = self.tree.root().hex()
         self.tree.extend(leaves[self.tree.size - start :])
 
-    def _replay(self, page: Page, entries: Sequence[Entry | None]) -> None:
-        state, openings_at, dice_by_source = self.state, page.openings, self._dice
-        for position, entry in zip(page.positions, entries, strict=True):
+    def _replay(self, batch: Batch, entries: Sequence[Entry | None]) -> None:
+        state, openings_at, dice_by_source = self.state, batch.openings, self._dice
+        for position, entry in zip(batch.positions, entries, strict=True):
             if entry is None:
                 self.lawful = False
                 continue

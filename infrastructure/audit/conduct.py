@@ -8,7 +8,7 @@ from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import Roll
+from rollbook.domain.state.roll import RollState
 from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord
 
 NOTED = frozenset(
@@ -70,7 +70,7 @@ class Conduct:
             case ev.DiceModeSet() if event.mode != state.campaign.dice_mode:
                 self.mode_changes.append(ModeChange(position, event.mode))
 
-    def _thrower(self, roll: Roll | None) -> PlayerRecord:
+    def _thrower(self, roll: RollState | None) -> PlayerRecord:
         return self.by_player[self._throwers.get(roll.id, roll.player) if roll else None]
 
     def _corrected(self, state: State, entry: Entry) -> None:

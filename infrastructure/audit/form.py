@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from rollbook.domain.errors import Malformed, Unknown
 from rollbook.domain.record import entry as codec
-from rollbook.domain.record.batch import Page
+from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.entry import Entry
 from rollbook.infrastructure.audit.report import Cause, Findings
 
@@ -17,31 +17,31 @@ def scene_of(entry: Entry | None) -> int | None:
 
 
 def check_form(
-    page: Page, leaves: list[bytes], after: int, findings: Findings
+    batch: Batch, leaves: list[bytes], after: int, findings: Findings
 ) -> Sequence[Entry | None]:
-    """Give the page's entries, with None for any that cannot be read."""
+    """Give the batch's entries, with None for any that cannot be read."""
     try:
-        entries = codec.decode_all(page.entries)
+        entries = codec.decode_all(batch.entries)
     except (Malformed, Unknown):
-        return _one_by_one(page, leaves, after, findings)
+        return _one_by_one(batch, leaves, after, findings)
     sound = (
-        list(map(codec.encode, entries)) == list(page.entries)
-        and leaves == list(page.leaves)
-        and list(page.positions) == list(range(after + 1, after + 1 + len(entries)))
+        list(map(codec.encode, entries)) == list(batch.entries)
+        and leaves == list(batch.leaves)
+        and list(batch.positions) == list(range(after + 1, after + 1 + len(entries)))
         and all(
             filed == tuple(map(label, entries))
-            for filed, label in zip(page.labels, _LABELS, strict=False)
+            for filed, label in zip(batch.labels, _LABELS, strict=False)
         )
-        and not page.irregular
+        and not batch.irregular
     )
-    return entries if sound else _one_by_one(page, leaves, after, findings)
+    return entries if sound else _one_by_one(batch, leaves, after, findings)
 
 
 def _one_by_one(
-    page: Page, leaves: list[bytes], after: int, findings: Findings
+    batch: Batch, leaves: list[bytes], after: int, findings: Findings
 ) -> list[Entry | None]:
     entries = []
-    for place, (position, raw) in enumerate(zip(page.positions, page.entries, strict=True)):
+    for place, (position, raw) in enumerate(zip(batch.positions, batch.entries, strict=True)):
         faults: list[tuple[Cause, str]] = []
         try:
             entry = codec.decode(raw)
@@ -50,17 +50,17 @@ def _one_by_one(
             faults.append(("malformed", str(damage)))
         except Unknown as unknown:
             # In a book, whose entries are filed, one that fails its hash is damaged and not newer.
-            if leaves[place] == page.leaves[place] or not page.labels:
+            if leaves[place] == batch.leaves[place] or not batch.labels:
                 raise Unknown(f"position {position}: {unknown}") from None
             entry = None
         if position != after + 1:
             moved = f"Position {after + 1} should come here: entries are missing or out of order."
             faults.append(("out_of_sequence", moved))
-        if leaves[place] != page.leaves[place]:
+        if leaves[place] != batch.leaves[place]:
             faults.append(("entry_altered", "The entry does not match its hash: it was changed."))
-        if entry and (codec.encode(entry) != raw or position in page.irregular):
+        if entry and (codec.encode(entry) != raw or position in batch.irregular):
             faults.append(("not_canonical", "The entry is not in canonical form."))
-        filing = zip(page.labels, _LABELS, strict=False)
+        filing = zip(batch.labels, _LABELS, strict=False)
         if entry and any(filed[place] != label(entry) for filed, label in filing):
             faults.append(("entry_altered", "It is filed under another stream, version or type."))
         for cause, message in faults:

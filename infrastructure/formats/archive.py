@@ -13,7 +13,7 @@ from msgspec import Meta, Raw, Struct
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.record import entry as codec
-from rollbook.domain.record.batch import PAGE, Page
+from rollbook.domain.record.batch import BATCH, Batch
 from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.events import CampaignId, Hash
 from rollbook.domain.record.receipt import Receipt
@@ -23,7 +23,7 @@ from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
 from rollbook.infrastructure.progress import Progress, silent
 
-_PAGE_BYTES = 4 * limits.MIB
+_BATCH_BYTES = 4 * limits.MIB
 _DEEPEST = 16
 Part = TypeVar("Part")
 
@@ -34,7 +34,7 @@ class Header(Struct, forbid_unknown_fields=True):
     rollbook: Literal["archive"]
 
 
-class Line(Struct, forbid_unknown_fields=True, gc=False):
+class EntryLine(Struct, forbid_unknown_fields=True, gc=False):
     entry: Raw
     leaf: Hash
     position: Annotated[int, Meta(ge=0, le=2**53 - 1)]
@@ -46,16 +46,20 @@ class Closing(Struct, forbid_unknown_fields=True):
     size: Annotated[int, Meta(ge=0, le=2**53 - 1)]
 
 
-_decode_line = msgspec.json.Decoder(Line).decode
+_decode_line = msgspec.json.Decoder(EntryLine).decode
 
 
-def archive_lines(receipt: Receipt, pages: Iterable[Page]) -> Iterator[bytes]:
+def archive_lines(receipt: Receipt, batches: Iterable[Batch]) -> Iterator[bytes]:
     yield codec.encode(Header(receipt.campaign, codec.FORMAT, "archive")) + b"\n"
-    for page in pages:
+    for batch in batches:
         yield b"".join(
-            codec.encode(Line(Raw(raw), leaf.hex(), position, page.openings.get(position, [])))
+            codec.encode(
+                EntryLine(Raw(raw), leaf.hex(), position, batch.openings.get(position, []))
+            )
             + b"\n"
-            for position, raw, leaf in zip(page.positions, page.entries, page.leaves, strict=True)
+            for position, raw, leaf in zip(
+                batch.positions, batch.entries, batch.leaves, strict=True
+            )
         )
     yield codec.encode(Closing(receipt.root, receipt.size)) + b"\n"
 
@@ -134,7 +138,7 @@ class Archive:
             raise self._refusal(
                 f"This is not part of an archive: {excerpt(str(error), 120)}."
             ) from None
-        if kind is not Line and codec.encode(part) != line:
+        if kind is not EntryLine and codec.encode(part) != line:
             raise self._refusal("The line is not in canonical form. Get an unedited copy.")
         return part
 
@@ -157,8 +161,8 @@ class Archive:
         if level:
             raise self._refusal("The JSON is nested too deeply.")
 
-    def pages(self) -> Iterator[Page]:
-        lines: list[Line] = []
+    def batches(self) -> Iterator[Batch]:
+        lines: list[EntryLine] = []
         irregular: list[int] = []
         weight = 0
         while (raw := self._next_line()) is not None:
@@ -166,14 +170,14 @@ class Archive:
             if line is None:
                 if b'"root"' in raw[:40] and b'"entry"' not in raw:
                     self._read_closing(raw)
-                    yield _page(lines, irregular)
+                    yield _batch(lines, irregular)
                     return
-                line = self._exactly(raw, Line)
+                line = self._exactly(raw, EntryLine)
                 irregular.append(line.position)
             lines.append(line)
             weight += len(raw)
-            if len(lines) == PAGE or weight > _PAGE_BYTES:
-                yield _page(lines, irregular)
+            if len(lines) == BATCH or weight > _BATCH_BYTES:
+                yield _batch(lines, irregular)
                 lines, irregular, weight = [], [], 0
         raise self._cut_off()
 
@@ -184,8 +188,8 @@ class Archive:
                 raise self._refusal("There is more after the closing line.")
 
     def audit(self, auditor: Auditor, progress: Progress = silent) -> Audit:
-        for page in self.pages():
-            auditor.feed(page)
+        for batch in self.batches():
+            auditor.feed(batch)
             progress("Auditing", auditor.tree.size, self.closing.size if self.closing else 0)
         assert self.closing
         identity = auditor.state.campaign.identity
@@ -197,7 +201,7 @@ class Archive:
         return auditor.finish(self.closing.size, bytes.fromhex(self.closing.root))
 
 
-def _canonical_line(raw: bytes) -> Line | None:
+def _canonical_line(raw: bytes) -> EntryLine | None:
     """What encodes back to the same bytes can hide no duplicate key or deep nesting."""
     try:
         line = _decode_line(raw)
@@ -208,8 +212,8 @@ def _canonical_line(raw: bytes) -> Line | None:
     return line if same else None
 
 
-def _page(lines: list[Line], irregular: list[int]) -> Page:
-    return Page(
+def _batch(lines: list[EntryLine], irregular: list[int]) -> Batch:
+    return Batch(
         positions=[line.position for line in lines],
         entries=[bytes(line.entry) for line in lines],
         leaves=[bytes.fromhex(line.leaf) for line in lines],

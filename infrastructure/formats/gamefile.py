@@ -9,7 +9,7 @@ from pathlib import Path
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.campaign import require_row_count
-from rollbook.domain.moves.game import Game, Table
+from rollbook.domain.moves.game import Game, GameTable
 from rollbook.domain.record.events import TableRole
 from rollbook.domain.text import did_you_mean, excerpt, folded, tidy
 from rollbook.infrastructure.files.reading import read_text
@@ -119,7 +119,7 @@ def _game(document: dict[str, object]) -> Game:
     for role in _ROLES:
         if role in values:
             with _key(role):
-                tables.append(Table(role, role.capitalize(), _rows(values[role], role)))
+                tables.append(GameTable(role, role.capitalize(), _rows(values[role], role)))
     others = values.get("tables", {})
     if not isinstance(others, dict):
         raise Refused("key 'tables': Write a [tables] section with a list under each name.")
@@ -128,7 +128,7 @@ def _game(document: dict[str, object]) -> Game:
         with _key(f"tables.{name}"):
             if folded(name) in _KEYS:
                 raise Refused("It belongs above the [tables] section.")
-            tables.append(Table("other", _text(name, limits.NAME), _rows(rows, "other")))
+            tables.append(GameTable("other", _text(name, limits.NAME), _rows(rows, "other")))
     return Game(title, tuple(tables))
 
 

@@ -35,7 +35,7 @@ class EntryMapper(Mapper[str]):
         return decode(stored_event.state)
 
 
-class Rollbook(Application[str]):
+class Aggregates(Application[str]):
     """Serves one transaction at a time, and keeps its cache from each to the next."""
 
     log_section_size = 5_000

@@ -128,16 +128,16 @@ class Database(ABC):
         if not tables and create:
             self._create(connection)
             connection.execute(
-                schema.book.insert().values(schema_version=schema.VERSION, size=0, peaks=b"")
+                schema.summary.insert().values(schema_version=schema.VERSION, size=0, peaks=b"")
             )
             return
         if not tables:
             raise self.missing()
-        if schema.book.name not in tables:
+        if schema.summary.name not in tables:
             if tables >= {schema.events.name, schema.words.name, schema.head.name}:
-                raise self.damaged(f"its table '{schema.book.name}' is gone")
+                raise self.damaged(f"its table '{schema.summary.name}' is gone")
             raise self.foreign()
-        versions = connection.scalars(select(schema.book.c.schema_version)).all()
+        versions = connection.scalars(select(schema.summary.c.schema_version)).all()
         if len(versions) == 1 and isinstance(versions[0], int) and versions[0] > schema.VERSION:
             raise BookError(
                 f"{self.name} was written by a newer Rollbook (schema {versions[0]}; this release "

@@ -219,5 +219,5 @@ def _wait_up_to(connection: Connection, seconds: float) -> None:
 
 def _campaigns(connection: Connection) -> list[str]:
     query = text("SELECT schemaname FROM pg_tables WHERE tablename = :table ORDER BY 1")
-    names = connection.scalars(query, {"table": schema.book.name})
+    names = connection.scalars(query, {"table": schema.summary.name})
     return [name.removeprefix(_PREFIX) for name in names if name.startswith(_PREFIX)]

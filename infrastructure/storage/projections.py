@@ -58,7 +58,7 @@ def player_rows(campaign: Campaign) -> list[PlayerRow]:
     return [PlayerRow(n, player.names[-1]) for n, player in enumerate(campaign.players, 1)]
 
 
-class Tables:
+class Projections:
     def __init__(self, database: Database, connection: Connection) -> None:
         self._connection = connection
         self._exist = cache(lambda: database.table_names(connection) >= set(_METADATA.tables))

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from rollbook.domain.errors import Damaged, Refused
 from rollbook.domain.projections.rows import SceneRows, scene_rows
-from rollbook.domain.record.batch import PAGE, Page
+from rollbook.domain.record.batch import BATCH, Batch
 from rollbook.domain.record.commitments import Opening, Words
 from rollbook.domain.record.entry import CAMPAIGN, Entry, decode, scene_number
 from rollbook.domain.record.merkle import Tree
@@ -21,14 +21,14 @@ from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
 from rollbook.domain.state.scene import Scene
 from rollbook.infrastructure.storage import schema, soundness
-from rollbook.infrastructure.storage.aggregates import Rollbook
+from rollbook.infrastructure.storage.aggregates import Aggregates
 from rollbook.infrastructure.storage.database import Database, fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
 from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree, unaltered
 from rollbook.infrastructure.storage.schema import events, words
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.storage.projections import Tables
+    from rollbook.infrastructure.storage.projections import Projections
 
 
 def _all(kind: type, values: Sequence[object]) -> bool:
@@ -36,32 +36,32 @@ def _all(kind: type, values: Sequence[object]) -> bool:
 
 
 class _StoredScenes:
-    def __init__(self, application: Rollbook) -> None:
-        self._application = application
+    def __init__(self, aggregates: Aggregates) -> None:
+        self._aggregates = aggregates
         self._at_hand: dict[int, Scene] = {}
 
     def get(self, number: int) -> Scene:
         if number not in self._at_hand:
-            self.put(self._application.load(Scene.blank(number)))
+            self.put(self._aggregates.load(Scene.blank(number)))
         return self._at_hand[number]
 
     def put(self, scene: Scene) -> None:
         self._at_hand[scene.number] = scene
 
 
-class Snapshot:
-    def __init__(self, database: Database, connection: Connection, application: Rollbook) -> None:
+class Reading:
+    def __init__(self, database: Database, connection: Connection, aggregates: Aggregates) -> None:
         self.database = database
         self.connection = connection
-        self.application = application
+        self.aggregates = aggregates
         self.tree = stored_tree(connection)
         self.lexicon = Lexicon(connection)
         self.read = self.lexicon.read
         self._end_is_sound = False
-        application.connection = connection
-        cached = application.cached_from
+        aggregates.connection = connection
+        cached = aggregates.cached_from
         if not soundness.grows_from(connection, self.tree, cached):
-            application.forget_cached()
+            aggregates.forget_cached()
 
     @cached_property
     def table_names(self) -> set[str]:
@@ -86,7 +86,7 @@ class Snapshot:
         ours = (*schema.RECORD.tables.values(), schema.checksums)
         tables = [table for table in ours if table.name in self.table_names]
         return self.database.faults(
-            self.connection, tables + (self.tables.in_use() if projections else [])
+            self.connection, tables + (self.projections.in_use() if projections else [])
         )
 
     def require_sound_storage(self) -> None:
@@ -96,11 +96,11 @@ class Snapshot:
             raise self.database.damaged("some of its words do not match their commitments")
 
     @cached_property
-    def tables(self) -> "Tables":
+    def projections(self) -> "Projections":
         # Recording never looks at projections, and should not pay for defining them.
-        from rollbook.infrastructure.storage.projections import Tables
+        from rollbook.infrastructure.storage.projections import Projections
 
-        return Tables(self.database, self.connection)
+        return Projections(self.database, self.connection)
 
     def position(self, until: int | None) -> int:
         if until is not None and not 1 <= until <= self.tree.size:
@@ -120,10 +120,10 @@ class Snapshot:
 
     def campaign(self, until: int | None = None) -> Campaign:
         if until is None:
-            return self.application.load(Campaign())
+            return self.aggregates.load(Campaign())
         by_then = (events.c.stream == CAMPAIGN) & (events.c.position <= self.position(until))
         version = self.connection.scalar(select(func.max(events.c.version)).where(by_then))
-        return self.application.load(Campaign(), version)
+        return self.aggregates.load(Campaign(), version)
 
     def head(self) -> Head | None:
         """None if it has been dropped or is unreadable."""
@@ -146,16 +146,16 @@ class Snapshot:
         return state
 
     def state_under(self, head: Head) -> State:
-        return State(self.campaign(), head, _StoredScenes(self.application))
+        return State(self.campaign(), head, _StoredScenes(self.aggregates))
 
     def receipt(self) -> Receipt:
         self.require_sound_end()
-        first = self.application.load(Campaign(), version=1)
+        first = self.aggregates.load(Campaign(), version=1)
         return Receipt(first.identity, self.tree.size, self.tree.root().hex())
 
     def unpurged(self) -> int:
         """The position of a redaction whose words may linger in storage, or 0."""
-        return int(self.connection.scalar(select(schema.book.c.unpurged)) or 0)
+        return int(self.connection.scalar(select(schema.summary.c.unpurged)) or 0)
 
     def scene_count(self, until: int | None = None) -> int:
         latest = self.connection.scalar(
@@ -170,7 +170,7 @@ class Snapshot:
         self, until: int | None = None, topics: Sequence[str] = ()
     ) -> Iterator[tuple[int, Entry]]:
         """The log in order, with each entry's words ready to be read."""
-        for section in self.application.sections(self.position(until), topics):
+        for section in self.aggregates.sections(self.position(until), topics):
             self.lexicon.expect(w for _, entry in section for w in entry.data.commitments())
             yield from section
 
@@ -194,11 +194,11 @@ class Snapshot:
         The tables serve the scenes that have no event between their position and the one asked
         for, and the log serves the rest. So the answer is right even in a read-only book.
         """
-        until, tracked = self.position(until), self.tables.position()
+        until, tracked = self.position(until), self.projections.position()
         numbers = range(1, self.scene_count(until) + 1)
         usable = 0 < tracked <= self.tree.size
         changed = self.scenes_changed(min(tracked, until), max(tracked, until)) if usable else ()
-        stored = self.tables.scenes(numbers, dice=dice) if usable else repeat(None)
+        stored = self.projections.scenes(numbers, dice=dice) if usable else repeat(None)
         for number, rows in zip(numbers, stored, strict=False):
             if rows is None or number in changed:
                 rows = scene_rows(self.scene_at(number, until))
@@ -206,9 +206,9 @@ class Snapshot:
                 self.lexicon.expect(roll.text for roll in rows.rolls)
             yield rows
 
-    def pages(
-        self, after: int | None = None, until: int | None = None, size: int = PAGE
-    ) -> Iterator[Page]:
+    def batches(
+        self, after: int | None = None, until: int | None = None, size: int = BATCH
+    ) -> Iterator[Batch]:
         """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
         columns = (events.c.position, ENTRY, LEAF)
         labels = (events.c.stream, events.c.version, events.c.type)
@@ -224,7 +224,7 @@ class Snapshot:
             if not (_all(int, positions) and _all(bytes, raws) and _all(bytes, leaves)):
                 raise self.database.damaged("a row of its log is not an entry")
             openings = self._openings(after, last)
-            yield Page(positions, raws, leaves, openings, filed)
+            yield Batch(positions, raws, leaves, openings, filed)
             if len(rows) < size:
                 return
             after = last
@@ -245,13 +245,13 @@ class Snapshot:
         return dict(found)
 
     def raw_entries(self) -> Iterator[Sequence[bytes]]:
-        """Only the entries' bytes, a page at a time: all that a rebuild needs."""
+        """Only the entries' bytes, a batch at a time: all that a rebuild needs."""
         tree = Tree()
         yield from soundness.checked_entries(self.connection, tree)
         if tree != self.tree:
             raise self.database.damaged("its log and its Merkle tree disagree")
 
     def all_words(self) -> Iterator[tuple[int, Words, str]]:
-        for start in range(0, self.tree.size, PAGE):
-            for position, openings in self._openings(start, start + PAGE).items():
+        for start in range(0, self.tree.size, BATCH):
+            for position, openings in self._openings(start, start + BATCH).items():
                 yield from ((position, one.commitment, one.text) for one in openings)

@@ -12,7 +12,7 @@ from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.infrastructure.storage.database import fetch_rows, insert_rows
-from rollbook.infrastructure.storage.schema import book, events, words
+from rollbook.infrastructure.storage.schema import events, summary, words
 
 # SQLite turns a blob that was edited by hand into text. It must still be read, to be reported.
 ENTRY = cast(events.c.entry, LargeBinary)
@@ -22,14 +22,16 @@ _HASH_BYTES = 32
 
 
 def stored_tree(connection: Connection) -> Tree:
-    size, peaks = connection.execute(select(book.c.size, cast(book.c.peaks, LargeBinary))).one()
+    size, peaks = connection.execute(
+        select(summary.c.size, cast(summary.c.peaks, LargeBinary))
+    ).one()
     if not (isinstance(size, int) and isinstance(peaks, bytes)):
         raise Malformed("Its Merkle tree cannot be read.")
     return Tree(size, [peaks[at : at + _HASH_BYTES] for at in range(0, len(peaks), _HASH_BYTES)])
 
 
 def store_tree(connection: Connection, tree: Tree) -> None:
-    connection.execute(book.update().values(size=tree.size, peaks=b"".join(tree.peaks)))
+    connection.execute(summary.update().values(size=tree.size, peaks=b"".join(tree.peaks)))
 
 
 def unaltered(connection: Connection, query: "Select[*tuple[Any, ...]]") -> list[Any]:

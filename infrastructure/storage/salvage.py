@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Select, select
 from sqlalchemy.exc import MultipleResultsFound, NoResultFound
 
 from rollbook.domain.errors import Damaged
-from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.commitments import SALT_BYTES, Opening, commit
 from rollbook.domain.record.merkle import Tree
 from rollbook.infrastructure.storage.database import Database, fetch_rows
@@ -51,8 +51,8 @@ class Remains:
         """Each position that can be read, in order, with its entry and its stored hash."""
         last, at_hand = 0, {}
         for position in count(1):
-            if position % PAGE == 1:
-                at_hand = {row[0]: row for row in self._rows(_ENTRIES, position, PAGE)}
+            if position % BATCH == 1:
+                at_hand = {row[0]: row for row in self._rows(_ENTRIES, position, BATCH)}
             row = at_hand.get(position) or next(iter(self._rows(_ENTRIES, position, 1)), None)
             if row and row[0] == position and isinstance(row[1], bytes):
                 last = position
@@ -63,8 +63,8 @@ class Remains:
     def openings(self, position: int, commitments: Sequence[str]) -> list[Opening]:
         """Those of an entry's words that still match it."""
         if commitments and position not in self._words_for:
-            self._words_for = range(position, position + PAGE)
-            self._words = self._read_words(position, PAGE)
+            self._words_for = range(position, position + BATCH)
+            self._words = self._read_words(position, BATCH)
         at_hand = {one.commitment: one for one in self._words.get(position, ())}
         if not at_hand.keys() >= set(commitments):
             alone = self._read_words(position, 1)

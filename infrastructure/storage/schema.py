@@ -19,7 +19,7 @@ Whole = BigInteger().with_variant(Integer(), "sqlite")
 
 RECORD = MetaData()
 
-book = Table(
+summary = Table(
     "rollbook",
     RECORD,
     Column("schema_version", Integer, nullable=False),

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from rollbook.domain.errors import Malformed
-from rollbook.domain.record.batch import PAGE
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.commitments import Opening, opens
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.state.play import State
@@ -49,8 +49,8 @@ def grows_from(connection: Connection, tree: Tree, earlier: Tree) -> bool:
     if not 0 < earlier.size < tree.size:
         return earlier.size == 0 or earlier == tree
     grown = Tree(earlier.size, list(earlier.peaks))
-    for start in range(earlier.size, tree.size, PAGE):
-        query = select(LEAF).where(_IN_ORDER.between(start + 1, min(start + PAGE, tree.size)))
+    for start in range(earlier.size, tree.size, BATCH):
+        query = select(LEAF).where(_IN_ORDER.between(start + 1, min(start + BATCH, tree.size)))
         grown.extend([leaf for (leaf,) in fetch_rows(connection, query.order_by(_IN_ORDER))])
     return grown == tree
 
@@ -70,9 +70,9 @@ def ends_in(connection: Connection, tree: Tree, checksums: Checksums | None) -> 
 
 def words_are_unaltered(connection: Connection, size: int) -> bool:
     columns = select(words.c.commitment, words.c.salt, TEXT)
-    for start in range(0, size, PAGE):
+    for start in range(0, size, BATCH):
         rows = fetch_rows(
-            connection, columns.where(words.c.position.between(start + 1, start + PAGE))
+            connection, columns.where(words.c.position.between(start + 1, start + BATCH))
         )
         if not all(opens(Opening(*row)) for row in rows):
             return False
@@ -85,7 +85,7 @@ def checked_entries(connection: Connection, tree: Tree) -> Iterator[Sequence[byt
         events.c.position, ENTRY, LEAF, events.c.stream, events.c.type, events.c.version
     )
     while rows := fetch_rows(
-        connection, columns.where(tree.size < _IN_ORDER).order_by(_IN_ORDER).limit(PAGE)
+        connection, columns.where(tree.size < _IN_ORDER).order_by(_IN_ORDER).limit(BATCH)
     ):
         positions, entries, leaves, *_ = zip(*rows, strict=True)
         if (

@@ -137,7 +137,7 @@ class SQLite(Database):
     def _use_wal(self, connection: Connection, driver: sqlite3.Connection, patience: float) -> None:
         if driver.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
             tables = self.table_names(connection)
-            if not tables or schema.book.name in tables:
+            if not tables or schema.summary.name in tables:
                 switch = "PRAGMA journal_mode=WAL"
                 sqlite_files.patiently(lambda: driver.execute(switch).fetchall(), patience)
 

@@ -1,4 +1,4 @@
-"""A book's storage: snapshots to read, and transactions to write."""
+"""A book's storage: transactions that read, and that write."""
 
 import time
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from rollbook.domain.record.merkle import Tree
 from rollbook.infrastructure.files.open_books import at_work
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage import schema, soundness
-from rollbook.infrastructure.storage.aggregates import Rollbook
+from rollbook.infrastructure.storage.aggregates import Aggregates
 from rollbook.infrastructure.storage.database import (
     NOTHING_CHANGED,
     Database,
@@ -23,14 +23,14 @@ from rollbook.infrastructure.storage.database import (
 )
 from rollbook.infrastructure.storage.engines import open_database
 from rollbook.infrastructure.storage.projector import catch_up, project_all
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.recorder import LEAF, stored_tree
-from rollbook.infrastructure.storage.writing import Writer
+from rollbook.infrastructure.storage.writing import Writing
 
 # What folding events or rows raises when they are not what Rollbook wrote.
 NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _FIRST_LEAF = select(LEAF).where(schema.events.c.position == 1)
-View = TypeVar("View", bound=Snapshot)
+View = TypeVar("View", bound=Reading)
 
 
 class Store:
@@ -44,7 +44,7 @@ class Store:
         self.commits = 0
         """How many of this store's transactions added to the log, or may have."""
         self._turnstile = Lock()
-        self._idle: list[Rollbook] = []
+        self._idle: list[Aggregates] = []
         self._first_leaf: bytes | None = None
         self._seen = Tree()
         self.was_restored = False
@@ -65,18 +65,18 @@ class Store:
             return False
 
     @contextmanager
-    def _cache(self) -> Iterator[Rollbook]:
+    def _cache(self) -> Iterator[Aggregates]:
         """One that met an error is not put back, since a failed turn has changed its aggregates."""
         try:
-            application = self._idle.pop()
+            aggregates = self._idle.pop()
         except IndexError:
-            application = Rollbook()
-        yield application
-        self._idle.append(application)
+            aggregates = Aggregates()
+        yield aggregates
+        self._idle.append(aggregates)
 
     @contextmanager
     def _view(
-        self, kind: type[View], connection: Connection, cache: Rollbook, seen: Tree
+        self, kind: type[View], connection: Connection, cache: Aggregates, seen: Tree
     ) -> Iterator[View]:
         try:
             view = kind(self.database, connection, cache)
@@ -107,14 +107,14 @@ class Store:
                 )
 
     @contextmanager
-    def reading(self) -> Iterator[Snapshot]:
+    def reading(self) -> Iterator[Reading]:
         seen = self._seen
         with (
             self._cache() as cache,
             self.database.transaction() as connection,
-            self._view(Snapshot, connection, cache, seen) as snapshot,
+            self._view(Reading, connection, cache, seen) as reading,
         ):
-            yield snapshot
+            yield reading
 
     @contextmanager
     def _turn_to_write(self, patience: float) -> Iterator[float]:
@@ -129,33 +129,33 @@ class Store:
                 self._turnstile.release()
 
     @contextmanager
-    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writer]:
+    def writing(self, *, create: bool = False, wait: bool = True) -> Iterator[Writing]:
         with self._turn_to_write(lock_patience() if wait else 0) as patience:
             before = self.commits
             try:
                 with (
                     self._cache() as cache,
                     self.database.transaction(write=True, create=create, patience=patience) as link,
-                    self._view(Writer, link, cache, self._seen) as writer,
+                    self._view(Writing, link, cache, self._seen) as writing,
                 ):
-                    writer.require_sound_end()
-                    size = writer.tree.size
-                    yield writer
-                    self.commits += writer.tree.size > size
+                    writing.require_sound_end()
+                    size = writing.tree.size
+                    yield writing
+                    self.commits += writing.tree.size > size
             except InDoubt as doubt:
-                if self.commits == before or not self._went_through(writer, size, doubt):
+                if self.commits == before or not self._went_through(writing, size, doubt):
                     self.commits = before
                     raise BookError(f"{doubt} {NOTHING_CHANGED} Try again.") from None
             except BookError:
                 self.commits = before
                 raise
-            self._seen = writer.tree
+            self._seen = writing.tree
 
-    def _went_through(self, writer: Writer, size_before: int, doubt: InDoubt) -> bool:
+    def _went_through(self, writing: Writing, size_before: int, doubt: InDoubt) -> bool:
         """Asked under the lock, which a commit that is still on its way would hold."""
         try:
             with self.database.transaction(write=True) as connection:
-                return soundness.grows_from(connection, stored_tree(connection), writer.tree)
+                return soundness.grows_from(connection, stored_tree(connection), writing.tree)
         except BookError as error:
             if isinstance(error, NoBook) and not size_before:
                 return False
@@ -165,37 +165,37 @@ class Store:
             ) from None
 
     @contextmanager
-    def projected(self) -> Iterator[Snapshot]:
-        """A snapshot for reading rows, after bringing the projection tables up to date."""
-        with self.reading() as snapshot:
-            if snapshot.tables.position() == snapshot.tree.size:
-                yield snapshot
+    def projected(self) -> Iterator[Reading]:
+        """A reading for reading rows, after bringing the projection tables up to date."""
+        with self.reading() as reading:
+            if reading.projections.position() == reading.tree.size:
+                yield reading
                 return
         # Rows are right without this, so a busy, full or read-only book goes without.
-        with suppress(BookError), self.writing(wait=False) as writer:
-            catch_up(writer, self.progress)
-        with self.reading() as snapshot:
-            yield snapshot
+        with suppress(BookError), self.writing(wait=False) as writing:
+            catch_up(writing, self.progress)
+        with self.reading() as reading:
+            yield reading
 
     def derive_again(self) -> int:
         """Drop the projections and the head, and derive them. Gives the number of events."""
-        with self.writing() as writer:
-            writer.require_sound_storage()
-            writer.set_head(writer.state_under(project_all(writer, self.progress)))
-            return writer.tree.size
+        with self.writing() as writing:
+            writing.require_sound_storage()
+            writing.set_head(writing.state_under(project_all(writing, self.progress)))
+            return writing.tree.size
 
     def purge(self) -> None:
         """Clear redacted words out of freed space, or say why they may still be there."""
-        with self.reading() as snapshot:
-            unpurged = snapshot.unpurged()
+        with self.reading() as reading:
+            unpurged = reading.unpurged()
         if not unpurged:
             return
         try:
             self.database.purge()
-            with self.writing() as writer:
-                this_one = schema.book.c.unpurged == unpurged
-                writer.connection.execute(
-                    schema.book.update().where(this_one).values(unpurged=None)
+            with self.writing() as writing:
+                this_one = schema.summary.c.unpurged == unpurged
+                writing.connection.execute(
+                    schema.summary.update().where(this_one).values(unpurged=None)
                 )
         except BookError as error:
             raise BookError(

@@ -14,12 +14,12 @@ from rollbook.infrastructure.storage.aggregates import stored_event
 from rollbook.infrastructure.storage.database import (
     insert_rows,
 )
-from rollbook.infrastructure.storage.reading import Snapshot
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.recorder import stored_tree
 
 
-class Writer(Snapshot):
-    """A snapshot taken under the campaign's lock. All that it writes is committed together."""
+class Writing(Reading):
+    """A reading taken under the campaign's lock. All that it writes is committed together."""
 
     def save(self, turn: Turn) -> None:
         if turn.entries:
@@ -27,7 +27,7 @@ class Writer(Snapshot):
                 [turn.openings[words] for words in entry.data.commitments()]
                 for entry in turn.entries
             ]
-            self.application.save(*turn.entries, openings=openings)
+            self.aggregates.save(*turn.entries, openings=openings)
             self._appended([entry.data for entry in turn.entries])
             self.set_head(turn.state)
 
@@ -35,7 +35,7 @@ class Writer(Snapshot):
         """Add audited entries byte for byte. The caller sets the head."""
         entries = decode_all(raws)
         stored = list(map(stored_event, entries, raws))
-        self.application.recorder.insert_events(stored, openings=openings)
+        self.aggregates.recorder.insert_events(stored, openings=openings)
         self._appended([entry.data for entry in entries])
 
     def _appended(self, new: Sequence[ev.Event]) -> None:
@@ -45,7 +45,7 @@ class Writer(Snapshot):
             if isinstance(event, ev.WordsRedacted):
                 erased = (words.c.position == event.position) & words.c.commitment.in_(event.erased)
                 if self.connection.execute(words.delete().where(erased)).rowcount:
-                    self.connection.execute(schema.book.update().values(unpurged=self.tree.size))
+                    self.connection.execute(schema.summary.update().values(unpurged=self.tree.size))
 
     def set_head(self, state: State) -> None:
         _, leaf = soundness.last_leaf(self.connection)

@@ -56,7 +56,7 @@ def test_a_sheet_over_a_limit():
     assert "over 50,000 rows" in capped("import", "a.csv")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as bomb:
-        bomb.writestr("xl/sharedStrings.xml", bytes(limits.UNPACKED_SHEET + 1))
+        bomb.writestr("xl/sharedStrings.xml", bytes(limits.UNPACKED_SPREADSHEET + 1))
     Path("a.xlsx").write_bytes(packed.getvalue())
     assert "unpacks to over 64 MiB" in capped("import", "a.xlsx")
 

@@ -69,7 +69,7 @@ def ask(roll=1, player=ANN, likely="yes", **rest):
 
 
 def from_sheet(sheet, ordinal, roll=1):
-    return ev.ActionAttempted(roll, ANN, row=ev.SheetRow(sheet, ordinal))
+    return ev.ActionAttempted(roll, ANN, row=ev.SpreadsheetRow(sheet, ordinal))
 
 
 def amend(*faces):

@@ -57,8 +57,8 @@ def corrected_in_turn(scenes, rolls):
 @pytest.mark.parametrize("scenes", [2, 20])
 @pytest.mark.parametrize("command", ["verify", "rebuild", "replay", "import"])
 def test_corrections_that_alternate_among_ended_scenes(command, scenes, monkeypatch):
-    monkeypatch.setattr(reading, "PAGE", 50)
-    monkeypatch.setattr(soundness, "PAGE", 50)
+    monkeypatch.setattr(reading, "BATCH", 50)
+    monkeypatch.setattr(soundness, "BATCH", 50)
     monkeypatch.setattr(shelf, "_SMALL", 500)
 
     def work(rolls):

@@ -15,7 +15,7 @@ class Column(NamedTuple):
     description: str
 
 
-class Table(NamedTuple):
+class DataFile(NamedTuple):
     name: str
     description: str
     fields: list[Column]
@@ -35,7 +35,7 @@ _SHARED = (
 )
 
 
-def _table(name: str, record: type, key: tuple[str, ...], text: bool) -> Table:
+def _table(name: str, record: type, key: tuple[str, ...], text: bool) -> DataFile:
     fields = []
     for field, hint in get_type_hints(record, include_extras=True).items():
         kind, description = get_args(hint)
@@ -44,10 +44,10 @@ def _table(name: str, record: type, key: tuple[str, ...], text: bool) -> Table:
             description += " An r goes before it here, so that no reader takes it for a number."
         if text or field != "text":
             fields.append(Column(field, _TYPES[kind], description))
-    return Table(name, record.__doc__ or "", fields, ("campaign", *key))
+    return DataFile(name, record.__doc__ or "", fields, ("campaign", *key))
 
 
-def tables(*, text: bool) -> list[Table]:
+def tables(*, text: bool) -> list[DataFile]:
     return [
         _table("decisions", Decision, ("roll", "step"), text),
         _table("rolls", Roll, ("id",), text),

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from rollbook.infrastructure.formats.datasets.columns import Table
+from rollbook.infrastructure.formats.datasets.columns import DataFile
 
 NAME = "rollbook-dataset"
 FILES = ("datapackage.json", "dataset_description.json", "codebook.md")
 
 
-def descriptors(tables: Sequence[Table], about: str, receipts: dict[str, str]) -> dict[str, str]:
+def descriptors(tables: Sequence[DataFile], about: str, receipts: dict[str, str]) -> dict[str, str]:
     """The text of each of `FILES`. `receipts` maps a campaign's pseudonym to its receipt."""
     described: dict[str, dict[str, None]] = {}
     for table in tables:
@@ -36,7 +36,7 @@ def descriptors(tables: Sequence[Table], about: str, receipts: dict[str, str]) -
     return dict(zip(FILES, [*texts, "".join(_codebook(tables, about, receipts))], strict=True))
 
 
-def _resource(table: Table) -> dict[str, object]:
+def _resource(table: DataFile) -> dict[str, object]:
     return {
         "name": table.name,
         "description": table.description,
@@ -52,7 +52,7 @@ def _resource(table: Table) -> dict[str, object]:
     }
 
 
-def _codebook(tables: Sequence[Table], about: str, receipts: dict[str, str]) -> Iterator[str]:
+def _codebook(tables: Sequence[DataFile], about: str, receipts: dict[str, str]) -> Iterator[str]:
     yield f"# Codebook\n\n{about}\n\nAn empty cell is a missing value.\n"
     for table in tables:
         yield f"\n## {table.name}\n\n`{table.path('csv')}`. {table.description}\n\n"

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import printable
-from rollbook.infrastructure.formats.datasets.columns import ROLL_IDS, Table
+from rollbook.infrastructure.formats.datasets.columns import ROLL_IDS, DataFile
 
 NewFile = Callable[[str], IO[bytes]]
 _ROW_GROUP = 10_000
@@ -32,7 +32,9 @@ def _as_text(text: str | None) -> str | None:
 
 
 class Sink:
-    def __init__(self, new_file: NewFile, table: Table, stack: ExitStack, *, parquet: bool) -> None:
+    def __init__(
+        self, new_file: NewFile, table: DataFile, stack: ExitStack, *, parquet: bool
+    ) -> None:
         self.rows = 0
         self._table = table
         self._pending: list[tuple[str, bool, object]] = []

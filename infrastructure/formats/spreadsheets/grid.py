@@ -21,7 +21,7 @@ _HEADER_WITHIN = 50
 _EXCEL_ROWS = 1 << 20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-Line = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
 class Date(str):
@@ -65,7 +65,7 @@ def _column(heading: str) -> str:
     return word.removesuffix("s") if word.removesuffix("s") in COLUMNS else word
 
 
-def _grid(lines: Iterator[Line], name: str) -> Grid | None:
+def _grid(lines: Iterator[NumberedRow], name: str) -> Grid | None:
     for _, header in islice(lines, _HEADER_WITHIN):
         columns = [_column(cell) for cell in header]
         if set(columns) >= _REQUIRED:
@@ -75,10 +75,10 @@ def _grid(lines: Iterator[Line], name: str) -> Grid | None:
     for column in COLUMNS:
         if columns.count(column) > 1:
             raise Refused(f"{name} has two columns called '{column}'. Rename or remove one.")
-    body: list[Line] = []
+    body: list[NumberedRow] = []
     for count, (number, cells) in enumerate(lines):
-        if count > _EXCEL_ROWS or len(body) >= limits.SHEET_ROWS:
-            raise Refused(f"{name} has over {limits.SHEET_ROWS:,} rows. Split it.")
+        if count > _EXCEL_ROWS or len(body) >= limits.SPREADSHEET_ROWS:
+            raise Refused(f"{name} has over {limits.SPREADSHEET_ROWS:,} rows. Split it.")
         if any(cells) and cells != header:
             body.append((number, cells))
     # A separator that ends every row is a habit of the program, unless a face follows the dice.
@@ -128,10 +128,12 @@ def _delimited(text: str, name: str) -> list[Grid]:
     return []
 
 
-def _numbered(rows: Iterable[list[str]], name: str) -> Iterator[Line]:
+def _numbered(rows: Iterable[list[str]], name: str) -> Iterator[NumberedRow]:
     for number, cells in enumerate(rows, 1):
-        if len(cells) > limits.SHEET_COLUMNS:
-            raise Refused(f"{name}, row {number}: it has over {limits.SHEET_COLUMNS} columns.")
+        if len(cells) > limits.SPREADSHEET_COLUMNS:
+            raise Refused(
+                f"{name}, row {number}: it has over {limits.SPREADSHEET_COLUMNS} columns."
+            )
         yield number, [tidy(cell) for cell in cells]
 
 
@@ -150,8 +152,10 @@ def _worksheets(data: bytes, name: str) -> list[Grid]:
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(io.BytesIO(data)) as package:
-        if sum(part.file_size for part in package.infolist()) > limits.UNPACKED_SHEET:
-            raise Refused(f"{name} unpacks to over {limits.UNPACKED_SHEET // limits.MIB} MiB.")
+        if sum(part.file_size for part in package.infolist()) > limits.UNPACKED_SPREADSHEET:
+            raise Refused(
+                f"{name} unpacks to over {limits.UNPACKED_SPREADSHEET // limits.MIB} MiB."
+            )
     # Once for what each cell shows, and once for what was typed into it.
     shown, typed = (
         load_workbook(io.BytesIO(data), read_only=True, data_only=values)
@@ -163,7 +167,7 @@ def _worksheets(data: bytes, name: str) -> list[Grid]:
             sheet.reset_dimensions()
         both = zip(*(sheet.iter_rows(values_only=True) for sheet in sheets), strict=True)
         lines = (
-            (number, _trimmed(list(map(_cell, values[: limits.SHEET_COLUMNS], sources))))
+            (number, _trimmed(list(map(_cell, values[: limits.SPREADSHEET_COLUMNS], sources))))
             for number, (values, sources) in enumerate(both, 1)
         )
         if grid := _grid(lines, name):
