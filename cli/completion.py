@@ -10,10 +10,15 @@ from rollbook.domain.projections.status import Status
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.aurora import DIFFICULTY_DICE
 from rollbook.domain.text import printable
-from rollbook.infrastructure.formats.gamefile import bundled_games
-from rollbook.infrastructure.formats.lines.arguments import quote, tokens
-from rollbook.infrastructure.formats.lines.values import HOUSE_RULES
-from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
+from rollbook.infrastructure.application.grammar import (
+    PROMPT_VERBS,
+    VERBS,
+    Verb,
+    bundled_games,
+    quote,
+    tokens,
+    values,
+)
 
 
 def _typed(names: Iterable[str]) -> list[str]:
@@ -74,7 +79,9 @@ class LineCompleter(Completer):
             return after[previous]
         if verb.name == "rules":
             return [
-                f"{key}={value}" for key, known in HOUSE_RULES.items() for value in known or [""]
+                f"{key}={value}"
+                for key, known in values.HOUSE_RULES.items()
+                for value in known or [""]
             ]
         if not before and verb.name in first:
             return first[verb.name]

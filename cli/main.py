@@ -119,7 +119,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     try:
         status, lost = _status(arguments), outcome.lost
     finally:
-        # A store that lives until Python shuts down is finalized too late, and noisily.
+        # A book that lives until Python shuts down is finalized too late, and noisily.
         outcome.watch(None)
     if lost:
         terminal.note(

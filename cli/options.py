@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +11,14 @@ import click
 
 from rollbook.cli import terminal, windows
 from rollbook.cli.outcome import outcome
-from rollbook.domain.errors import Refused
+from rollbook.domain.errors import Refused, WrongOptions, located
 from rollbook.domain.record import receipt
-from rollbook.infrastructure.files.location import default_location
+from rollbook.infrastructure import application
+from rollbook.infrastructure.files.location import place_of
 from rollbook.infrastructure.files.reading import read_text
-from rollbook.infrastructure.formats.lines.script import located
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.application.book import Book
-    from rollbook.infrastructure.storage.store import Store
+    from rollbook.infrastructure.application.desk import Desk
 
 
 class _Path(click.Path):
@@ -61,31 +60,24 @@ def given(option: str) -> str | None:
 
 
 def location() -> str:
-    return given("book") or default_location()
+    return place_of(given("book"))
 
 
 @contextmanager
-def the_store(place: str | None = None) -> Iterator["Store"]:
-    from rollbook.infrastructure.storage.store import Store
-
+def the_book(place: str | None = None) -> Iterator["Desk"]:
     with (
         terminal.progress_bar() as progress,
-        closing(Store(place or location(), given("campaign"), progress)) as store,
+        application.desk.Desk(place or location(), given("campaign"), progress) as book,
     ):
-        outcome.watch(store)
-        yield store
+        outcome.watch(book)
+        try:
+            yield book
+        except WrongOptions as wrong:
+            raise click.UsageError(str(wrong), click.get_current_context()) from None
 
 
-@contextmanager
-def the_book() -> Iterator["Book"]:
-    from rollbook.infrastructure.application.book import Book
-
-    with the_store() as store:
-        yield Book(store)
-
-
-def say_created(store: "Store") -> None:
-    terminal.note(f"Started a new book at {store.name}.")
+def say_created(book: "Desk") -> None:
+    terminal.note(f"Started a new book at {book.name}.")
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

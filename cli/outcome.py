@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.storage.store import Store
+    from rollbook.infrastructure.application.desk import Desk
 
 # An interrupt can also land in the instant between counting a commit and making it.
 TOO_LATE = (
@@ -19,16 +19,16 @@ TOO_LATE = (
 class Outcome:
     lost: OSError | None = None
     """Why the report of what was recorded could not be written."""
-    _store: "Store | None" = None
+    _book: "Desk | None" = None
     _commits_before: int = 0
 
-    def watch(self, store: "Store | None") -> None:
-        """Start afresh: only what this store commits from now on counts."""
-        self.lost, self._store, self._commits_before = None, store, store.commits if store else 0
+    def watch(self, book: "Desk | None") -> None:
+        """Start afresh: only what this book commits from now on counts."""
+        self.lost, self._book, self._commits_before = None, book, book.commits if book else 0
 
     @property
     def recorded(self) -> bool:
-        return self._store is not None and self._store.commits > self._commits_before
+        return self._book is not None and self._book.commits > self._commits_before
 
 
 outcome = Outcome()

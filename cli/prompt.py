@@ -14,19 +14,22 @@ from prompt_toolkit.output import ColorDepth
 from rollbook.cli import options, terminal
 from rollbook.cli.completion import LineCompleter
 from rollbook.cli.outcome import TOO_LATE, outcome
-from rollbook.cli.reports.status import read_status, show_status
+from rollbook.cli.reports.status import show_status
 from rollbook.cli.story import Narrator
+from rollbook.domain.commands import Command, with_faces
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
 from rollbook.domain.laws.common import require_faces
-from rollbook.domain.projections.status import lately
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.text import did_you_mean, excerpt, folded, printable, tidy
-from rollbook.infrastructure.application.book import Book
-from rollbook.infrastructure.application.recording import UNTITLED, record
-from rollbook.infrastructure.formats.lines import values
-from rollbook.infrastructure.formats.lines.arguments import quote
-from rollbook.infrastructure.formats.lines.script import ForgottenSlash
-from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS
-from rollbook.infrastructure.storage.store import Store
+from rollbook.infrastructure.application.desk import Desk
+from rollbook.infrastructure.application.grammar import (
+    PROMPT_VERBS,
+    VERBS,
+    ForgottenSlash,
+    prose,
+    read_line,
+    values,
+)
 
 _FIRST_STEPS = (
     "/player Ana as Kestrel        add each player",
@@ -37,15 +40,15 @@ _FIRST_STEPS = (
 _CUT_OFF = "The prompt has closed, because its output cannot be written."
 
 
-def sit_down(store: Store, *, odds: bool) -> None:
-    if not store.exists() and record(store, [], title=UNTITLED)._created:
-        options.say_created(store)
+def sit_down(book: Desk, *, odds: bool) -> None:
+    if book.start_if_missing():
+        options.say_created(book)
     try:
-        Prompt(store, odds=odds).run()
+        Prompt(book, odds=odds).run()
     except OSError:
         terminal.abandon(sys.stdout)
         terminal.note(_CUT_OFF)
-        if outcome.recorded or not store.commits:
+        if outcome.recorded or not book.commits:
             raise
         terminal.note("The last line recorded nothing. All before it are saved.")
 
@@ -61,11 +64,10 @@ def _plain_line(question: str) -> str:
 
 
 class Prompt:
-    def __init__(self, store: Store, *, odds: bool) -> None:
-        self._store = store
-        self._book = Book(store)
+    def __init__(self, book: Desk, *, odds: bool) -> None:
+        self._book = book
         self._narrator = Narrator(odds=odds)
-        self._status = read_status(store)
+        self._status = book.status()
         self._read_line: Callable[[str], str] = _plain_line
         self._read_answer: Callable[[str], str] = _plain_line
         if terminal.is_screen():
@@ -96,7 +98,7 @@ class Prompt:
         terminal.flush()
         while not outcome.lost:
             try:
-                outcome.watch(self._store)
+                outcome.watch(self._book)
                 typed = self._read_line("> ").strip()
                 if re.search("[\r\n]", typed):
                     # Several lines were pasted. Like any script, they go in whole or not at all.
@@ -117,7 +119,7 @@ class Prompt:
             except RollbookError as error:
                 terminal.complain(error.lines)
             with suppress(RollbookError, KeyboardInterrupt):
-                self._status = read_status(self._store)
+                self._status = self._book.status()
         raise outcome.lost
 
     def _recap(self) -> None:
@@ -125,8 +127,7 @@ class Prompt:
             for line in _FIRST_STEPS:
                 terminal.say(line, dim=True)
             return
-        with self._store.reading() as book:
-            latest = lately(book.state(), book.read)
+        latest = self._book.lately()
         show_status(self._status)
         for number, line in enumerate(latest):
             terminal.say(line, ("" if number else "Lately").ljust(9))
@@ -139,7 +140,7 @@ class Prompt:
         if word in ("/help", "/?"):
             _help(rest.removeprefix("/"))
         elif word == "/status":
-            show_status(read_status(self._store))
+            show_status(self._book.status())
         elif word == "/receipt":
             terminal.say(self._book.receipt())
         elif word == "/odds":
@@ -164,7 +165,7 @@ class Prompt:
         if answer in ("y", "yes"):
             self._handle(f"/{line}")
         elif answer in ("n", "no", "narration"):
-            self._enter(f"/say {quote(line)}")
+            self._perform(prose(line))
         else:
             terminal.note("Nothing was recorded.", dim=True)
 
@@ -176,15 +177,18 @@ class Prompt:
 
     def _enter(self, line: str) -> None:
         try:
-            self._narrator.tell_recorded(self._book.enter(line, folder=Path()))
+            command = read_line(line, Path())
         except ForgottenSlash:
             self._ask_about(line)
+            return
+        if command:
+            self._perform(command)
+
+    def _perform(self, command: Command) -> None:
+        try:
+            self._narrator.tell_recorded(self._book.perform(KEEPER, [command]))
         except FacesNeeded as needed:
-            # The book is not locked while the dice are in the air, so name the roll that was meant.
-            verb = VERBS.get(line[1:].strip().partition(" ")[0].lower())
-            if needed.roll and verb and "roll" in verb.options and "-roll" not in line.lower():
-                line += f" --roll {needed.roll}"
-            self._enter(f"{line} = {' '.join(map(str, self._ask_for_faces(needed)))}")
+            self._perform(with_faces(command, tuple(self._ask_for_faces(needed)), needed.roll))
 
     def _ask_for_faces(self, needed: FacesNeeded) -> list[int]:
         """One face at a time, or several at once."""
@@ -192,7 +196,7 @@ class Prompt:
         sides = needed.sides
         terminal.say(needed.purpose, bold=True)
         while len(faces) < len(sides):
-            which = f" {len(faces) + 1} of {len(sides)}" * (len(sides) > 1)
+            which = f" {len(faces) + 1} of {len(sides)}" if len(sides) > 1 else ""
             terminal.flush()
             answer = self._ask(f"Face{which} (d{sides[len(faces)]}): ").lstrip("= ")
             try:

@@ -1,14 +1,12 @@
-"""Tells beats in a terminal, for replay and as each line is recorded."""
+"""Tells the story in a terminal, for replay and as each line is recorded."""
 
 from typing import TYPE_CHECKING, Any
 
 from rollbook.cli import terminal
-from rollbook.domain.story import wording
-from rollbook.domain.story.beats import Beat
-from rollbook.infrastructure.formats.transcripts.text import GUTTER, UNDERLINES, Layout, plain
+from rollbook.domain.story.passages import GUTTER, UNDERLINES, Layout, Passage
 
 if TYPE_CHECKING:
-    from rollbook.infrastructure.application.recording import Recorded
+    from rollbook import Recorded
 
 OUTCOME_COLOURS: dict[str | None, str] = {
     "strong_hit": "green",
@@ -31,32 +29,30 @@ class Narrator:
         self.odds = odds
         self._layout = Layout()
 
-    def tell(self, beat: Beat) -> None:
-        if beat.kind == "ledger":
+    def tell(self, told: Passage) -> None:
+        if told.kind == "ledger":
             return
-        gap, gutter = self._layout.place(beat)
+        gap, gutter = self._layout.place(told)
         if gap:
             terminal.say()
-        line = plain(beat)
-        if beat.kind in UNDERLINES:
-            terminal.say(line, bold=True, fg="cyan")
-            terminal.say(UNDERLINES[beat.kind] * min(len(line), terminal.width()), fg="cyan")
-        elif beat.kind == "throw" and beat.view:
-            terminal.say(line, gutter, fg=OUTCOME_COLOURS.get(beat.view.outcome, "cyan"))
+        if told.kind in UNDERLINES:
+            terminal.say(told.text, bold=True, fg="cyan")
+            terminal.say(UNDERLINES[told.kind] * min(len(told.text), terminal.width()), fg="cyan")
+        elif told.kind == "throw":
+            terminal.say(told.text, gutter, fg=OUTCOME_COLOURS.get(told.outcome, "cyan"))
         else:
-            terminal.say(line, gutter, **_STYLES.get(beat.kind, {}))
+            terminal.say(told.text, gutter, **_STYLES.get(told.kind, {}))
 
     def tell_recorded(self, recorded: "Recorded") -> None:
         """What was just recorded, the odds of rolls that it left open, and any receipt due."""
         self._layout = Layout()
-        latest = {beat.roll: beat for beat in recorded._beats if beat.view}
-        for beat in recorded._beats:
-            self.tell(beat)
-            if self.odds and beat.view and beat.view.odds and latest[beat.roll] is beat:
-                terminal.say(wording.odds_line(beat.view), " " * GUTTER, dim=True)
+        for told in recorded.passages:
+            self.tell(told)
+            if self.odds and told.odds:
+                terminal.say(told.odds, " " * GUTTER, dim=True)
         for hint in recorded.hints:
             terminal.note(hint, fg="yellow")
-        if recorded._receipt_is_due:
+        if recorded.receipt_due:
             terminal.say()
             terminal.say("Receipt, for the group chat:", bold=True)
             terminal.say(recorded.receipt)

@@ -1,6 +1,7 @@
 """Everything that Rollbook raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class RollbookError(Exception):
@@ -30,12 +31,24 @@ class Damaged(BookError):
     """What the book holds is not what Rollbook writes."""
 
 
+class Suspect(Damaged):
+    """The database found a query senseless, which is either damage or a fault of ours."""
+
+
 class Malformed(Damaged):
     """An entry is not the JSON that its type calls for."""
 
 
 class Unknown(Refused):
     """A format or an event type that this release does not know."""
+
+
+class WrongOptions(Refused):
+    """Options that do not go together, or not with that file."""
+
+
+class NotYours(Refused):
+    """Whoever gave a command may not."""
 
 
 class OutOfSequence(Refused):
@@ -49,7 +62,7 @@ class BrokenSeal(Refused):
 class FacesNeeded(Refused):
     """Dice are physical and the line gave no faces. The prompt asks for them."""
 
-    def __init__(self, purpose: str, sides: tuple[int, ...], roll: str | None) -> None:
+    def __init__(self, purpose: str, sides: tuple[int, ...], roll: tuple[int, int] | None) -> None:
         example = " ".join("3" for _ in sides[:5]) + (" ..." if len(sides) > 5 else "")
         super().__init__(
             f"Dice are physical, so this line needs its faces. End it with '= {example}', "
@@ -58,3 +71,13 @@ class FacesNeeded(Refused):
         self.purpose = purpose
         self.sides = sides
         self.roll = roll
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        if not place:
+            raise
+        raise Refused(f"{place}: {refusal}") from None

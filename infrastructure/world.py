@@ -55,6 +55,9 @@ class SystemWorld:
 
     source: Source = "random"
 
+    def __init__(self, by_hand: Source = "physical") -> None:
+        self.by_hand = by_hand
+
     def now(self) -> int:
         return time.time_ns() // 1_000_000
 
@@ -104,6 +107,7 @@ class SeededWorld(SystemWorld):
     source: Source = "seeded"
 
     def __init__(self, chance: Random) -> None:
+        super().__init__()
         self._chance = chance
 
     def face(self, sides: int) -> int:

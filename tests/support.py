@@ -11,15 +11,18 @@ from typing import NamedTuple
 from unittest import mock
 
 import pytest
+from msgspec.structs import replace
 from sqlalchemy import create_engine
 
 from rollbook.cli.main import run
-from rollbook.domain.moves.structure import start_campaign
+from rollbook.domain.commands import StartCampaign
+from rollbook.domain.moves import make
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.state.play import Replay
-from rollbook.domain.story.scene_teller import Teller
+from rollbook.domain.story.passages import plain
+from rollbook.domain.story.teller import tell
 from rollbook.infrastructure.formats.lines.script import read_script
-from rollbook.infrastructure.formats.transcripts.text import plain
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.world import SystemWorld
 
@@ -47,16 +50,19 @@ class Table:
 
     def __init__(self, script=""):
         self.state = Replay()
-        self.turn = Turn(self.state, SystemWorld(), lambda words: None, live=True)
         self.beats = []
-        teller = Teller(self.state, self.turn.read)
-        self.turn.apply = lambda entry: self.beats.extend(teller.tell(0, entry))
-        start_campaign(self.turn, "Test")
+        self.turn = Turn(
+            self.state, SystemWorld(), lambda words: None, live=True, watcher=self.hear
+        )
+        make(self.turn, KEEPER, StartCampaign("Test"))
         self.play(PLAYERS + script)
 
-    def play(self, script):
-        for _, move in read_script(script.replace(" ; ", "\n")):
-            move(self.turn)
+    def hear(self, turn):
+        self.beats += tell(turn.state, turn.read, 0, turn.entries[-1])
+
+    def play(self, script, actor=KEEPER):
+        for command in read_script(script.replace(" ; ", "\n")):
+            make(self.turn, actor, replace(command, place=""))
         return self
 
     def roll(self, roll_id="1.1"):

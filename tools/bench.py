@@ -85,22 +85,19 @@ def one_roll() -> None:
 
 def a_line_at_the_prompt() -> None:
     """All that the prompt does between Enter and drawing: record, commit, and read the status."""
-    from rollbook.cli.reports.status import read_status
-    from rollbook.infrastructure.application.book import Book
-    from rollbook.infrastructure.storage.store import Store
+    from rollbook import open_book
 
-    stores = [Store(f"prompt-{size}.rollbook") for size in (20, 2000)]
-    short, long = books = [Book(store, "Bench") for store in stores]
+    short, long = books = [open_book(f"prompt-{size}.rollbook", create=True) for size in (20, 2000)]
     short.play("/player Ana")
     long.play("/player Ana\n" + "/roll Ana leap = 5\n" * 1000)
     times: list[list[float]] = [[], []]
     for _ in range(101):
         short.play("/scene\n" + "/roll Ana leap = 5\n" * 10)
-        for store, book, found in zip(stores, books, times, strict=True):
-            read_status(store)
+        for book, found in zip(books, times, strict=True):
+            book.status()
             started = time.perf_counter()
             book.enter("/roll Ana leap")
-            read_status(store)
+            book.status()
             found.append(1000 * (time.perf_counter() - started))
     small, large = map(median, times)
     measured = f"{large:.1f} ms against {small:.1f} ms: {large / small:.2f}×"

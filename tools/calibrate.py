@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from random import Random
 from statistics import correlation, fmean
 
-from rollbook.domain.moves import rolls, structure
-from rollbook.domain.moves.finding import Target
+from rollbook.domain import commands as cmd
+from rollbook.domain.moves import make
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.state.play import Replay
@@ -23,17 +24,17 @@ def play(habit: Habit, decisions: int, chance: Random) -> PlayerStats:
     """One player's actions, through the real rules and the real statistics."""
     state = Replay()
     turn = Turn(state, SeededWorld(chance), lambda words: None)
-    structure.start_campaign(turn, "Calibration")
-    structure.join(turn, "P")
+    make(turn, KEEPER, cmd.StartCampaign("Calibration"))
+    make(turn, KEEPER, cmd.Join("P"))
     made, previous = 0, None
     while made < decisions:
-        rolls.attempt(turn, "P", "", None)
+        make(turn, KEEPER, cmd.Attempt(name="P"))
         roll = state.latest.rolls[-1]
         while roll.open:
             if chance.random() < habit(roll.total, previous):
-                rolls.push(turn, Target(), None)
+                make(turn, KEEPER, cmd.Push())
             else:
-                rolls.accept(turn, Target())
+                make(turn, KEEPER, cmd.Accept())
         made, previous = made + len(roll.decisions), roll.outcome
     return stats(map(scene_rows, state.all_scenes()), state.campaign, turn.read, Scope()).players[0]
 

@@ -19,18 +19,24 @@ _WORKSHEET = "xl/worksheets/sheet1.xml"
 
 
 def _lines(data: bytes) -> None:
+    from rollbook.domain.commands import StartCampaign
+    from rollbook.domain.moves import make
+    from rollbook.domain.moves.actors import KEEPER
+    from rollbook.domain.moves.turn import Rehearsal, Turn
     from rollbook.domain.record import entry
-    from rollbook.domain.story.scene_teller import Teller
-    from rollbook.infrastructure.application.recording import blank_rehearsal
+    from rollbook.domain.state.play import Replay
+    from rollbook.domain.story.teller import tell
     from rollbook.infrastructure.files.reading import decoded
     from rollbook.infrastructure.formats.lines.script import read_script
+    from rollbook.infrastructure.world import SystemWorld
 
-    turn = blank_rehearsal()
-    teller = Teller(turn.state, turn.read)
-    turn.apply = lambda new: teller.tell(0, new)
+    def watch(turn: Turn) -> None:
+        tell(turn.state, turn.read, 0, turn.entries[-1])
+
+    turn = Rehearsal(Replay(), SystemWorld(), lambda words: None, watcher=watch)
     try:
-        for _, move in read_script(decoded(data, "script")):
-            move(turn)
+        for command in (StartCampaign("Fuzz"), *read_script(decoded(data, "script"))):
+            make(turn, KEEPER, command)
     finally:
         for made in turn.entries:
             assert entry.decode(entry.encode(made)) == made
@@ -45,10 +51,9 @@ def _receipt(data: bytes) -> None:
 
 
 def _archive(data: bytes) -> None:
-    from rollbook.infrastructure.audit.auditor import Auditor
-    from rollbook.infrastructure.formats.archive import Archive
+    from rollbook import verify_archive
 
-    Archive(io.BytesIO(data), "archive").audit(Auditor())
+    verify_archive(io.BytesIO(data))
 
 
 def _sheet(data: bytes) -> None:

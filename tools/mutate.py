@@ -17,7 +17,7 @@ import pytest
 
 from rollbook.domain import laws
 
-TESTS = Path(__file__).parent.parent / "tests" / "domain" / "test_laws.py"
+TESTS = Path(__file__).parent.parent / "tests" / "domain" / "laws" / "test_laws.py"
 
 EQUIVALENT = {
     "usable_seal: drop `committed is None`": "with no seal there is no nonce either",

@@ -1,22 +1,15 @@
 """Receipts, the audit, and erasing words."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from rollbook.cli import options, terminal
+import rollbook
+from rollbook.cli import options, reports, terminal
 from rollbook.domain.errors import Refused
-from rollbook.domain.text import counted, excerpt, tidy
-from rollbook.infrastructure.files.drafts import sweep
+from rollbook.domain.text import counted, excerpt
 from rollbook.infrastructure.files.location import is_url
-from rollbook.infrastructure.files.reading import opened
-
-if TYPE_CHECKING:
-    from rollbook.infrastructure.application.erasing import Plan
-    from rollbook.infrastructure.storage.store import Store
 
 _MOST_SHOWN = 20
 _yes = click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -51,19 +44,14 @@ def verify(archive: Path | None, receipts: list[str], as_json: bool) -> int:
       rollbook verify
       rollbook verify ferry.jsonl --receipt chat.txt
     """
-    from rollbook.cli.reports.audit import show_audit
-
     if archive:
-        from rollbook.infrastructure.audit.auditor import Auditor
-        from rollbook.infrastructure.formats.archive import Archive
-
-        piped = nullcontext(sys.stdin.buffer) if str(archive) == "-" else None
-        with piped or opened(archive) as file, terminal.progress_bar() as progress:
-            audit = Archive(file, str(archive)).audit(Auditor(receipts), progress)
+        with terminal.progress_bar() as progress:
+            source = sys.stdin.buffer if str(archive) == "-" else archive
+            audit = rollbook.verify_archive(source, receipts, progress=progress)
     else:
         with options.the_book() as book:
             audit = book.verify(receipts)
-    (terminal.emit_json if as_json else show_audit)(audit)
+    (terminal.emit_json if as_json else reports.audit.show_audit)(audit)
     return 0 if audit.ok else 1
 
 
@@ -78,18 +66,11 @@ def redact(position: int | None, matching: str | None, yes: bool) -> None:
       rollbook redact 42
       rollbook redact --matching "home address" --yes
     """
-    from rollbook.infrastructure.application import erasing
-
-    if (position is None) == (matching is None):
-        raise click.UsageError("Give a POSITION or --matching TEXT, and not both.")
-    with options.the_store() as store:
-        with store.reading() as book:
-            plan = (
-                erasing.at_position(book, position)
-                if position
-                else erasing.matching(book, matching or "")
-            )
-        _erase(store, plan, yes)
+    with options.the_book() as book:
+        confirm = None if yes else _ask
+        _finish(
+            book, book.redact(position=position, matching=matching, confirm=confirm, purge=False)
+        )
 
 
 @click.command()
@@ -104,41 +85,33 @@ def forget(player: str, yes: bool) -> None:
     \b
       rollbook forget Bo
     """
-    from rollbook.infrastructure.application import erasing
-
-    with options.the_store() as store:
-        with store.reading() as book:
-            plan = erasing.forgetting(book, tidy(player))
-        _erase(store, plan, yes)
+    with options.the_book() as book:
+        _finish(book, book.forget(player, confirm=None if yes else _ask, purge=False))
 
 
-def _erase(store: "Store", plan: "Plan", yes: bool) -> None:
-    from rollbook.infrastructure.application import erasing
+def _ask(erasure: "rollbook.Erasure") -> bool:
+    for doomed in erasure.texts[:_MOST_SHOWN]:
+        terminal.say(excerpt(doomed.text, 200), f"{doomed.position:>7}  ", err=True)
+    if len(erasure.texts) > _MOST_SHOWN:
+        terminal.note(f"... and {len(erasure.texts) - _MOST_SHOWN:,} more.")
+    click.echo(f"Erase {counted(len(erasure.texts), 'text')} for good? [y/N] ", nl=False, err=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refused("Nothing was erased. Answer y, or pass --yes.")
+    return True
 
-    texts = counted(len(plan.doomed), "text")
-    if not yes:
-        for doomed in plan.doomed[:_MOST_SHOWN]:
-            terminal.say(excerpt(doomed.text, 200), f"{doomed.position:>7}  ", err=True)
-        if len(plan.doomed) > _MOST_SHOWN:
-            terminal.note(f"... and {len(plan.doomed) - _MOST_SHOWN:,} more.")
-        click.echo(f"Erase {texts} for good? [y/N] ", nl=False, err=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise Refused("Nothing was erased. Answer y, or pass --yes.")
-    texts = counted(erasing.erase(store, plan), "text")
+
+def _finish(book: "rollbook.Book", erasure: "rollbook.Erasure") -> None:
+    """The erasure is reported before the purge, which can fail."""
+    texts = counted(len(erasure.texts), "text")
     terminal.say(f"Erased {texts}. The dice stay, and every receipt still holds.")
-    server = ", or the server's write-ahead log and replicas" * is_url(options.location())
+    server = ", or the server's write-ahead log and replicas" if is_url(options.location()) else ""
     terminal.note(f"This cannot reach earlier exports, datasets, backups or copies{server}.")
-    if plan.name_was_erased:
+    if erasure.name_was_erased:
         terminal.note(
             "A name of theirs was already erased, so other lines could not be searched for it. "
             "Use 'rollbook redact --matching NAME' for those."
         )
-    _purge(store)
-
-
-def _purge(store: "Store") -> None:
-    sweep(Path())
-    store.purge()
+    book.purge()
 
 
 @click.command()
@@ -148,8 +121,8 @@ def purge() -> None:
     \b
       rollbook purge
     """
-    with options.the_store() as store:
-        _purge(store)
+    with options.the_book() as book:
+        book.purge()
     terminal.say("No redacted words are left in the book's storage.")
 
 

@@ -8,9 +8,8 @@ import click
 
 from rollbook.cli import options, windows
 from rollbook.cli.commands.playing import show_recorded
-from rollbook.infrastructure.formats.lines.arguments import quote
-from rollbook.infrastructure.formats.lines.script import read_line
-from rollbook.infrastructure.formats.lines.verbs import VERBS, Verb
+from rollbook.domain.moves.actors import KEEPER
+from rollbook.infrastructure.application.grammar import VERBS, Verb, quote, read_line
 
 
 def as_line(verb: str, words: Sequence[str]) -> str:
@@ -46,9 +45,9 @@ class OneLine(click.Command):
     def _record(self, words: Sequence[str], as_json: bool) -> None:
         if self._verb.name == "game":
             words = list(map(windows.path, words))
-        move = read_line(as_line(self._verb.name, words), Path(), from_shell=True)
+        command = read_line(as_line(self._verb.name, words), Path(), from_shell=True)
         with options.the_book() as book:
-            recorded = book._make(move)
+            recorded = book.perform(KEEPER, [command] if command else [])
         show_recorded(recorded, as_json=as_json, odds=True)
 
 

@@ -7,14 +7,14 @@ from itertools import combinations
 import click
 from msgspec.structs import replace
 
-from rollbook.cli import options, terminal
+from rollbook.cli import options, reports, terminal
 from rollbook.domain import limits
 from rollbook.domain.laws.campaign import require_lawful_rules
 from rollbook.domain.laws.common import require_faces
 from rollbook.domain.laws.rolls import require_lawful_pool
 from rollbook.domain.rules import aurora, push
 from rollbook.domain.rules import odds as exact
-from rollbook.infrastructure.formats.lines import values
+from rollbook.infrastructure.application.grammar import values
 
 
 def _fractions(chances: Mapping[push.Outcome, Fraction] | exact.Margins) -> dict[str, str]:
@@ -54,9 +54,7 @@ def push_odds(as_json: bool) -> None:
             }
         )
     else:
-        from rollbook.cli.reports.odds import show_push_odds
-
-        show_push_odds(from_total, policies)
+        reports.odds.show_push_odds(from_total, policies)
 
 
 @odds.command("test")
@@ -100,7 +98,7 @@ def test_odds(
             raise click.UsageError("--buy needs the throw that it adds to. Give --faces.")
         margins = exact.pool(held.half_dice, house)
     else:
-        thrown, sides = values.faces(faces) if faces else [], aurora.dice_for(held.half_dice)
+        thrown, sides = values.faces(faces) if faces else (), aurora.dice_for(held.half_dice)
         if thrown is None:
             raise click.BadParameter('Give the faces like "4 3 2".', param_hint="--faces")
         already = max(len(thrown) - len(sides), 0)
@@ -117,6 +115,4 @@ def test_odds(
     if as_json:
         terminal.emit_json({"success": str(exact.success(margins)), "mos": _fractions(margins)})
     else:
-        from rollbook.cli.reports.odds import show_margins
-
-        show_margins(title, margins)
+        reports.odds.show_margins(title, margins)

@@ -4,23 +4,19 @@ import os
 import sys
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from rollbook.cli import options, terminal
+import rollbook
+from rollbook.cli import options, reports, terminal
+from rollbook.cli.story import Narrator
 from rollbook.domain.errors import Refused
-from rollbook.domain.text import tidy
-from rollbook.infrastructure.files.drafts import written_whole
+from rollbook.domain.text import counted
+from rollbook.infrastructure.files.location import is_url
 from rollbook.infrastructure.files.reading import decoded, read_limited, read_text
 
-if TYPE_CHECKING:
-    from rollbook.infrastructure.application.recording import Recorded
 
-
-def show_recorded(recorded: "Recorded", *, as_json: bool, odds: bool) -> None:
-    from rollbook.cli.story import Narrator
-
+def show_recorded(recorded: "rollbook.Recorded", *, as_json: bool, odds: bool) -> None:
     if as_json:
         fields = ("events", "story", "rolls", "hints", "receipt")
         terminal.emit_json({field: getattr(recorded, field) for field in fields})
@@ -38,34 +34,22 @@ def demo() -> None:
     \b
       rollbook demo
     """
-    from rollbook.cli.reports.audit import show_audit
-    from rollbook.cli.reports.stats import show_summary
-    from rollbook.cli.story import Narrator
-    from rollbook.domain.story.beats import Extent
-    from rollbook.infrastructure.application import exporting
-    from rollbook.infrastructure.application.book import Book
-    from rollbook.infrastructure.application.demo import play_demo
-    from rollbook.infrastructure.application.telling import story
-    from rollbook.infrastructure.files.location import is_url
-
     place = options.given("book") or str(_unused(Path("demo.rollbook")))
     page = _unused(
         Path("demo.html") if is_url(place) else Path(f"{place.removesuffix('.rollbook')}.html")
     )
-    with options.the_store(place) as store:
-        play_demo(store)
-        book, narrator = Book(store), Narrator()
-        with written_whole(page) as file:
-            file.writelines(exporting.transcript(store, "html", Extent()))
-        with store.reading() as reading:
-            for beat in story(reading, reading.read, Extent()):
-                narrator.tell(beat)
+    with options.the_book(place) as book:
+        book.play_demo()
+        book.export(page, format="html")
+        narrator = Narrator()
+        for told in book.story():
+            narrator.tell(told)
         terminal.say()
-        show_summary(book.stats())
+        reports.stats.show_summary(book.stats())
         terminal.say()
-        show_audit(book.verify([book.receipt()]))
+        reports.audit.show_audit(book.verify([book.receipt()]))
         terminal.say()
-        terminal.note(f"The book is {store.name}. Open {page} in a browser to watch the replay.")
+        terminal.note(f"The book is {book.name}. Open {page} in a browser to watch the replay.")
         terminal.note("To record a game of your own: rollbook play")
 
 
@@ -82,11 +66,9 @@ def init(title: tuple[str, ...]) -> None:
     \b
       rollbook init The Night Ferry
     """
-    from rollbook.infrastructure.application.recording import start
-
-    with options.the_store() as store:
-        start(store, tidy(" ".join(title)))
-        options.say_created(store)
+    with options.the_book() as book:
+        book.start(" ".join(title))
+        options.say_created(book)
 
 
 @click.command()
@@ -102,19 +84,16 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
       rollbook play
       rollbook play evening.play
     """
-    from rollbook.infrastructure.application.book import Book
-    from rollbook.infrastructure.application.recording import UNTITLED
-
     if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
         raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
     at_table = file is None and sys.stdin.isatty()
     if at_table and as_json:
         raise click.UsageError("--json reports on a script. Give a FILE.")
-    with options.the_store() as store:
+    with options.the_book() as book:
         if at_table:
             from rollbook.cli.prompt import sit_down
 
-            sit_down(store, odds=odds)
+            sit_down(book, odds=odds)
             return
         if file is None or str(file) == "-":
             script, folder = (
@@ -123,9 +102,9 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
             )
         else:
             script, folder = read_text(file), file.parent
-        recorded = Book(store, UNTITLED).play(script, folder=folder)
-        if recorded._created:
-            options.say_created(store)
+        recorded = book.play(script, folder=folder)
+        if recorded.created:
+            options.say_created(book)
     show_recorded(recorded, as_json=as_json, odds=odds)
 
 
@@ -137,10 +116,8 @@ def status(as_json: bool) -> None:
     \b
       rollbook status
     """
-    from rollbook.cli.reports.status import read_status, show_status
-
-    with options.the_store() as store:
-        (terminal.emit_json if as_json else show_status)(read_status(store))
+    with options.the_book() as book:
+        (terminal.emit_json if as_json else reports.status.show_status)(book.status())
 
 
 @click.command()
@@ -151,20 +128,9 @@ def campaigns(as_json: bool) -> None:
     \b
       rollbook --book postgresql://localhost/lab campaigns
     """
-    from contextlib import closing
-
-    from rollbook.domain.record.commitments import shown
-    from rollbook.domain.text import counted
-    from rollbook.infrastructure.storage.engines import campaigns_at
-    from rollbook.infrastructure.storage.store import Store
-
-    found = []
-    for name in campaigns_at(options.location()):
-        with closing(Store(options.location(), name)) as store, store.reading() as book:
-            title, size = shown(book.read, book.campaign().title), book.tree.size
-        found.append({"name": name, "title": title, "events": size})
-        if not as_json:
-            terminal.say(f"{name}: {title} ({counted(size, 'event')})")
+    found = rollbook.list_campaigns(options.location())
+    for one in () if as_json else found:
+        terminal.say(f"{one.name}: {one.title} ({counted(one.events, 'event')})")
     if as_json:
         terminal.emit_json_list(found)
     elif not found:

@@ -1,14 +1,12 @@
 """Reading the record: its events, its rolls, and its story."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
-from rollbook.cli import options, terminal
-
-if TYPE_CHECKING:
-    from rollbook.domain.story.beats import Beat
+from rollbook.cli import options, reports, terminal
+from rollbook.cli.story import Narrator
+from rollbook.domain.story.passages import Passage
 
 
 @click.command()
@@ -20,15 +18,12 @@ def log(until: int | None, as_json: bool) -> None:
     \b
       rollbook log --json
     """
-    from rollbook.cli.reports.listings import log_item, show_log_item
-
-    with options.the_store() as store, store.reading() as book:
-        items = (log_item(position, entry, book.read) for position, entry in book.entries(until))
+    with options.the_book() as book, book.each_event(until) as events:
         if as_json:
-            terminal.emit_json_list(items)
+            terminal.emit_json_list(events)
         else:
-            for item in items:
-                show_log_item(item)
+            for event in events:
+                reports.listings.show_event(event)
 
 
 @click.command()
@@ -41,17 +36,11 @@ def rolls(until: int | None, detail: bool, as_json: bool) -> None:
     \b
       rollbook rolls --until 40
     """
-    from rollbook.cli.reports.listings import roll_item, show_rolls
-
-    with options.the_book() as book:
-        found = book._rolls(until)
-        try:
-            if as_json:
-                terminal.emit_json_list(found if detail else map(roll_item, found))
-            else:
-                show_rolls(found)
-        finally:
-            found.close()
+    with options.the_book() as book, book.each_roll(until) as found:
+        if as_json:
+            terminal.emit_json_list(found if detail else map(reports.listings.roll_item, found))
+        else:
+            reports.listings.show_rolls(found)
 
 
 @click.command()
@@ -68,38 +57,30 @@ def replay(
     \b
       rollbook replay --scene 2 --step
     """
-    from rollbook.cli.reports.listings import beat_item
-    from rollbook.cli.story import Narrator
-    from rollbook.domain.story.beats import Extent
-    from rollbook.infrastructure.application.telling import story
-
     narrator = Narrator()
-    with options.the_store() as store, store.reading() as book:
-        beats = story(book, book.read, Extent(session, scenes), until)
+    with options.the_book() as book, book.each_passage(session, scenes, until) as passages:
         if as_json:
-            terminal.emit_json_list(map(beat_item, beats))
+            terminal.emit_json_list(map(reports.listings.passage_item, passages))
             return
         # A reader who lingers must not hold the book open, so a stepped story is read first.
-        waiting = list(beats) if step else []
-        for beat in beats:
-            narrator.tell(beat)
-    _step_through([beat for beat in waiting if beat.kind != "ledger"])
+        waiting = list(passages) if step else []
+        for told in passages:
+            narrator.tell(told)
+    _step_through([told for told in waiting if told.kind != "ledger"])
 
 
-def _step_through(beats: list["Beat"]) -> None:
-    from rollbook.cli.story import Narrator
-
+def _step_through(passages: list[Passage]) -> None:
     narrator, pausing = Narrator(), True
-    if beats:
+    if passages:
         terminal.note("Enter goes on; q stops.", dim=True)
-    for number, beat in enumerate(beats):
+    for number, told in enumerate(passages):
         if number and pausing:
             sys.stdout.flush()
             key = click.getchar() if sys.stdin.isatty() else sys.stdin.readline()
             if key.strip().lower() == "q":
                 return
             pausing = bool(key)
-        narrator.tell(beat)
+        narrator.tell(told)
 
 
 COMMANDS = [log, rolls, replay]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from rollbook.cli import options, terminal, windows
+import rollbook
+from rollbook.cli import options, reports, terminal, windows
 from rollbook.cli.commands.odds import odds
 from rollbook.domain.text import counted
 
@@ -34,8 +35,6 @@ def stats(
       rollbook stats
       rollbook stats --player Ana --session 1
     """
-    from rollbook.cli.reports import stats as report
-
     with options.the_book() as book:
         figures = book.stats(
             player=player, session=session, scene=scene, until=until, implied=implied
@@ -43,11 +42,11 @@ def stats(
     if as_json:
         terminal.emit_json(figures)
     elif by:
-        report.show_mos(figures, by)
+        reports.stats.show_mos(figures, by)
     elif player is not None:
-        report.show_player(figures.players[0])
+        reports.stats.show_player(figures.players[0])
     else:
-        report.show_summary(figures)
+        reports.stats.show_summary(figures)
 
 
 @click.command()
@@ -59,14 +58,12 @@ def fairness(until: int | None, as_json: bool) -> None:
     \b
       rollbook fairness
     """
-    from rollbook.cli.reports.fairness import show_fairness
-
     with options.the_book() as book:
         tests = book.fairness(until=until)
         if as_json:
             terminal.emit_json({"tests": tests})
         else:
-            show_fairness(tests, book.stats(until=until).players)
+            reports.fairness.show_fairness(tests, book.stats(until=until).players)
 
 
 @click.command()
@@ -93,20 +90,16 @@ def simulate(events: int, seed: int, players: tuple[str, ...], as_json: bool) ->
       rollbook --book sim.rollbook simulate --events 2000 --seed 1
       rollbook --book two.rollbook simulate --player A:threshold=2 --player B:w=0.3,beta=12,buy=2
     """
-    from rollbook.infrastructure.application import simulation
-
-    policies = list(map(simulation.parse_policy, players)) or simulation.DEFAULT_PLAYERS
-    with options.the_store() as store:
-        existed = store.exists()
-        size = simulation.simulate(store, events, seed, policies)
-    if not existed:
-        options.say_created(store)
+    with options.the_book() as book:
+        done = book.simulate(events, seed=seed, players=players)
+    if done.created:
+        options.say_created(book)
     if as_json:
-        terminal.emit_json({"events": size, "seed": seed, "players": list(map(str, policies))})
+        terminal.emit_json({"events": done.events, "seed": seed, "players": done.players})
     else:
-        terminal.say(f"Simulated {counted(size, 'event')} from seed {seed}, played by:")
-        for policy in policies:
-            terminal.say(str(policy), "  ")
+        terminal.say(f"Simulated {counted(done.events, 'event')} from seed {seed}, played by:")
+        for policy in done.players:
+            terminal.say(policy, "  ")
 
 
 @click.command()
@@ -135,14 +128,14 @@ def dataset(
     \b
       rollbook dataset study ferry.jsonl sim.rollbook
     """
-    from rollbook.infrastructure.application.datasets import Options, write_dataset
-
     named = [path for source in sources for path in windows.paths(source)]
     with terminal.progress_bar() as progress:
         locations, campaign = named or [options.location()], options.given("campaign")
-        written = write_dataset(folder, locations, campaign, Options(key, **flags), progress)
+        written = rollbook.write_dataset(
+            folder, locations, campaign=campaign, key=key, progress=progress, **flags
+        )
     if as_json:
-        terminal.emit_json(written._asdict())
+        terminal.emit_json(written)
         return
     rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
     terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")

@@ -3,13 +3,13 @@
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import heading, table
 from rollbook.domain.text import counted
-from rollbook.infrastructure.audit.claims import who
 from rollbook.infrastructure.audit.report import (
     Audit,
     Finding,
     ModeChange,
     PlayerRecord,
     SealRecord,
+    who,
 )
 
 _COLUMNS = {
@@ -38,8 +38,8 @@ def _verdict(audit: Audit) -> tuple[str, str]:
 
 
 def _located(finding: Finding) -> str:
-    place = [f"position {finding.position}"] * bool(finding.position)
-    place += [f"scene {finding.scene}"] * bool(finding.scene)
+    place = [f"position {finding.position}"] if finding.position else []
+    place += [f"scene {finding.scene}"] if finding.scene else []
     return f"{', '.join(place) or 'whole record'} [{finding.cause}]: {finding.message}"
 
 
@@ -77,7 +77,7 @@ def show_audit(audit: Audit) -> None:
     verdict, colour = _verdict(audit)
     heading(f"Audit of {audit.title or 'the record'}: {counted(audit.events, 'event')}")
     terminal.say(verdict, bold=True, fg=colour)
-    more = [f"... and {audit.findings_not_listed:,} more."] * bool(audit.findings_not_listed)
+    more = [f"... and {audit.findings_not_listed:,} more."] if audit.findings_not_listed else []
     _bullets("Findings", [*map(_located, audit.findings), *more])
     _bullets("Established", audit.established)
     _bullets("Not established", audit.not_established)

@@ -1,19 +1,15 @@
-"""Events, rolls and beats, one a line. They stream, however long the record is."""
+"""Events, rolls and passages, one a line. They stream, however long the record is."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import msgspec
 
 from rollbook.cli import terminal
 from rollbook.cli.story import OUTCOME_COLOURS
+from rollbook.domain.projections.log import Logged
 from rollbook.domain.projections.results import Roll
-from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.record.entry import Entry, scene_number, type_name
 from rollbook.domain.state.roll import OUTCOME_NAMES
-from rollbook.domain.story.beats import Beat
-from rollbook.infrastructure.formats.transcripts.text import GUTTER, moment, plain
+from rollbook.domain.story.passages import GUTTER, Passage
 
 ROLL_FIELDS = (
     "id", "player", "text", "kind", "dice", "total", "outcome",
@@ -21,34 +17,10 @@ ROLL_FIELDS = (
 )  # fmt: skip
 
 
-def log_item(position: int, entry: Entry, read: Reader) -> dict[str, Any]:
-    """An entry with its words in the place of their commitments."""
-    texts = {words: shown(read, words) for words in entry.data.commitments()}
-
-    def opened(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: opened(inner) for key, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return list(map(opened, value))
-        return texts.get(value, value) if isinstance(value, str) else value
-
-    data: dict[str, Any] = msgspec.to_builtins(entry.data)
-    if isinstance(entry.data, ev.ResultAccepted):
-        data["implied"] = entry.data.implied
-    return {
-        "position": position,
-        "type": type_name(entry),
-        "time": moment(entry.time).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "scene": scene_number(entry.stream),
-        "version": entry.version,
-        "data": opened(data),
-    }
-
-
-def show_log_item(item: dict[str, Any]) -> None:
-    where = f"scene {item['scene']}" if item["scene"] else "campaign"
-    fields = (f"{key}={msgspec.json.encode(value).decode()}" for key, value in item["data"].items())
-    terminal.say(" ".join((item["type"], *fields)), f"{item['position']:>6}  {where:<10} ")
+def show_event(event: Logged) -> None:
+    where = f"scene {event.scene}" if event.scene else "campaign"
+    fields = (f"{key}={msgspec.json.encode(value).decode()}" for key, value in event.data.items())
+    terminal.say(" ".join((event.type, *fields)), f"{event.position:>6}  {where:<10} ")
 
 
 def roll_item(roll: Roll) -> dict[str, object]:
@@ -60,8 +32,8 @@ def show_rolls(rolls: Iterable[Roll]) -> None:
     for roll in rolls:
         result = [OUTCOME_NAMES.get(roll.outcome or "", "not thrown")]
         result += [roll.answer] if roll.answer and roll.kind == "oracle" else []
-        result += [f"MoS {roll.mos}"] * (roll.mos is not None)
-        result += [f"{roll.bought} bought ({roll.setback})"] * bool(roll.bought)
+        result += [f"MoS {roll.mos}"] if roll.mos is not None else []
+        result += [f"{roll.bought} bought ({roll.setback})"] if roll.bought else []
         result += [state for state in ("amended", "open", "void") if getattr(roll, state)]
         dice = f"{' '.join(map(str, roll.dice))} = {roll.total}"
         line = f"{roll.player:<10} {roll.kind:<6} {dice:<18} {', '.join(result):<16} {roll.text}"
@@ -71,6 +43,6 @@ def show_rolls(rolls: Iterable[Roll]) -> None:
         terminal.note("No rolls yet.")
 
 
-def beat_item(beat: Beat) -> dict[str, object]:
-    fields = ("position", "session", "scene", "roll", "kind")
-    return {field: getattr(beat, field) for field in fields} | {"text": plain(beat)}
+def passage_item(told: Passage) -> dict[str, object]:
+    fields = ("position", "session", "scene", "roll", "kind", "text")
+    return {field: getattr(told, field) for field in fields}

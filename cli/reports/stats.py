@@ -31,7 +31,8 @@ def _nerve(value: WeakHitValue | None) -> str:
     if not value.fits:
         return "the model does not fit"
     # Bold is willing to push even at 3, and cautious unwilling even at 2, across the interval.
-    word = ", bold" * (value.high < break_even(3)) + ", cautious" * (value.low > break_even(2))
+    word = ", bold" if value.high < break_even(3) else ""
+    word += ", cautious" if value.low > break_even(2) else ""
     return f"{value.estimate:.2f} ({value.low:.2f}-{value.high:.2f}){word}"
 
 
@@ -173,7 +174,7 @@ def _show_push(player: PlayerStats) -> None:
 
 def _show_aurora(player: PlayerStats) -> None:
     def at(rate: Rate, most: int) -> str:
-        return f"{rate.at}{'+' * (rate.at == most)}"
+        return f"{rate.at}{'+' if rate.at == most else ''}"
 
     _rate_table(
         "Buying dice",

@@ -1,18 +1,9 @@
 """Where the campaign stands."""
 
 from rollbook.cli import terminal
-from rollbook.domain.projections.status import Part, Status, status_of
+from rollbook.domain.projections.status import Part, Status
 from rollbook.domain.rules.aurora import HouseRules
 from rollbook.domain.text import counted
-from rollbook.infrastructure.storage.store import Store
-
-
-def read_status(store: Store) -> Status:
-    with store.reading() as book:
-        state = book.state()
-        book.lexicon.expect(task.name for task in state.campaign.tasks)
-        book.lexicon.expect(words for player in state.campaign.players for words in player.traits)
-        return status_of(state, book.read)
 
 
 def _line(label: str, text: str) -> None:
@@ -47,13 +38,20 @@ def show_status(status: Status) -> None:
     if status.house_rules != HouseRules().by_key():
         _line("Rules", ", ".join(f"{key}={value}" for key, value in status.house_rules.items()))
     if status.game:
-        _line("Game", status.game + f" (tables: {', '.join(status.tables)})" * bool(status.tables))
+        _line(
+            "Game",
+            status.game + (f" (tables: {', '.join(status.tables)})" if status.tables else ""),
+        )
     if status.crossed_out:
         _line("Matrix", f"crossed out: {' '.join(map(str, status.crossed_out))}")
     for goal in status.agenda:
-        _line(f"Goal {goal.number}", goal.text + " (achieved)" * goal.achieved)
+        _line(f"Goal {goal.number}", goal.text + (" (achieved)" if goal.achieved else ""))
     for task in status.tasks:
-        _line("Task", f"{task.name}: {task.progress} of {task.goal}" + ", complete" * task.complete)
+        _line(
+            "Task",
+            f"{task.name}: {task.progress} of {task.goal}"
+            + (", complete" if task.complete else ""),
+        )
     for roll in status.open_rolls:
         standing = f"at {roll.total}, {roll.verdict}" if roll.verdict else "not yet thrown"
         _line(

@@ -1,4 +1,18 @@
-"""What a table can do. A move is a function that turns a wish into events on a `Turn`.
+"""Moves: each works out what a command means and implies, as events on a `Turn`.
 
-Moves work out what was meant and what it implies. Whether it is lawful is left to `laws`.
+Whether those events are lawful is left to `laws`.
 """
+
+from rollbook.domain.commands import Command
+from rollbook.domain.errors import located
+from rollbook.domain.moves import corrections, game, rolls, sealing, structure
+from rollbook.domain.moves.actors import Actor, require_allowed
+from rollbook.domain.moves.turn import Turn
+
+MOVES = structure.MOVES | rolls.MOVES | game.MOVES | corrections.MOVES | sealing.MOVES
+
+
+def make(turn: Turn, actor: Actor, command: Command) -> None:
+    with located(command.place):
+        require_allowed(turn, actor, command)
+        MOVES[type(command)](turn, command)

@@ -1,34 +1,36 @@
 """Putting the record right with new events, which leave the original in sight."""
 
-from collections.abc import Sequence
-
+from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
-from rollbook.domain.moves.finding import RollId
 from rollbook.domain.moves.rolls import rely_on_total
-from rollbook.domain.moves.turn import Turn
+from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
+from rollbook.domain.state.roll import RollId
 
 
-def void(turn: Turn, roll_id: RollId, reason: str) -> None:
-    scene, roll = finding.by_id(turn, roll_id)
-    turn.emit(ev.RollVoided(roll.number, turn.write(reason)), scene)
+def _void(turn: Turn, command: cmd.Void) -> None:
+    scene, roll = finding.by_id(turn, command.roll)
+    turn.emit(ev.RollVoided(roll.number, turn.write(command.reason)), scene)
 
 
-def amend(turn: Turn, roll_id: RollId, reason: str, faces: Sequence[int]) -> None:
-    scene, roll = finding.by_id(turn, roll_id)
+def _amend(turn: Turn, command: cmd.Amend) -> None:
+    scene, roll = finding.by_id(turn, command.roll)
     turn.rely_on(roll)
-    turn.emit(ev.RollAmended(roll.number, tuple(faces), turn.write(reason)), scene)
+    turn.emit(ev.RollAmended(roll.number, command.faces, turn.write(command.reason)), scene)
 
 
-def reassign(turn: Turn, roll_id: RollId, name: str) -> None:
-    scene, roll = finding.by_id(turn, roll_id)
+def _reassign(turn: Turn, command: cmd.Reassign) -> None:
+    scene, roll = finding.by_id(turn, command.roll)
     rely_on_total(turn, roll)
-    turn.emit(ev.RollReassigned(roll.number, finding.player(turn, name)), scene)
+    turn.emit(ev.RollReassigned(roll.number, finding.player(turn, command.name)), scene)
 
 
-def undo(turn: Turn) -> None:
+def _undo(turn: Turn, command: cmd.Undo) -> None:
     """Take back the last thing that still stands in the latest scene."""
+    if command.roll:
+        _undo_on(turn, command.roll)
+        return
     scene = turn.state.latest
     line = next((line for line in reversed(scene.lines.values()) if not line.struck), None)
     standing = [roll for roll in scene.rolls if not roll.void]
@@ -53,7 +55,7 @@ def undo(turn: Turn) -> None:
         turn.emit(ev.RollVoided(touched.number))
 
 
-def undo_on(turn: Turn, roll_id: RollId) -> None:
+def _undo_on(turn: Turn, roll_id: RollId) -> None:
     """Strike the roll's latest spend or, if none stands, void the roll."""
     scene, roll = finding.by_id(turn, roll_id)
     for line in reversed(scene.lines.values()):
@@ -61,3 +63,22 @@ def undo_on(turn: Turn, roll_id: RollId) -> None:
             turn.emit(ev.LineStruck(line.version), scene)
             return
     turn.emit(ev.RollVoided(roll.number), scene)
+
+
+def _redact(turn: Turn, command: cmd.Redact) -> None:
+    turn.emit(ev.WordsRedacted(command.position, command.erased))
+
+
+def _forget(turn: Turn, command: cmd.Forget) -> None:
+    if not turn.campaign.player(command.player).forgotten:
+        turn.emit(ev.PlayerForgotten(command.player))
+
+
+MOVES: Moves = {
+    cmd.Void: _void,
+    cmd.Amend: _amend,
+    cmd.Reassign: _reassign,
+    cmd.Undo: _undo,
+    cmd.Redact: _redact,
+    cmd.Forget: _forget,
+}

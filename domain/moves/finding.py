@@ -4,29 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from rollbook.domain.commands import Say, Target
 from rollbook.domain.errors import FacesNeeded, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.state.campaign import Campaign
-from rollbook.domain.state.roll import PUSHABLE, RollState
+from rollbook.domain.state.roll import PUSHABLE, RollId, RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import did_you_mean, excerpt, folded
-
-
-class RollId(NamedTuple):
-    scene: int
-    roll: int
-
-    def __str__(self) -> str:
-        return f"{self.scene}.{self.roll}"
-
-
-class Target(NamedTuple):
-    """How a line points at a roll: by its player, by its id, or not at all."""
-
-    name: str = ""
-    id: RollId | None = None
 
 
 class Named(NamedTuple):
@@ -60,6 +46,10 @@ def player(turn: Turn, name: str) -> int:
     return player_in(turn.campaign, turn.read, name)
 
 
+def speaker(turn: Turn, said: Say) -> Named | None:
+    return whoever(turn.campaign, turn.read, said.speaker) if said.speech else None
+
+
 def known_task(turn: Turn, name: str) -> int | None:
     return turn.task_names.number_of(name, turn.read)
 
@@ -87,7 +77,7 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
     """The roll that a line acts on. If it cannot take the line, the open ones are listed."""
     if turn.state.latest.throw:
         raise dice.still_owed(turn.state)
-    roll = _meant(turn, target, test)
+    roll = roll_meant(turn, target, test=test)
     try:
         yield roll
     except FacesNeeded:
@@ -97,7 +87,7 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
         raise type(refusal)(f"{refusal}{'' if target.id else others}") from None
 
 
-def _meant(turn: Turn, target: Target, test: bool) -> RollState:
+def roll_meant(turn: Turn, target: Target, *, test: bool = False) -> RollState:
     scene = turn.state.latest
     whose = player(turn, target.name) if target.name else None
     if target.id:

@@ -1,26 +1,15 @@
 """A game's own tables, and their use: the Matrix, the Agenda and any others."""
 
-from typing import NamedTuple
-
+from rollbook.domain import commands as cmd
 from rollbook.domain import limits
+from rollbook.domain.commands import Faces, Game, GameTable
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves.structure import scene_in_play
-from rollbook.domain.moves.turn import Faces, Turn
+from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import lookup
 from rollbook.domain.text import did_you_mean, excerpt, folded
-
-
-class GameTable(NamedTuple):
-    role: ev.TableRole
-    name: str
-    rows: tuple[str, ...]
-
-
-class Game(NamedTuple):
-    title: str
-    tables: tuple[GameTable, ...]
 
 
 def _in_play(turn: Turn) -> Game:
@@ -31,8 +20,8 @@ def _in_play(turn: Turn) -> Game:
     return Game(shown(turn.read, turn.campaign.game), tuple(map(table, turn.campaign.tables)))
 
 
-def load(turn: Turn, game: Game) -> None:
-    current = _in_play(turn)
+def _load(turn: Turn, command: cmd.LoadGame) -> None:
+    game, current = command.game, _in_play(turn)
     if game == current:
         turn.hints.append(f"{game.title} is already the game in play.")
         return
@@ -43,22 +32,23 @@ def load(turn: Turn, game: Game) -> None:
         turn.emit(ev.TableDefined(number, table.role, turn.write(table.name, limits.NAME), rows))
 
 
-def roll_table(turn: Turn, name: str, faces: Faces) -> None:
+def _roll_table(turn: Turn, command: cmd.RollTable) -> None:
+    name = command.table
     known = {shown(turn.read, t.name): t for t in turn.campaign.tables if t.role == "other"}
     for title, table in known.items():
         if folded(title) == folded(name):
             scene_in_play(turn)
             turn.emit(ev.TableRolled(table.table, lookup.dice_for(len(table.rows))))
-            turn.throw(faces, f"the table {title}")
+            turn.throw(command.faces, f"the table {title}")
             return
     listed = f" The game has: {', '.join(known)}." if known else " Load a game with /game FILE."
     raise Refused(f"No table is called '{excerpt(name)}'.{did_you_mean(name, known) or listed}")
 
 
-def roll_matrix(turn: Turn, faces: Faces) -> None:
+def _roll_matrix(turn: Turn, command: cmd.RollMatrix) -> None:
     """A crossed-out result is rolled again, and both throws stay on record."""
     scene_in_play(turn)
-    if faces is None:
+    if (faces := command.faces) is None:
         while not _throw_for_prompt(turn, None):
             if turn.campaign.dice_mode != "random" and not _can_throw_at_once(turn):
                 return
@@ -82,12 +72,21 @@ def _throw_for_prompt(turn: Turn, faces: Faces) -> bool:
     return len(turn.state.head.crossed_out) > crossed_out
 
 
-def pick_prompt(turn: Turn, prompt: int) -> None:
+def _pick_prompt(turn: Turn, command: cmd.PickPrompt) -> None:
     scene_in_play(turn)
     turn.rely_on(None)
-    turn.emit(ev.PromptPicked(prompt))
+    turn.emit(ev.PromptPicked(command.prompt))
 
 
-def achieve_goal(turn: Turn, goal: int) -> None:
+def _achieve_goal(turn: Turn, command: cmd.AchieveGoal) -> None:
     scene_in_play(turn)
-    turn.emit(ev.GoalAchieved(goal))
+    turn.emit(ev.GoalAchieved(command.goal))
+
+
+MOVES: Moves = {
+    cmd.LoadGame: _load,
+    cmd.RollTable: _roll_table,
+    cmd.RollMatrix: _roll_matrix,
+    cmd.PickPrompt: _pick_prompt,
+    cmd.AchieveGoal: _achieve_goal,
+}

@@ -2,50 +2,52 @@
 
 from collections.abc import Sequence
 
+from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.campaign import require_chain_length
 from rollbook.domain.moves import finding
-from rollbook.domain.moves.turn import Turn
+from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.seal import DEFAULT_LENGTH
 
 _LONGEST_NONCE = 64
 
 
-def set_dice(turn: Turn, mode: ev.DiceMode, keeper: str = "") -> None:
-    if mode in ("sealed", "called") and turn.campaign.seal is None:
-        commit_seal(turn, keeper)
-    elif keeper:
+def _set_dice(turn: Turn, command: cmd.SetDice) -> None:
+    if command.mode in ("sealed", "called") and turn.campaign.seal is None:
+        _commit_seal(turn, cmd.CommitSeal(command.keeper))
+    elif command.keeper:
         raise Refused("A keeper is named when a seal is made. For a new one, use /seal NAME.")
-    turn.emit(ev.DiceModeSet(mode))
+    turn.emit(ev.DiceModeSet(command.mode))
 
 
-def commit_seal(turn: Turn, keeper: str = "", length: int = DEFAULT_LENGTH) -> None:
-    require_chain_length(length)
-    player = finding.player(turn, keeper) if keeper else None
+def _commit_seal(turn: Turn, command: cmd.CommitSeal) -> None:
+    require_chain_length(command.length)
+    player = finding.player(turn, command.keeper) if command.keeper else None
     number = turn.campaign.seal.seal + 1 if turn.campaign.seal else 1
-    turn.emit(ev.SealCommitted(number, turn.new_chain(length).hex(), length, player))
+    turn.emit(
+        ev.SealCommitted(number, turn.new_chain(command.length).hex(), command.length, player)
+    )
     turn.hints.append(
         "Post this receipt to the group first. Only then ask another player for six or more "
         "digits of their choosing, and enter them: /nonce NAME DIGITS"
     )
 
 
-def supply_nonce(turn: Turn, name: str, nonce: str) -> None:
+def _supply_nonce(turn: Turn, command: cmd.SupplyNonce) -> None:
     if any(isinstance(entry.data, ev.SealCommitted) for entry in turn.entries):
         raise Refused(
             "A nonce cannot share a script with its seal. Record the seal, post its receipt, "
             "and only then ask for the nonce."
         )
-    nonce, campaign = nonce.lower(), turn.campaign
+    nonce, campaign = command.nonce.lower(), turn.campaign
     alike = look_alikes(nonce[:_LONGEST_NONCE])
     if not campaign.nonce and any(alike & look_alikes(heard) for heard in campaign.nonces):
         raise Refused(
             "That nonce repeats or resembles an earlier one, which the keeper knew when making "
             "this seal. Ask for fresh digits."
         )
-    turn.emit(ev.NonceSupplied(finding.player(turn, name), nonce))
+    turn.emit(ev.NonceSupplied(finding.player(turn, command.name), nonce))
     turn.hints.append("Post this receipt too, and keep both: an audit needs them.")
 
 
@@ -57,10 +59,10 @@ def look_alikes(nonce: str) -> set[str]:
     return {nonce, nonce.strip("0"), *(nonce[:at] + nonce[at + 1 :] for at in range(len(nonce)))}
 
 
-def call(turn: Turn, calls: Sequence[tuple[str, str]]) -> None:
+def _call(turn: Turn, command: cmd.Call) -> None:
     if not dice.awaits_call(turn.state):
         raise Refused("No throw is waiting for a call. The decision comes first.")
-    made = [ev.Call(finding.player(turn, name), digits) for name, digits in calls]
+    made = [ev.Call(finding.player(turn, name), digits) for name, digits in command.calls]
     if repeats(made):
         raise Refused("Each player calls once, and the same digits are entered only once.")
     turn.reveal(in_order(made))
@@ -76,7 +78,16 @@ def repeats(calls: Sequence[ev.Call]) -> bool:
     return min(len(callers), len(digits)) < len(calls)
 
 
-def abandon(turn: Turn) -> None:
+def _abandon(turn: Turn, command: cmd.Abandon) -> None:
     if not dice.awaits_call(turn.state):
         raise Refused("No throw is waiting for a call, so there is none to abandon.")
     turn.emit(ev.ThrowAbandoned())
+
+
+MOVES: Moves = {
+    cmd.SetDice: _set_dice,
+    cmd.CommitSeal: _commit_seal,
+    cmd.SupplyNonce: _supply_nonce,
+    cmd.Call: _call,
+    cmd.Abandon: _abandon,
+}

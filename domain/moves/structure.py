@@ -1,48 +1,51 @@
 """Sessions, scenes, players and prose."""
 
+from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.moves import finding
-from rollbook.domain.moves.turn import Turn
+from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 
 
-def start_campaign(turn: Turn, title: str) -> None:
-    if not title:
+def _start_campaign(turn: Turn, command: cmd.StartCampaign) -> None:
+    if not command.title:
         raise Refused("A campaign needs a title.")
-    turn.emit(ev.CampaignStarted(turn.world.salt()[:8].hex(), turn.write(title)))
+    turn.emit(ev.CampaignStarted(turn.world.salt()[:8].hex(), turn.write(command.title)))
 
 
-def retitle(turn: Turn, title: str) -> None:
-    turn.emit(ev.CampaignRetitled(turn.write(title)))
+def _retitle(turn: Turn, command: cmd.Retitle) -> None:
+    turn.emit(ev.CampaignRetitled(turn.write(command.title)))
 
 
-def start_session(turn: Turn, title: str = "", date: str | None = None) -> None:
+def _start_session(turn: Turn, command: cmd.StartSession) -> None:
     if turn.campaign.session:
-        end_session(turn)
-    turn.emit(ev.SessionStarted(turn.campaign.sessions + 1, turn.write_any(title), date))
+        _end_session(turn, cmd.EndSession())
+    turn.emit(
+        ev.SessionStarted(turn.campaign.sessions + 1, turn.write_any(command.title), command.date)
+    )
 
 
-def end_session(turn: Turn) -> None:
+def _end_session(turn: Turn, command: cmd.EndSession) -> None:
     if turn.campaign.session is None:
         raise Refused("No session is in progress. Start one with /session TITLE.")
-    end_scene(turn)
+    _end_scene(turn)
     turn.emit(ev.SessionEnded(turn.campaign.sessions))
 
 
-def start_scene(turn: Turn, title: str = "") -> None:
+def _start_scene(turn: Turn, command: cmd.StartScene) -> None:
     if turn.campaign.session is None:
-        start_session(turn)
-    end_scene(turn)
-    started = ev.SceneStarted(turn.campaign.sessions, turn.write_any(title))
+        _start_session(turn, cmd.StartSession())
+    _end_scene(turn)
+    started = ev.SceneStarted(turn.campaign.sessions, turn.write_any(command.title))
     turn.emit(started, Scene.blank(turn.state.head.scenes + 1))
 
 
-def end_scene(turn: Turn) -> None:
+def _end_scene(turn: Turn) -> None:
     if not turn.state.latest.ended:
         for roll in turn.state.latest.still_open():
             move_on(turn, roll)
@@ -53,7 +56,7 @@ def scene_in_play(turn: Turn) -> Scene:
     if turn.state.latest.throw:
         raise dice.still_owed(turn.state)
     if turn.state.latest.ended:
-        start_scene(turn)
+        _start_scene(turn, cmd.StartScene())
     return turn.state.latest
 
 
@@ -63,7 +66,8 @@ def move_on(turn: Turn, roll: RollState) -> None:
         turn.emit(ev.ResultAccepted(roll.number, implied=True))
 
 
-def join(turn: Turn, name: str, character: str = "") -> None:
+def _join(turn: Turn, command: cmd.Join) -> None:
+    name, character = command.name, command.character
     known = finding.whoever(turn.campaign, turn.read, name)
     if known and not known.in_character:
         player = known.player
@@ -77,9 +81,9 @@ def join(turn: Turn, name: str, character: str = "") -> None:
         turn.emit(ev.CharacterTaken(player, _free_name(turn, character, player)))
 
 
-def rename(turn: Turn, name: str, new_name: str) -> None:
-    player = finding.player(turn, name)
-    turn.emit(ev.PlayerRenamed(player, _free_name(turn, new_name, player)))
+def _rename(turn: Turn, command: cmd.Rename) -> None:
+    player = finding.player(turn, command.name)
+    turn.emit(ev.PlayerRenamed(player, _free_name(turn, command.new_name, player)))
 
 
 def _free_name(turn: Turn, name: str, player: int) -> Words:
@@ -92,15 +96,33 @@ def _free_name(turn: Turn, name: str, player: int) -> Words:
     return turn.write(name, limits.NAME)
 
 
-def note_trait(turn: Turn, name: str, text: str) -> None:
-    turn.emit(ev.TraitNoted(finding.player(turn, name), turn.write(text)))
+def _open_spreadsheet(turn: Turn, command: cmd.OpenSpreadsheet) -> None:
+    number = len(turn.campaign.spreadsheets) + 1
+    turn.emit(ev.SheetOpened(number, turn.write(command.name, limits.NAME)))
 
 
-def say(turn: Turn, text: str, speaker: str = "", speech: str = "") -> None:
-    """Speech if `speaker` is someone at the table, and otherwise the whole text as narration."""
-    named = finding.whoever(turn.campaign, turn.read, speaker) if speech else None
+def _note_trait(turn: Turn, command: cmd.NoteTrait) -> None:
+    turn.emit(ev.TraitNoted(finding.player(turn, command.name), turn.write(command.text)))
+
+
+def _say(turn: Turn, command: cmd.Say) -> None:
+    named = finding.speaker(turn, command)
     scene_in_play(turn)
     if named:
-        turn.emit(ev.Spoke(named.player, turn.write(speech), named.in_character))
+        turn.emit(ev.Spoke(named.player, turn.write(command.speech), named.in_character))
     else:
-        turn.emit(ev.Narrated(turn.write(text)))
+        turn.emit(ev.Narrated(turn.write(command.text)))
+
+
+MOVES: Moves = {
+    cmd.StartCampaign: _start_campaign,
+    cmd.Retitle: _retitle,
+    cmd.StartSession: _start_session,
+    cmd.EndSession: _end_session,
+    cmd.StartScene: _start_scene,
+    cmd.Join: _join,
+    cmd.Rename: _rename,
+    cmd.NoteTrait: _note_trait,
+    cmd.Say: _say,
+    cmd.OpenSpreadsheet: _open_spreadsheet,
+}

@@ -12,8 +12,8 @@ _AT_ONCE = 100
 class TaskNames:
     """Reads each name once at most, and the latest first, since those are the ones in play."""
 
-    def __init__(self, campaign: Campaign) -> None:
-        self.expect: Callable[[Iterable[Words]], None] = lambda names: None
+    def __init__(self, campaign: Campaign, expect: Callable[[Iterable[Words]], None]) -> None:
+        self._expect = expect
         """Told which names are about to be read, so that storage can fetch them together."""
         self._tasks = campaign.tasks
         self._numbers: dict[str, int] = {}
@@ -27,7 +27,7 @@ class TaskNames:
         while wanted not in self._numbers and self._start:
             batch = self._tasks[max(self._start - _AT_ONCE, 0) : self._start]
             self._start -= len(batch)
-            self.expect(task.name for task in batch)
+            self._expect(task.name for task in batch)
             for task in reversed(batch):
                 self._numbers.setdefault(folded(read(task.name) or ""), task.task)
         return self._numbers.get(wanted)

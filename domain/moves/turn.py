@@ -1,10 +1,11 @@
 """A turn: the events of one transaction, each checked and applied as it is decided."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, product
-from typing import Protocol
+from typing import Any, Protocol
 
 from rollbook.domain import laws, limits
+from rollbook.domain.commands import Command, Faces
 from rollbook.domain.errors import FacesNeeded, Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.common import require_faces
@@ -13,18 +14,17 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening, Reader, Words, commit
 from rollbook.domain.record.entry import CAMPAIGN, Entry, new_entry
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import RollState
+from rollbook.domain.state.roll import RollId, RollState
 from rollbook.domain.state.scene import Scene, Throw
 from rollbook.domain.text import excerpt
-
-Faces = Sequence[int] | None
-"""Faces read off the table, or None to have the dice come from where the campaign says."""
 
 
 class World(Protocol):
     """All that a turn takes from outside: the clock, chance, and the seal's secret."""
 
     source: ev.Source
+    by_hand: ev.Source
+    """What dice are marked with when the world rolls them, and when a command gives their faces."""
 
     def now(self) -> int: ...
 
@@ -38,18 +38,27 @@ class World(Protocol):
 
 
 class Turn:
-    def __init__(self, state: State, world: World, stored: Reader, *, live: bool = False) -> None:
+    def __init__(
+        self,
+        state: State,
+        world: World,
+        stored: Reader,
+        *,
+        live: bool = False,
+        expect: Callable[[Iterable[Words]], None] = lambda words: None,
+        watcher: Callable[["Turn"], None] = lambda turn: None,
+    ) -> None:
+        """`expect` hears which words will be read, and `watcher` of each entry applied."""
         self.state = state
         self.campaign = state.campaign
         self.world = world
         self.live = live
-        self.by_hand: ev.Source = "physical"
-        self.apply: Callable[[Entry], object] = state.evolve
         self.entries: list[Entry] = []
         self.openings: dict[Words, Opening] = {}
         self.hints: list[str] = []
-        self.task_names = TaskNames(state.campaign)
+        self.task_names = TaskNames(state.campaign, expect)
         self._stored = stored
+        self._watcher = watcher
 
     def read(self, words: Words) -> str | None:
         opening = self.openings.get(words)
@@ -87,7 +96,8 @@ class Turn:
         if len(self.entries) >= limits.EVENTS_AT_ONCE:
             raise Refused(f"That is over {limits.EVENTS_AT_ONCE:,} events at once. Split the file.")
         self.entries.append(entry)
-        self.apply(entry)
+        self.state.evolve(entry)
+        self._watcher(self)
 
     def throw(self, faces: Faces, purpose: str) -> None:
         """Throw the dice that the last decision called for."""
@@ -95,11 +105,12 @@ class Turn:
         if faces is not None:
             require_faces(faces, throw.sides if throw else ())
             for face in faces:
-                self._land(face, self.by_hand)
+                self._land(face, self.world.by_hand)
         elif throw and mode == "physical":
             roll = self.state.latest.roll(throw.roll) if throw.roll else None
             whose = f"{self.name_of(roll.player)}, " if roll else ""
-            raise FacesNeeded(whose + purpose, throw.sides, roll.id if roll else None)
+            meant = RollId(roll.scene, roll.number) if roll else None
+            raise FacesNeeded(whose + purpose, throw.sides, meant)
         elif throw:
             self._program_throws(throw)
 
@@ -156,14 +167,14 @@ class Turn:
             )
 
 
-Move = Callable[[Turn], None]
+Moves = dict[type[Command], Callable[[Turn, Any], None]]
 
 
 class Rehearsal(Turn):
     """Tries a script with stand-in dice, so that refusing it gives away no real one."""
 
-    def __init__(self, state: State, world: World, stored: Reader) -> None:
-        super().__init__(state, world, stored)
+    def __init__(self, state: State, world: World, stored: Reader, **options: Any) -> None:
+        super().__init__(state, world, stored, **options)
         self.stood_in = False
         """Whether anything was pretended. If not, the rehearsal is as good as the real turn."""
         self._unseen: set[str | None] = set()

@@ -9,9 +9,10 @@ from functools import cache
 from typing import Annotated
 
 from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
-from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.rules import aurora, odds, oracle
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.rules import aurora, odds
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.roll import words_of
 
 Session = Annotated[int, "The session's number, from 1."]
 SceneNumber = Annotated[int, "The scene's number, from 1 through the whole campaign."]
@@ -144,7 +145,7 @@ class Results:
         return Roll(
             id=row.id,
             player=self._name(row.player),
-            text=oracle.IS_IT_DONE if row.is_it_done else shown(self._read, row.text),
+            text=words_of(self._read, row.text, is_it_done=row.is_it_done),
             kind=row.kind,
             dice=tuple(row.faces),
             total=row.total,

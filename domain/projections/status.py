@@ -1,28 +1,29 @@
 """Where the campaign stands now: for `status`, the recap, and the prompt's status line."""
 
-from msgspec import Struct
+from dataclasses import dataclass
 
 from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.events import DiceMode
-from rollbook.domain.rules import oracle
 from rollbook.domain.state.play import State
-from rollbook.domain.state.roll import RollState
 from rollbook.domain.story import wording
 
 
-class Part(Struct):
+@dataclass(frozen=True, slots=True)
+class Part:
     number: int
     title: str
 
 
-class PlayerStatus(Struct):
+@dataclass(frozen=True, slots=True)
+class PlayerStatus:
     name: str
     character: str | None
     traits: list[str]
 
 
-class OpenRoll(Struct):
+@dataclass(frozen=True, slots=True)
+class OpenRoll:
     id: str
     player: str
     kind: str
@@ -34,26 +35,30 @@ class OpenRoll(Struct):
     odds: str
 
 
-class TaskStatus(Struct):
+@dataclass(frozen=True, slots=True)
+class TaskStatus:
     name: str
     goal: int
     progress: int
     complete: bool
 
 
-class Goal(Struct):
+@dataclass(frozen=True, slots=True)
+class Goal:
     number: int
     text: str
     achieved: bool
 
 
-class SealStatus(Struct):
+@dataclass(frozen=True, slots=True)
+class SealStatus:
     number: int
     has_nonce: bool
     throws_left: int
 
 
-class Status(Struct):
+@dataclass(frozen=True, slots=True)
+class Status:
     title: str
     campaign: str
     session: Part | None
@@ -77,7 +82,7 @@ def status_of(state: State, read: Reader) -> Status:
     open_rolls = []
     for roll in scene.still_open():
         view = wording.view_of(roll, campaign.name_of(roll.player, read))
-        text = _text(roll, read)
+        text = roll.words(read)
         standing = (
             list(roll.faces),
             roll.total,
@@ -132,10 +137,7 @@ def lately(state: State, read: Reader, count: int = 4) -> list[str]:
         ]
     }
     for roll in [roll for roll in scene.rolls if not (roll.open or roll.void)][-count:]:
-        who, text = state.campaign.name_of(roll.player, read), _text(roll, read)
-        told[roll.touched] = f"{roll.id} {who}: {text + ' ' * bool(text)}({wording.verdict(roll)})"
+        who, text = state.campaign.name_of(roll.player, read), roll.words(read)
+        parts = (roll.id, f"{who}:", text, f"({wording.verdict(roll)})")
+        told[roll.touched] = " ".join(filter(None, parts))
     return [told[version] for version in sorted(told)[-count:]]
-
-
-def _text(roll: RollState, read: Reader) -> str:
-    return oracle.IS_IT_DONE if roll.is_it_done else shown(read, roll.text)

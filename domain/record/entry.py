@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
 from functools import reduce
 from operator import or_
 from typing import Annotated, Literal
@@ -110,3 +111,7 @@ def scene_stream(number: int) -> str:
 def scene_number(stream: str) -> int | None:
     found = re.fullmatch(r"scene-([1-9][0-9]{0,14})", stream)
     return int(found[1]) if found else None
+
+
+def moment(milliseconds: int) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)

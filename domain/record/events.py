@@ -6,7 +6,7 @@ the stored format, so neither may change. A field at its default is left out of 
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,7 @@ from rollbook.domain.rules.aurora import Difficulty, HouseRules, pool_size
 from rollbook.domain.rules.oracle import Answer
 
 Number = Annotated[int, Meta(ge=1, le=2**53 - 1)]
+PlayerNumber = Annotated[int, Meta(ge=1, le=2**53 - 1, description="player")]
 Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 CampaignId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
 Source = Literal["physical", "transcribed", "random", "seeded", "sealed", "called"]
@@ -31,11 +32,21 @@ class Event(Value, frozen=True):
         """The words that this event stands for."""
         return [words for field in word_fields(type(self)) if (words := getattr(self, field))]
 
+    def players(self) -> Sequence[int]:
+        """The players whom it names. Its words are erased when any of them is forgotten."""
+        named = (getattr(self, field) for field in _fields_of(type(self), PlayerNumber))
+        return list(filter(None, named))
+
 
 @cache
 def word_fields(kind: type[Event]) -> tuple[str, ...]:
+    return _fields_of(kind, Words)
+
+
+@cache
+def _fields_of(kind: type[Event], hint: Any) -> tuple[str, ...]:
     hints = {k: v for base in kind.__mro__ for k, v in getattr(base, "__annotations__", {}).items()}
-    return tuple(name for name in kind.__struct_fields__ if hints[name] in (Words, Words | None))
+    return tuple(name for name in kind.__struct_fields__ if hints[name] in (hint, hint | None))
 
 
 class CampaignEvent(Event, frozen=True):
@@ -63,22 +74,22 @@ class CampaignRetitled(CampaignEvent, frozen=True):
 
 
 class PlayerJoined(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     name: Words
 
 
 class PlayerRenamed(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     name: Words
 
 
 class CharacterTaken(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     name: Words
 
 
 class TraitNoted(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     text: Words
 
 
@@ -131,11 +142,11 @@ class SealCommitted(CampaignEvent, frozen=True):
     seal: Number
     tip: Hash
     length: Number
-    keeper: Number | None = None
+    keeper: PlayerNumber | None = None
 
 
 class NonceSupplied(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     nonce: str
 
 
@@ -150,7 +161,7 @@ class WordsRedacted(CampaignEvent, frozen=True):
 
 
 class PlayerForgotten(CampaignEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
 
 
 # A scene and its prose
@@ -170,7 +181,7 @@ class Narrated(SceneEvent, frozen=True):
 
 
 class Spoke(SceneEvent, frozen=True):
-    player: Number
+    player: PlayerNumber
     text: Words
     in_character: bool = False
 
@@ -205,7 +216,7 @@ class RollBegun(SceneEvent, frozen=True):
     """What the three ways to begin a roll have in common."""
 
     roll: Number
-    player: Number
+    player: PlayerNumber
     text: Words | None = None
     row: SpreadsheetRow | None = None
 
@@ -306,7 +317,7 @@ class DieRolled(SceneEvent, frozen=True):
 
 
 class Call(Value, frozen=True):
-    player: Number
+    player: PlayerNumber
     digits: str
 
 
@@ -314,6 +325,9 @@ class LinkRevealed(SceneEvent, frozen=True):
     throw: Number
     link: Hash
     calls: tuple[Call, ...] = ()
+
+    def players(self) -> Sequence[int]:
+        return [call.player for call in self.calls]
 
 
 class ThrowAbandoned(SceneEvent, frozen=True):
@@ -336,7 +350,7 @@ class RollAmended(Correction, frozen=True):
 
 class RollReassigned(Correction, frozen=True):
     roll: Number
-    player: Number
+    player: PlayerNumber
 
 
 class LineStruck(Correction, frozen=True):
@@ -344,10 +358,10 @@ class LineStruck(Correction, frozen=True):
     """The version, in this scene's stream, of the event that is struck."""
 
 
-def _leaves(family: type[Event]) -> list[type[Event]]:
-    kinds = family.__subclasses__()
-    return [leaf for kind in kinds for leaf in _leaves(kind)] if kinds else [family]
-
-
-TYPES: dict[str, type[Event]] = {kind.__name__: kind for kind in _leaves(Event)}
+FAMILIES = (Event, CampaignEvent, SceneEvent, Correction, RollBegun)
+TYPES: dict[str, type[Event]] = {
+    name: kind
+    for name, kind in list(globals().items())
+    if isinstance(kind, type) and issubclass(kind, Event) and kind not in FAMILIES
+}
 """The closed list of what an entry may hold."""

@@ -75,8 +75,8 @@ def dice_for(half_dice: int) -> tuple[int, ...]:
 
 def pool_label(half_dice: int, *, signed: bool = False) -> str:
     whole, half = divmod(abs(half_dice), 2)
-    sign = "-" if half_dice < 0 else "+" * signed
-    return f"{sign}{whole if whole or not half else ''}{'½' * half}d"
+    sign = "-" if half_dice < 0 else ("+" if signed else "")
+    return f"{sign}{whole or ''}½d" if half else f"{sign}{whole}d"
 
 
 def counting_order(faces: Sequence[int], half_dice: int, rules: HouseRules) -> list[int]:

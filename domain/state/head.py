@@ -1,7 +1,7 @@
 """The head: the little that spans scenes, and the events that change it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
@@ -15,6 +15,9 @@ Place = tuple[int, int]
 
 class Head(Struct, forbid_unknown_fields=True):
     """What a move needs from earlier scenes, so that none has to load them."""
+
+    SHAPE: ClassVar[int] = 1
+    """Raise this when the fields or their meaning change, and stored heads are derived again."""
 
     scenes: int = 0
     link: str = ""

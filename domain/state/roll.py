@@ -1,10 +1,10 @@
 """One roll as it stands, and what the rules make of it."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from rollbook.domain.record.commitments import Words
+from rollbook.domain.record.commitments import Reader, Words, shown
 from rollbook.domain.record.events import Source, SpreadsheetRow
 from rollbook.domain.rules import aurora, oracle, push
 
@@ -31,6 +31,19 @@ KIND_NAMES: dict[Kind, str] = {
 }
 PUSHABLE: tuple[Kind, ...] = ("action", "oracle")
 BY_HAND: tuple[Source, ...] = ("physical", "transcribed")
+
+
+def words_of(read: Reader, text: Words | None, *, is_it_done: bool) -> str:
+    """What a roll was for."""
+    return oracle.IS_IT_DONE if is_it_done else shown(read, text)
+
+
+class RollId(NamedTuple):
+    scene: int
+    roll: int
+
+    def __str__(self) -> str:
+        return f"{self.scene}.{self.roll}"
 
 
 class DecisionState(Struct, array_like=True, gc=False):
@@ -78,6 +91,9 @@ class RollState(Struct, array_like=True, gc=False):
     @property
     def id(self) -> str:
         return f"{self.scene}.{self.number}"
+
+    def words(self, read: Reader) -> str:
+        return words_of(read, self.text, is_it_done=self.is_it_done)
 
     @property
     def total(self) -> int:

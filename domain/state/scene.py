@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
@@ -65,6 +66,10 @@ class Scene(Struct):
     """For each test that is opposed, the tests against it."""
     last_acted_on: int = 0
     throw: Throw | None = None
+    last_throw: Throw | None = None
+    """The latest to have landed or been abandoned, which the story still has to tell."""
+    replaced: RollState | None = None
+    """The last roll to be amended or reassigned, as it was before."""
 
     @classmethod
     def blank(cls, number: int) -> "Scene":
@@ -90,7 +95,7 @@ class Scene(Struct):
 
     def evolve(self, entry: Entry) -> None:
         self.version = entry.version
-        _EVOLVE[type(entry.data)](self, entry.data, entry.time)
+        STEPS[type(entry.data)](self, entry.data, entry.time)
 
 
 def _started(scene: Scene, event: ev.SceneStarted, time: int) -> None:
@@ -98,7 +103,7 @@ def _started(scene: Scene, event: ev.SceneStarted, time: int) -> None:
 
 
 def _ended(scene: Scene, event: ev.SceneEnded, time: int) -> None:
-    scene.ended = True
+    scene.ended, scene.last_throw = True, None
 
 
 def _begin(scene: Scene, event: ev.RollBegun, time: int) -> RollState:
@@ -166,7 +171,7 @@ def _die_rolled(scene: Scene, event: ev.DieRolled, time: int) -> None:
     assert throw
     throw.landed += 1
     if throw.landed == len(throw.sides):
-        scene.throw = None
+        scene.throw, scene.last_throw = None, throw
     if throw.line:
         line = scene.lines[throw.line]
         line.faces.append(event.face)
@@ -189,7 +194,8 @@ def _link_revealed(scene: Scene, event: ev.LinkRevealed, time: int) -> None:
 
 
 def _abandoned(scene: Scene, event: ev.ThrowAbandoned, time: int) -> None:
-    throw, scene.throw = scene.throw, None
+    throw = scene.last_throw = scene.throw
+    scene.throw = None
     assert throw
     if throw.line:
         scene.lines[throw.line].struck = True
@@ -235,12 +241,14 @@ def _voided(scene: Scene, event: ev.RollVoided, time: int) -> None:
 
 def _amended(scene: Scene, event: ev.RollAmended, time: int) -> None:
     roll = _correct(scene, event.roll)
+    scene.replaced = replace(roll)
     roll.first_faces = roll.first_faces or roll.faces
     roll.faces = list(event.faces)
 
 
 def _reassigned(scene: Scene, event: ev.RollReassigned, time: int) -> None:
-    _correct(scene, event.roll).player = event.player
+    roll = _correct(scene, event.roll)
+    scene.replaced, roll.player = replace(roll), event.player
 
 
 def _struck(scene: Scene, event: ev.LineStruck, time: int) -> None:
@@ -252,7 +260,7 @@ def _struck(scene: Scene, event: ev.LineStruck, time: int) -> None:
         scene.roll(line.roll).task = None
 
 
-_EVOLVE: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
+STEPS: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ev.SceneStarted: _started,
     ev.SceneEnded: _ended,
     ev.Narrated: lambda scene, event, _: _write(scene, "narration", event.text),
@@ -265,7 +273,7 @@ _EVOLVE: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ev.ResultAccepted: _accepted,
     ev.StakesAgreed: lambda scene, event, _: _write(scene, "stakes", event.text, event.roll),
     ev.ComplicationRecorded: lambda scene, event, _: _write(
-        scene, "complication", event.text, event.roll, dice=(6,) * event.from_table
+        scene, "complication", event.text, event.roll, dice=(6,) if event.from_table else ()
     ),
     ev.SetbackRecorded: lambda scene, event, _: _write(scene, "setback", event.text, event.roll),
     ev.MosSpent: _spent,

@@ -1,8 +1,9 @@
 """The wording of the campaign's own events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
+from typing import Any
 
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, shown
@@ -19,70 +20,105 @@ _DICE_MODES: dict[ev.DiceMode, str] = {
 }
 
 
-def unworded(event: ev.Event) -> Exception:
-    return NotImplementedError(f"{type(event).__name__} has no place in the story.")
-
-
-def campaign_beats(campaign: Campaign, read: Reader, event: ev.Event) -> Iterator[Beat]:
+class CampaignTeller:
     """`campaign` is as it stands after the event."""
-    yield _beat(campaign, read, event)
-    if isinstance(event, ev.TableDefined) and event.role == "agenda":
-        for number, goal in enumerate(event.rows, 1):
-            yield Beat("note", f"Goal {number}:", shown(read, goal))
+
+    def __init__(self, campaign: Campaign, read: Reader) -> None:
+        self._campaign = campaign
+        self._text = partial(shown, read)
+        self._name = partial(campaign.name_of, read=read)
+
+    def campaign_started(self, event: ev.CampaignStarted) -> Iterator[Beat]:
+        yield Beat("campaign", words=self._text(event.title))
+
+    def campaign_retitled(self, event: ev.CampaignRetitled) -> Iterator[Beat]:
+        yield Beat("procedure", "The campaign is now called", self._text(event.title))
+
+    def task_goal_changed(self, event: ev.TaskGoalChanged) -> Iterator[Beat]:
+        task = self._text(self._campaign.tasks[event.task - 1].name)
+        yield Beat("note", "A new goal for the task", task, tail=f"(goal {event.goal})")
+
+    def session_started(self, event: ev.SessionStarted) -> Iterator[Beat]:
+        says = f"Session {event.session}:" if event.title else f"Session {event.session}"
+        yield Beat("session", says, self._text(event.title), date=event.date)
+
+    def session_ended(self, event: ev.SessionEnded) -> Iterator[Beat]:
+        yield Beat("ledger", f"Session {event.session} ends.")
+
+    def player_joined(self, event: ev.PlayerJoined) -> Iterator[Beat]:
+        yield Beat("note", "joins the table.", who=self._name(event.player))
+
+    def player_renamed(self, event: ev.PlayerRenamed) -> Iterator[Beat]:
+        was = self._text(self._campaign.player(event.player).names[-2])
+        yield Beat("note", "is now called", self._name(event.player) + ".", was)
+
+    def character_taken(self, event: ev.CharacterTaken) -> Iterator[Beat]:
+        yield Beat("note", "plays", self._text(event.name) + ".", self._name(event.player))
+
+    def trait_noted(self, event: ev.TraitNoted) -> Iterator[Beat]:
+        character = self._text(self._campaign.player(event.player).character)
+        yield Beat(
+            "note", "has a trait:", self._text(event.text), character or self._name(event.player)
+        )
+
+    def house_rules_set(self, event: ev.HouseRulesSet) -> Iterator[Beat]:
+        yield Beat("procedure", f"House rules: {event.rules}.")
+
+    def game_loaded(self, event: ev.GameLoaded) -> Iterator[Beat]:
+        says = "A new edition of the game:" if event.revision else "The game:"
+        yield Beat("note", says, self._text(event.title))
+
+    def table_defined(self, event: ev.TableDefined) -> Iterator[Beat]:
+        labels = lookup.PROMPTS if len(event.rows) == lookup.D66_ROWS else count(1)
+        rows = " ".join(
+            f"({n}) {self._text(row)}" for row, n in zip(event.rows, labels, strict=False)
+        )
+        yield Beat("ledger", f"{self._text(event.name)}:", rows)
+        for number, goal in enumerate(event.rows if event.role == "agenda" else (), 1):
+            yield Beat("note", f"Goal {number}:", self._text(goal))
+
+    def task_declared(self, event: ev.TaskDeclared) -> Iterator[Beat]:
+        yield Beat("note", "A task:", self._text(event.name), tail=f"(goal {event.goal})")
+
+    def dice_mode_set(self, event: ev.DiceModeSet) -> Iterator[Beat]:
+        yield Beat("procedure", _DICE_MODES[event.mode])
+
+    def seal_committed(self, event: ev.SealCommitted) -> Iterator[Beat]:
+        keeper = self._name(event.keeper) if event.keeper else "The keeper"
+        throws = counted(event.length, "throw")
+        yield Beat("procedure", f"commits to seal {event.seal}, good for {throws}.", who=keeper)
+
+    def nonce_supplied(self, event: ev.NonceSupplied) -> Iterator[Beat]:
+        yield Beat("procedure", f"gives the nonce {event.nonce}.", who=self._name(event.player))
+
+    def sheet_opened(self, event: ev.SheetOpened) -> Iterator[Beat]:
+        yield Beat("procedure", "Rolls transcribed from the sheet", self._text(event.name) + ".")
+
+    def words_redacted(self, event: ev.WordsRedacted) -> Iterator[Beat]:
+        yield Beat("ledger", f"Words at position {event.position} are redacted.")
+
+    def player_forgotten(self, event: ev.PlayerForgotten) -> Iterator[Beat]:
+        yield Beat("note", f"Player {event.player} withdraws, and is forgotten.")
 
 
-def _beat(campaign: Campaign, read: Reader, event: ev.Event) -> Beat:
-    text, name = partial(shown, read), partial(campaign.name_of, read=read)
-    match event:
-        case ev.CampaignStarted():
-            return Beat("campaign", words=text(event.title))
-        case ev.CampaignRetitled():
-            return Beat("procedure", "The campaign is now called", text(event.title))
-        case ev.TaskGoalChanged():
-            task = text(campaign.tasks[event.task - 1].name)
-            return Beat("note", "A new goal for the task", task, tail=f"(goal {event.goal})")
-        case ev.SessionStarted():
-            says = f"Session {event.session}{':' * bool(event.title)}"
-            return Beat("session", says, text(event.title), date=event.date)
-        case ev.SessionEnded():
-            return Beat("ledger", f"Session {event.session} ends.")
-        case ev.PlayerJoined():
-            return Beat("note", "joins the table.", who=name(event.player))
-        case ev.PlayerRenamed():
-            was = text(campaign.player(event.player).names[-2])
-            return Beat("note", "is now called", name(event.player) + ".", was)
-        case ev.CharacterTaken():
-            return Beat("note", "plays", text(event.name) + ".", name(event.player))
-        case ev.TraitNoted():
-            character = text(campaign.player(event.player).character)
-            return Beat("note", "has a trait:", text(event.text), character or name(event.player))
-        case ev.HouseRulesSet():
-            return Beat("procedure", f"House rules: {event.rules}.")
-        case ev.GameLoaded():
-            says = "A new edition of the game:" if event.revision else "The game:"
-            return Beat("note", says, text(event.title))
-        case ev.TableDefined():
-            labels = lookup.PROMPTS if len(event.rows) == lookup.D66_ROWS else count(1)
-            rows = " ".join(
-                f"({n}) {text(row)}" for row, n in zip(event.rows, labels, strict=False)
-            )
-            return Beat("ledger", f"{text(event.name)}:", rows)
-        case ev.TaskDeclared():
-            return Beat("note", "A task:", text(event.name), tail=f"(goal {event.goal})")
-        case ev.DiceModeSet():
-            return Beat("procedure", _DICE_MODES[event.mode])
-        case ev.SealCommitted():
-            keeper = name(event.keeper) if event.keeper else "The keeper"
-            throws = counted(event.length, "throw")
-            return Beat(
-                "procedure", f"commits to seal {event.seal}, good for {throws}.", who=keeper
-            )
-        case ev.NonceSupplied():
-            return Beat("procedure", f"gives the nonce {event.nonce}.", who=name(event.player))
-        case ev.SheetOpened():
-            return Beat("procedure", "Rolls transcribed from the sheet", text(event.name) + ".")
-        case ev.WordsRedacted():
-            return Beat("ledger", f"Words at position {event.position} are redacted.")
-        case ev.PlayerForgotten():
-            return Beat("note", f"Player {event.player} withdraws, and is forgotten.")
-    raise unworded(event)
+WORDING: dict[type[ev.Event], Callable[[CampaignTeller, Any], Iterator[Beat]]] = {
+    ev.CampaignStarted: CampaignTeller.campaign_started,
+    ev.CampaignRetitled: CampaignTeller.campaign_retitled,
+    ev.TaskGoalChanged: CampaignTeller.task_goal_changed,
+    ev.SessionStarted: CampaignTeller.session_started,
+    ev.SessionEnded: CampaignTeller.session_ended,
+    ev.PlayerJoined: CampaignTeller.player_joined,
+    ev.PlayerRenamed: CampaignTeller.player_renamed,
+    ev.CharacterTaken: CampaignTeller.character_taken,
+    ev.TraitNoted: CampaignTeller.trait_noted,
+    ev.HouseRulesSet: CampaignTeller.house_rules_set,
+    ev.GameLoaded: CampaignTeller.game_loaded,
+    ev.TableDefined: CampaignTeller.table_defined,
+    ev.TaskDeclared: CampaignTeller.task_declared,
+    ev.DiceModeSet: CampaignTeller.dice_mode_set,
+    ev.SealCommitted: CampaignTeller.seal_committed,
+    ev.NonceSupplied: CampaignTeller.nonce_supplied,
+    ev.SheetOpened: CampaignTeller.sheet_opened,
+    ev.WordsRedacted: CampaignTeller.words_redacted,
+    ev.PlayerForgotten: CampaignTeller.player_forgotten,
+}

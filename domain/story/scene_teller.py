@@ -1,54 +1,28 @@
-"""Words each event of a scene, once, for every way in which the story is shown."""
+"""The wording of a scene's events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, Words, shown
-from rollbook.domain.record.entry import Entry
-from rollbook.domain.rules import aurora, lookup, oracle, push
+from rollbook.domain.rules import aurora, lookup, push
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
-from rollbook.domain.state.scene import Line, Scene, Throw
+from rollbook.domain.state.scene import Line, Scene
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat, RollView, ShownDie
-from rollbook.domain.story.campaign_teller import campaign_beats, unworded
 
 
-class Teller:
-    """Applies entries to a state, and says what each one added to the story."""
+class SceneTeller:
+    """`state` and `scene` are as they stand after the event."""
 
-    def __init__(self, state: State, read: Reader) -> None:
+    def __init__(self, state: State, read: Reader, scene: Scene) -> None:
         self._state = state
         self._campaign = state.campaign
         self._read = read
-
-    def tell(self, position: int, entry: Entry) -> list[Beat]:
-        event, state = entry.data, self._state
-        throw, before = state.latest.throw, None
-        if isinstance(event, ev.RollAmended | ev.RollReassigned):
-            before = self._view(self._scene(entry).roll(event.roll))
-        state.evolve(entry)
-        scene = None if isinstance(event, ev.CampaignEvent) else self._scene(entry)
-        if scene is None:
-            beats = list(campaign_beats(self._campaign, self._read, event))
-        elif isinstance(event, ev.Correction):
-            beats = list(self._correction(scene, event, before))
-        elif throw:
-            beats = list(self._throw_beats(scene, event, throw))
-        else:
-            beats = list(self._scene_beats(scene, event))
-        session, number = self._campaign.sessions, scene.number if scene else None
-        return [
-            replace(beat, position=position, time=entry.time, session=session, scene=number)
-            for beat in beats
-        ]
-
-    def _scene(self, entry: Entry) -> Scene:
-        scene = self._state.scene_of(entry.stream)
-        assert scene
-        return scene
+        self._scene = scene
 
     def _text(self, words: Words | None) -> str:
         return shown(self._read, words)
@@ -59,49 +33,54 @@ class Teller:
     def _view(self, roll: RollState) -> RollView:
         return wording.view_of(roll, self._name(roll.player))
 
-    def _scene_beats(self, scene: Scene, event: ev.Event) -> Iterator[Beat]:
-        match event:
-            case ev.SceneStarted():
-                says = f"Scene {scene.number}{':' * bool(event.title)}"
-                yield Beat("scene", says, self._text(event.title))
-            case ev.SceneEnded():
-                yield Beat("ledger", f"Scene {scene.number} ends.")
-            case ev.Spoke():
-                character = self._campaign.player(event.player).character
-                who = self._text(character) if event.in_character else self._name(event.player)
-                yield Beat("speech", ":", self._text(event.text), who, line=scene.version)
-            case ev.RollBegun():
-                roll = scene.roll(event.roll)
-                yield self._intent(scene, roll, event)
-                if scene.throw is None:
-                    yield self._landed(roll)
-            case ev.PushChosen() | ev.DieBought() | ev.ResultAccepted():
-                yield from self._choice(scene, scene.roll(event.roll))
-            case _ if scene.version not in scene.lines:
-                raise unworded(event)
-            case _ if scene.throw is None:
-                yield self._line(scene, scene.lines[scene.version])
+    def started(self, event: ev.SceneStarted) -> Iterator[Beat]:
+        says = f"Scene {self._scene.number}"
+        yield Beat("scene", f"{says}:" if event.title else says, self._text(event.title))
 
-    def _intent(self, scene: Scene, roll: RollState, event: ev.RollBegun) -> Beat:
-        words, terms = self._text(roll.text), []
+    def ended(self, event: ev.SceneEnded) -> Iterator[Beat]:
+        yield Beat("ledger", f"Scene {self._scene.number} ends.")
+
+    def spoke(self, event: ev.Spoke) -> Iterator[Beat]:
+        character = self._campaign.player(event.player).character
+        who = self._text(character) if event.in_character else self._name(event.player)
+        yield Beat("speech", ":", self._text(event.text), who, line=self._scene.version)
+
+    def begun(self, event: ev.RollBegun) -> Iterator[Beat]:
+        roll = self._scene.roll(event.roll)
+        yield self._intent(roll, event)
+        if self._scene.throw is None:
+            yield self._landed(roll)
+
+    def wrote_line(self, event: ev.SceneEvent) -> Iterator[Beat]:
+        """One that throws dice is told when they have landed."""
+        if self._scene.throw is None:
+            yield self._line(self._scene.lines[self._scene.version])
+
+    def _intent(self, roll: RollState, event: ev.RollBegun) -> Beat:
+        words, terms = roll.words(self._read), []
         if isinstance(event, ev.TestDeclared):
-            says, terms = "tests", self._terms(scene, event)
+            says, terms = "tests", self._terms(event)
         elif roll.kind == "action":
             says = "rolls"
         else:
             says = "asks the Oracle" if roll.likely else "asks the Quick Oracle"
-            words = oracle.IS_IT_DONE if roll.is_it_done else words
-            terms += [f"likely {roll.likely}"] * bool(roll.likely)
-            terms += [f"following {scene.number}.{roll.follows}"] * bool(roll.follows)
+            terms += [f"likely {roll.likely}"] if roll.likely else []
+            terms += [f"following {self._scene.number}.{roll.follows}"] if roll.follows else []
         who = self._name(roll.player)
         if character := self._text(self._campaign.player(roll.player).character):
             who = f"{who} ({character})"
         tail = f"({'; '.join(terms)})" if terms else ""
         return Beat(
-            "intent", says + ":" * bool(words), words, who, tail, self._view(roll), roll=roll.id
+            "intent",
+            f"{says}:" if words else says,
+            words,
+            who,
+            tail,
+            self._view(roll),
+            roll=roll.id,
         )
 
-    def _terms(self, scene: Scene, event: ev.TestDeclared) -> list[str]:
+    def _terms(self, event: ev.TestDeclared) -> list[str]:
         def term(name: str, half_dice: int, *, signed: bool = True) -> str:
             return f"{name} {aurora.pool_label(half_dice, signed=signed)}".lstrip()
 
@@ -121,10 +100,11 @@ class Teller:
         if event.task:
             terms.append(f"toward {self._text(self._campaign.tasks[event.task - 1].name)}")
         if event.against:
-            terms.append(f"against {scene.number}.{event.against}")
+            terms.append(f"against {self._scene.number}.{event.against}")
         return terms
 
-    def _choice(self, scene: Scene, roll: RollState) -> Iterator[Beat]:
+    def chose(self, event: ev.PushChosen | ev.DieBought | ev.ResultAccepted) -> Iterator[Beat]:
+        roll = self._scene.roll(event.roll)
         made = roll.decisions[-1]
         says = {
             "push": f"pushes at {made.total}.",
@@ -136,28 +116,28 @@ class Teller:
         view = self._view(roll)
         yield Beat("choice", says, who=view.who, tail=tail, view=view, roll=roll.id)
         if not roll.open:
-            yield from self._settled(scene, roll)
+            yield from self._settled(roll)
 
-    def _settled(self, scene: Scene, roll: RollState) -> Iterator[Beat]:
+    def _settled(self, roll: RollState) -> Iterator[Beat]:
         """What a test that was closed or corrected now means for its task and its contests."""
         if roll.task:
             yield self._task_standing(roll.task, None if roll.void else roll.id)
         contests = [(roll.against, roll.number)] if roll.against else []
-        contests += [(roll.number, other) for other in scene.opposers.get(roll.number, ())]
+        contests += [(roll.number, other) for other in self._scene.opposers.get(roll.number, ())]
         for first, second in contests:
-            initiator, opponent = scene.roll(first), scene.roll(second)
+            initiator, opponent = self._scene.roll(first), self._scene.roll(second)
             rival = initiator if second == roll.number else opponent
             if not (rival.open or rival.void):
-                yield self._contest(scene, initiator, opponent)
+                yield self._contest(initiator, opponent)
 
     def _task_standing(self, number: int, roll: str | None) -> Beat:
         task, done = self._campaign.tasks[number - 1], self._state.head.progress.get(number, 0)
-        complete = ", and is complete" * (done >= task.goal)
+        complete = ", and is complete" if done >= task.goal else ""
         says = f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
         return Beat("consequence", says, roll=roll)
 
-    def _contest(self, scene: Scene, initiator: RollState, opponent: RollState) -> Beat:
-        sides, contest = f"{initiator.id} against {opponent.id}", scene.contest(opponent)
+    def _contest(self, initiator: RollState, opponent: RollState) -> Beat:
+        sides, contest = f"{initiator.id} against {opponent.id}", self._scene.contest(opponent)
         if contest is None:
             return Beat("correction", f"{sides} no longer stands.", contest=sides)
         winner, mos = contest
@@ -169,34 +149,43 @@ class Teller:
     def _landed(self, roll: RollState) -> Beat:
         return Beat("throw", view=self._view(roll), roll=roll.id)
 
-    def _throw_beats(self, scene: Scene, event: ev.Event, throw: Throw) -> Iterator[Beat]:
-        roll = scene.roll(throw.roll) if throw.roll else None
-        if isinstance(event, ev.LinkRevealed):
-            for call in event.calls:
-                who = self._name(call.player)
-                yield Beat(
-                    "choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None
-                )
-            yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
-        elif isinstance(event, ev.ThrowAbandoned):
-            if roll and not throw.line:
-                says = f"The throw is abandoned, which voids roll {roll.id}."
-                yield Beat("correction", says, view=self._view(roll), roll=roll.id)
-            else:
-                text = self._text(scene.lines[throw.line or 0].text)
-                yield Beat("correction", "A throw on a table is abandoned.", text, line=throw.line)
-        elif scene.throw is None and throw.line:
-            yield self._line(scene, scene.lines[throw.line])
-        elif scene.throw is None and roll:
-            yield self._landed(roll)
+    def _thrown_for(self) -> tuple[RollState | None, Line | None]:
+        scene, throw = self._scene, self._scene.throw or self._scene.last_throw
+        assert throw
+        return scene.roll(throw.roll) if throw.roll else None, scene.lines.get(throw.line or 0)
+
+    def link_revealed(self, event: ev.LinkRevealed) -> Iterator[Beat]:
+        roll, _ = self._thrown_for()
+        for call in event.calls:
+            who = self._name(call.player)
+            yield Beat("choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None)
+        yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
+
+    def abandoned(self, event: ev.ThrowAbandoned) -> Iterator[Beat]:
+        roll, line = self._thrown_for()
+        if line:
+            text = self._text(line.text)
+            yield Beat("correction", "A throw on a table is abandoned.", text, line=line.version)
+        elif roll:
+            says = f"The throw is abandoned, which voids roll {roll.id}."
+            yield Beat("correction", says, view=self._view(roll), roll=roll.id)
+
+    def die_rolled(self, event: ev.DieRolled) -> Iterator[Beat]:
+        """A throw is told once, with its last die."""
+        if self._scene.throw is None:
+            roll, line = self._thrown_for()
+            if line:
+                yield self._line(line)
+            elif roll:
+                yield self._landed(roll)
 
     def _row(self, table: ev.TableDefined | None, label: int) -> str:
         index = lookup.index(label)
         return self._text(table.rows[index]) if table else push.COMPLICATIONS[index]
 
-    def _line(self, scene: Scene, line: Line) -> Beat:
+    def _line(self, line: Line) -> Beat:
         campaign, text = self._campaign, self._text(line.text)
-        roll = scene.roll(line.roll) if line.roll else None
+        roll = self._scene.roll(line.roll) if line.roll else None
         dice = tuple(ShownDie(f, 6, s) for f, s in zip(line.faces, line.sources, strict=True))
         beat = Beat(
             "consequence", words=text, dice=dice, roll=roll.id if roll else None, line=line.version
@@ -210,7 +199,7 @@ class Teller:
             name, row = self._text(table.name), self._row(table, lookup.label(line.faces))
             return replace(beat, kind="table", table=name, says=f"{name}:", words=row)
         if line.kind == "matrix":
-            fresh = self._state.head.crossed_out[line.number] == (scene.number, line.version)
+            fresh = self._state.head.crossed_out[line.number] == (self._scene.number, line.version)
             row = self._row(campaign.table_for("matrix"), line.number)
             says = f"Matrix {line.number}{'' if dice else ', picked'}:"
             tail = "" if fresh else "(already crossed out: roll again)"
@@ -220,8 +209,9 @@ class Teller:
             assert agenda
             goal = self._text(agenda.rows[line.number - 1])
             return replace(beat, says=f"Goal {line.number} achieved:", words=goal)
-        if roll is None:
+        if line.kind == "narration":
             return replace(beat, kind="narration")
+        assert roll
         if line.kind == "spend":
             return replace(beat, who=self._name(roll.player), says=f"spends {line.number} MoS:")
         if line.kind == "task":
@@ -231,33 +221,71 @@ class Teller:
             return replace(beat, kind="choice", says="At stake:")
         if line.kind == "setback":
             return replace(beat, says=f"Setback ({wording.setback_name(roll.bought)}):")
-        return replace(beat, says="Complication:")
+        if line.kind == "complication":
+            return replace(beat, says="Complication:")
+        raise NotImplementedError(f"A line of the kind '{line.kind}' has no wording.")
 
-    def _correction(self, scene: Scene, event: ev.Event, before: RollView | None) -> Iterator[Beat]:
-        if isinstance(event, ev.LineStruck):
-            line = scene.lines[event.line]
-            what = {"spend": f"spend of {line.number} MoS", "table": "table roll"}.get(
-                line.kind, line.kind
-            )
-            if line.kind in ("task", "matrix", "goal"):
-                what = f"{line.kind} {line.number}"
-            says = f"Struck from scene {scene.number} ({what}){':' * bool(line.text)}"
-            yield Beat("correction", says, self._text(line.text), line=event.line)
-            if line.kind == "task":
-                yield self._task_standing(line.number, None)
-            return
-        if not isinstance(event, ev.RollVoided | ev.RollAmended | ev.RollReassigned):
-            raise unworded(event)
-        roll = scene.roll(event.roll)
-        view = self._view(roll)
-        reason = "" if isinstance(event, ev.RollReassigned) else self._text(event.reason)
-        if before is None:
-            says = f"Roll {roll.id} ({view.who}) is void"
-        elif isinstance(event, ev.RollReassigned):
-            says = f"Roll {roll.id} was {view.who}'s, not {before.who}'s"
-        else:
-            was, now = wording.result_line(before), wording.result_line(view)
-            says = f"Roll {roll.id} is amended from {was}, to {now}"
-        says += ". Reason:" if reason else "."
-        yield Beat("correction", says, reason, view=view, roll=roll.id)
-        yield from self._settled(scene, roll)
+    def struck(self, event: ev.LineStruck) -> Iterator[Beat]:
+        line = self._scene.lines[event.line]
+        what = {"spend": f"spend of {line.number} MoS", "table": "table roll"}.get(
+            line.kind, line.kind
+        )
+        if line.kind in ("task", "matrix", "goal"):
+            what = f"{line.kind} {line.number}"
+        says = f"Struck from scene {self._scene.number} ({what})"
+        yield Beat(
+            "correction", f"{says}:" if line.text else says, self._text(line.text), line=event.line
+        )
+        if line.kind == "task":
+            yield self._task_standing(line.number, None)
+
+    def voided(self, event: ev.RollVoided) -> Iterator[Beat]:
+        roll = self._scene.roll(event.roll)
+        yield from self._corrected(roll, f"({self._name(roll.player)}) is void", event.reason)
+
+    def amended(self, event: ev.RollAmended) -> Iterator[Beat]:
+        roll, before = self._scene.roll(event.roll), self._scene.replaced
+        assert before
+        was, now = (wording.result_line(self._view(one)) for one in (before, roll))
+        yield from self._corrected(roll, f"is amended from {was}, to {now}", event.reason)
+
+    def reassigned(self, event: ev.RollReassigned) -> Iterator[Beat]:
+        roll, before = self._scene.roll(event.roll), self._scene.replaced
+        assert before
+        whose = f"was {self._name(roll.player)}'s, not {self._name(before.player)}'s"
+        yield from self._corrected(roll, whose, None)
+
+    def _corrected(self, roll: RollState, how: str, reason: Words | None) -> Iterator[Beat]:
+        says = f"Roll {roll.id} {how}. Reason:" if reason else f"Roll {roll.id} {how}."
+        yield Beat("correction", says, self._text(reason), view=self._view(roll), roll=roll.id)
+        yield from self._settled(roll)
+
+
+WORDING: dict[type[ev.Event], Callable[[SceneTeller, Any], Iterator[Beat]]] = {
+    ev.SceneStarted: SceneTeller.started,
+    ev.SceneEnded: SceneTeller.ended,
+    ev.Spoke: SceneTeller.spoke,
+    ev.ActionAttempted: SceneTeller.begun,
+    ev.OracleAsked: SceneTeller.begun,
+    ev.TestDeclared: SceneTeller.begun,
+    ev.PushChosen: SceneTeller.chose,
+    ev.DieBought: SceneTeller.chose,
+    ev.ResultAccepted: SceneTeller.chose,
+    ev.Narrated: SceneTeller.wrote_line,
+    ev.StakesAgreed: SceneTeller.wrote_line,
+    ev.ComplicationRecorded: SceneTeller.wrote_line,
+    ev.SetbackRecorded: SceneTeller.wrote_line,
+    ev.MosSpent: SceneTeller.wrote_line,
+    ev.MosPutTowardTask: SceneTeller.wrote_line,
+    ev.TableRolled: SceneTeller.wrote_line,
+    ev.MatrixRolled: SceneTeller.wrote_line,
+    ev.PromptPicked: SceneTeller.wrote_line,
+    ev.GoalAchieved: SceneTeller.wrote_line,
+    ev.DieRolled: SceneTeller.die_rolled,
+    ev.LinkRevealed: SceneTeller.link_revealed,
+    ev.ThrowAbandoned: SceneTeller.abandoned,
+    ev.RollVoided: SceneTeller.voided,
+    ev.RollAmended: SceneTeller.amended,
+    ev.RollReassigned: SceneTeller.reassigned,
+    ev.LineStruck: SceneTeller.struck,
+}

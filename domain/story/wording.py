@@ -107,7 +107,7 @@ def dice_text(dice: tuple[ShownDie, ...]) -> str:
 
     def one(die: ShownDie) -> str:
         face = f"({die.face})" if die.role == "margin" else f"[{die.face}]"
-        return "+" * die.added + "d3" * (die.sides == 3) + face
+        return ("+" if die.added else "") + ("d3" if die.sides == 3 else "") + face
 
     return " ".join(map(one, dice)) or "no dice"
 

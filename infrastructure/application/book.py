@@ -1,33 +1,36 @@
-"""The Python API. What is public here keeps working in every later release.
-
-Statistics and the audit are imported when they are asked for, so that a roll starts quickly.
-"""
+"""The Python API. What is public here keeps working in every later release."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Self
 
-from rollbook.domain.errors import Damaged
-from rollbook.domain.moves.finding import player_in
-from rollbook.domain.moves.turn import Move
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves.actors import KEEPER
+from rollbook.domain.projections.log import Logged, logged
 from rollbook.domain.projections.results import Decision, Die, Player, Results, Roll
+from rollbook.domain.projections.status import Status, status_of
+from rollbook.domain.story.beats import Extent
+from rollbook.domain.story.passages import Passage, passage
 from rollbook.domain.text import tidy
-from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record
-from rollbook.infrastructure.files.location import default_location
-from rollbook.infrastructure.files.reading import opened
-from rollbook.infrastructure.formats.lines.script import Step, read_line, read_script
-from rollbook.infrastructure.storage.database import VERIFY_SHOWS_WHERE
+from rollbook.infrastructure import application
+from rollbook.infrastructure.application.catching_up import projected
+from rollbook.infrastructure.application.diagnosis import diagnosed
+from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record, start
+from rollbook.infrastructure.files.location import Location, place_of
+from rollbook.infrastructure.formats.lines.script import read_line, read_script
+from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage.store import Store
 
 if TYPE_CHECKING:
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import Stats
+    from rollbook.infrastructure.application.erasing import Erasure
+    from rollbook.infrastructure.application.importing import Imported
+    from rollbook.infrastructure.application.mending import Rescued
+    from rollbook.infrastructure.application.simulation import Simulated
     from rollbook.infrastructure.audit.report import Audit
-
-Location = str | os.PathLike[str]
 
 
 def open_book(
@@ -36,31 +39,36 @@ def open_book(
     campaign: str | None = None,
     create: bool = False,
     title: str = UNTITLED,
+    lazy: bool = False,
+    progress: Progress | None = None,
 ) -> Book:
     """Open a file or a postgresql:// URL: by default ROLLBOOK_BOOK, else campaign.rollbook.
 
     With `create`, a missing book is started under `title`. One that exists is never replaced.
+    With `lazy`, nothing is looked at yet. So the book may be damaged, or missing until `start`,
+    `play`, `import_file` or `simulate` makes it.
     """
-    store = Store(os.fspath(location) if location else default_location(), campaign)
+    title = tidy(title) or UNTITLED
+    store = Store(place_of(location), campaign, progress or silent)
     try:
-        if not store.exists():
+        if (create or not lazy) and not store.exists():
             if not create:
                 raise store.database.missing()
-            record(store, [], title=tidy(title) or UNTITLED)
+            record(store, KEEPER, [], "script", title)
     except BaseException:
         store.close()
         raise
-    return Book(store)
+    return Book(store, title if lazy else None)
 
 
-def verify_archive(path: Location, receipts: Iterable[str] = ()) -> Audit:
-    """Audit an archive, with no book at hand."""
-    from rollbook.infrastructure.audit.auditor import Auditor
-    from rollbook.infrastructure.formats.archive import Archive
+def extent_of(session: int | None, scene: int | range | None) -> Extent:
+    if isinstance(scene, range) and (not scene or scene.step != 1):
+        raise Refused("Give a scene's number, or a range of them in a row, like range(3, 6).")
+    return Extent(session, range(scene, scene + 1) if isinstance(scene, int) else scene)
 
-    auditor = Auditor(receipts)
-    with opened(Path(path)) as file:
-        return Archive(file, os.fspath(path)).audit(auditor)
+
+def _tokens(receipts: Iterable[str]) -> list[str]:
+    return [receipts] if isinstance(receipts, str) else list(receipts)
 
 
 class Book:
@@ -77,46 +85,119 @@ class Book:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Book {self._store.name}>"
+        return f"<Book {self.name}>"
+
+    @property
+    def name(self) -> str:
+        """Where the book is, with no password in it."""
+        return self._store.name
 
     def close(self) -> None:
         self._store.close()
+
+    # Recording
+
+    def start(self, title: str) -> Recorded:
+        """Start a campaign in a lazy book that holds none."""
+        with diagnosed(self._store) as store:
+            return start(store, tidy(title))
 
     def play(self, script: str, *, folder: Location | None = None) -> Recorded:
         """Record a script of play lines, all or none.
 
         `/game FILE` reads files only if given a `folder`, in which relative paths start.
         """
-        steps = read_script(script, None if folder is None else Path(folder))
-        return record(self._store, steps, title=self._title_if_missing)
+        commands = read_script(script, None if folder is None else Path(folder))
+        with diagnosed(self._store) as store:
+            return record(store, KEEPER, commands, "script", self._title_if_missing)
 
     def enter(self, line: str, *, folder: Location | None = None) -> Recorded:
         """Record one line as it happens: decisions are timed, and called dice can be thrown."""
-        return self._make(read_line(line, None if folder is None else Path(folder)))
+        command = read_line(line, None if folder is None else Path(folder))
+        with diagnosed(self._store) as store:
+            return record(store, KEEPER, [command] if command else [], "live")
 
-    def _make(self, move: Move | None) -> Recorded:
-        return record(self._store, [Step("", move)] if move else [], live=True)
+    def import_file(
+        self,
+        path: Location,
+        *,
+        receipts: Iterable[str] = (),
+        source: str | None = None,
+        dry_run: bool = False,
+        purge: bool = True,
+    ) -> Imported:
+        """Add what is new in an archive, which is audited first, or in a spreadsheet of rolls."""
+        with diagnosed(self._store) as store:
+            imported = application.importing.import_file(
+                store, Path(path), _tokens(receipts), source, dry_run=dry_run
+            )
+        if purge and imported.erased:
+            self.purge()
+        return imported
+
+    def simulate(self, events: int, *, seed: int = 0, players: Iterable[str] = ()) -> Simulated:
+        """Fill a book that holds no play. Each player is a policy, like 'Ana:threshold=2'."""
+        with diagnosed(self._store) as store:
+            return application.simulation.simulate(store, events, seed, _tokens(players))
+
+    # Reading
+
+    def status(self) -> Status:
+        with diagnosed(self._store) as store, store.reading() as reading:
+            state = reading.state()
+            reading.lexicon.expect(task.name for task in state.campaign.tasks)
+            reading.lexicon.expect(trait for one in state.campaign.players for trait in one.traits)
+            return status_of(state, reading.read)
+
+    def log(self, *, after: int = 0, until: int | None = None) -> list[Logged]:
+        """The events that follow position `after`, with their words in place."""
+        return list(self._log(after, until))
+
+    def _log(self, after: int, until: int | None) -> Generator[Logged, None, None]:
+        with diagnosed(self._store) as store, store.reading() as reading:
+            for position, entry in reading.entries(after=reading.start(after), until=until):
+                yield logged(position, entry, reading.read)
+
+    def story(
+        self,
+        *,
+        session: int | None = None,
+        scene: int | range | None = None,
+        after: int = 0,
+        until: int | None = None,
+    ) -> list[Passage]:
+        """The record told in order: all of it, some scenes, a session, or what follows `after`."""
+        return list(self._story(extent_of(session, scene), after, until))
+
+    def _story(
+        self, extent: Extent, after: int, until: int | None
+    ) -> Generator[Passage, None, None]:
+        telling = application.telling
+        with diagnosed(self._store) as store, telling.reading_for(store, extent, after) as reading:
+            yield from map(passage, telling.story(reading, reading.read, extent, after, until))
 
     def rolls(self, *, until: int | None = None) -> list[Roll]:
         """Every roll in the order begun, as the table believed it at position `until`."""
         return list(self._rolls(until))
 
     def _rolls(self, until: int | None) -> Generator[Roll, None, None]:
-        with self._store.projected() as book:
-            yield from Results(book.campaign(until), book.read).rolls(book.rows(until, text=True))
+        with diagnosed(self._store) as store, projected(store) as reading:
+            results = Results(reading.campaign(until), reading.read)
+            yield from results.rolls(reading.rows(until, text=True))
 
     def decisions(self, *, until: int | None = None) -> list[Decision]:
-        with self._store.projected() as book:
-            return list(Results(book.campaign(until), book.read).decisions(book.rows(until)))
+        with diagnosed(self._store) as store, projected(store) as reading:
+            results = Results(reading.campaign(until), reading.read)
+            return list(results.decisions(reading.rows(until)))
 
     def dice(self, *, until: int | None = None) -> list[Die]:
-        with self._store.projected() as book:
-            return list(Results(book.campaign(until), book.read).dice(book.rows(until, dice=True)))
+        with diagnosed(self._store) as store, projected(store) as reading:
+            results = Results(reading.campaign(until), reading.read)
+            return list(results.dice(reading.rows(until, dice=True)))
 
     def players(self, *, until: int | None = None) -> list[Player]:
-        from rollbook.domain.statistics.figures import summary
-
-        return [summary(player) for player in self.stats(until=until).players]
+        with diagnosed(self._store) as store:
+            return application.reporting.players(store, until)
 
     def stats(
         self,
@@ -128,36 +209,90 @@ class Book:
         implied: bool = True,
     ) -> Stats:
         """Risk statistics. With `implied` false, acceptances made by moving on are left out."""
-        from rollbook.domain.statistics.tally import Scope, stats
-
-        with self._store.projected() as book:
-            campaign = book.campaign(until)
-            scenes = None if scene is None else range(scene, scene + 1)
-            book.require_played(session, scenes, until)
-            whose = None if player is None else player_in(campaign, book.read, tidy(player))
-            scope = Scope(whose, session, scenes, implied)
-            return stats(book.rows(until), campaign, book.read, scope)
+        extent = extent_of(session, scene)
+        with diagnosed(self._store) as store:
+            return application.reporting.stats(store, player, extent, until, implied=implied)
 
     def fairness(self, *, until: int | None = None) -> list[FairnessTest]:
-        from rollbook.domain.statistics.fairness import fairness
+        with diagnosed(self._store) as store:
+            return application.reporting.fairness_tests(store, until)
 
-        with self._store.projected() as book:
-            campaign = book.campaign(until)
-            rows = book.rows(until, dice=True)
-            return fairness(rows, lambda player: campaign.name_of(player, book.read))
+    def export(
+        self,
+        to: Location | IO[bytes],
+        *,
+        format: str | None = None,
+        depth: str | None = None,
+        session: int | None = None,
+        scene: int | range | None = None,
+        pseudonyms: bool = False,
+    ) -> None:
+        """Write a transcript or the archive to a path, whole or not at all, or to a binary file."""
+        extent = extent_of(session, scene)
+        with diagnosed(self._store) as store:
+            application.exporting.export(store, to, format, extent, depth, pseudonyms=pseudonyms)
+
+    # Checking, erasing and mending
 
     def receipt(self) -> str:
-        with self._store.reading() as book:
-            return str(book.receipt())
+        with diagnosed(self._store) as store, store.reading() as reading:
+            return str(reading.receipt())
 
     def verify(self, receipts: Iterable[str] = ()) -> Audit:
         """Audit the book. A failure is a result; a mistyped receipt raises `Refused`."""
-        from rollbook.infrastructure.application.verifying import audit_book
-        from rollbook.infrastructure.audit.auditor import Auditor
+        with diagnosed(self._store) as store:
+            return application.verifying.verify_book(store, receipts)
 
-        auditor = Auditor(receipts)
-        try:
-            with self._store.reading() as book:
-                return audit_book(book, auditor, self._store.progress)
-        except Damaged as damage:
-            raise Damaged(str(damage).replace(VERIFY_SHOWS_WHERE, "")) from None
+    def redact(
+        self,
+        *,
+        position: int | None = None,
+        matching: str | None = None,
+        confirm: Callable[[Erasure], bool] | None = None,
+        purge: bool = True,
+    ) -> Erasure:
+        """Erase for good the words at a position, or each line or name that holds a text.
+
+        `confirm` is shown what would go, with no lock held, and may say no.
+        """
+        with diagnosed(self._store) as store:
+            plan = application.erasing.redacting(store, position, matching)
+        return self._erase(plan, confirm, purge)
+
+    def forget(
+        self, player: str, *, confirm: Callable[[Erasure], bool] | None = None, purge: bool = True
+    ) -> Erasure:
+        """Erase a player who withdraws: their names, their words, and lines that name them."""
+        with diagnosed(self._store) as store:
+            plan = application.erasing.forgetting(store, tidy(player))
+        return self._erase(plan, confirm, purge)
+
+    def _erase(
+        self, plan: application.erasing.Doom, confirm: Callable[[Erasure], bool] | None, purge: bool
+    ) -> Erasure:
+        if confirm and not confirm(plan.erasure):
+            raise Refused("Nothing was erased.")
+        with diagnosed(self._store) as store:
+            erasure = application.erasing.erase(store, plan)
+        if purge:
+            self.purge()
+        return erasure
+
+    def purge(self) -> None:
+        """Clear erased words out of storage, or raise `BookError` with what prevents it."""
+        with diagnosed(self._store) as store:
+            application.erasing.purge(store)
+
+    def rebuild(self) -> int:
+        """Derive again all that can be derived. Gives the number of events."""
+        with diagnosed(self._store) as store:
+            return application.mending.rebuild(store)
+
+    def rescue(
+        self, new_book: Location, *, campaign: str | None = None, receipts: Iterable[str] = ()
+    ) -> Rescued:
+        """Copy the longest sound beginning to a new book, and leave this one as it is."""
+        with diagnosed(self._store) as store:
+            return application.mending.rescue(
+                store, place_of(new_book), campaign, _tokens(receipts)
+            )

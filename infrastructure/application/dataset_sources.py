@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rollbook.domain.errors import Refused
 from rollbook.infrastructure.application.restoring import require_passed
 from rollbook.infrastructure.application.verifying import audit_book
+from rollbook.infrastructure.application.verifying_archives import audit_archive
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files.location import is_url
@@ -63,7 +64,7 @@ def audit_copies(copies: list[Source], progress: Progress, *, text: bool) -> tup
                 audit = audit_book(reading, auditor, progress)
         else:
             with opened(Path(source.location)) as file:
-                audit = Archive(file, source.name).audit(auditor, progress)
+                audit = audit_archive(Archive(file, source.name), auditor, progress)
         if [finding.cause for finding in audit.findings] == ["history_rewritten"]:
             raise Refused(
                 f"{copies[place - 1].name} and {source.name} are the same campaign with different "

@@ -1,9 +1,11 @@
 """Audits each campaign, and writes its rows into the package."""
 
 import hmac
+import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +15,11 @@ from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.application import dataset_sources
 from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.files.location import Location, place_of
 from rollbook.infrastructure.formats.datasets import columns, descriptors
 from rollbook.infrastructure.formats.datasets.folder import whole_folder
 from rollbook.infrastructure.formats.datasets.sinks import Sink, require_parquet
-from rollbook.infrastructure.progress import Progress
+from rollbook.infrastructure.progress import Progress, silent
 
 
 class Options(NamedTuple):
@@ -47,19 +50,41 @@ class Options(NamedTuple):
         )
 
 
-class Written(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Dataset:
     campaigns: int
     repeats: int
+    """How many sources were further copies of a campaign."""
     rows: dict[str, int]
 
 
 def write_dataset(
+    folder: Location,
+    sources: Iterable[Location] = (),
+    *,
+    campaign: str | None = None,
+    key: str | None = None,
+    text: bool = False,
+    names: bool = False,
+    receipts: bool = False,
+    parquet: bool = False,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Audit books and archives, by default the book, and write them as a research package."""
+    given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    locations = list(map(place_of, given or [None]))
+    options = Options(key, text, names, receipts, parquet, force)
+    return _write(Path(folder), locations, campaign, options, progress or silent)
+
+
+def _write(
     folder: Path,
     locations: Sequence[str],
     campaign: str | None,
     options: Options,
     progress: Progress,
-) -> Written:
+) -> Dataset:
     if options.parquet:
         require_parquet()
     key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
@@ -81,7 +106,7 @@ def write_dataset(
         for file, text in descriptors.descriptors(tables, options.about, receipts).items():
             new_file(file).write(text.encode())
     repeats = sum(len(copies) - 1 for copies in campaigns)
-    return Written(len(campaigns), repeats, {name: sink.rows for name, sink in sinks.items()})
+    return Dataset(len(campaigns), repeats, {name: sink.rows for name, sink in sinks.items()})
 
 
 def _pseudonym(key: bytes, kind: str, subject: str) -> str:

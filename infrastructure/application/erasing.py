@@ -1,21 +1,40 @@
 """Erasing words, while every entry, die and receipt stays as it was."""
 
 from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from rollbook.domain.errors import Refused
+from rollbook.domain import commands as cmd
+from rollbook.domain.errors import BookError, Refused, WrongOptions
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.moves.finding import player_in
-from rollbook.domain.moves.turn import Turn
-from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import decode, scene_stream
 from rollbook.domain.record.merkle import Tree
 from rollbook.domain.text import folded, mentions, tidy
+from rollbook.infrastructure.application.recording import perform
+from rollbook.infrastructure.files.drafts import sweep
+from rollbook.infrastructure.storage.database import NOTHING_CHANGED
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.soundness import grows_from
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
-from rollbook.infrastructure.world import SystemWorld
+
+
+@dataclass(frozen=True, slots=True)
+class ErasedText:
+    position: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What would be erased, or was."""
+
+    texts: list[ErasedText]
+    name_was_erased: bool
+    """Whether a forgotten player's name was gone already, so that it could not be searched for."""
 
 
 class Doomed(NamedTuple):
@@ -24,17 +43,35 @@ class Doomed(NamedTuple):
     text: str
 
 
-class Plan(NamedTuple):
-    """What would be erased, to be shown before it is."""
+class Doom(NamedTuple):
+    """What is to be erased, worked out before the lock is taken."""
 
     made_from: Tree
     doomed: list[Doomed]
     forget: int | None = None
     name_was_erased: bool = False
-    """If so, other lines could not be searched for it."""
+
+    @property
+    def erasure(self) -> Erasure:
+        texts = [ErasedText(one.position, one.text) for one in self.doomed]
+        return Erasure(texts, self.name_was_erased)
 
 
-def matching(reading: Reading, text: str) -> Plan:
+def redacting(store: Store, position: int | None, text: str | None) -> Doom:
+    if (position is None) == (text is None):
+        raise WrongOptions("Give a POSITION or --matching TEXT, and not both.")
+    with store.reading() as reading:
+        return (
+            _matching(reading, text or "") if position is None else _at_position(reading, position)
+        )
+
+
+def forgetting(store: Store, name: str) -> Doom:
+    with store.reading() as reading:
+        return _of_player(reading, name)
+
+
+def _matching(reading: Reading, text: str) -> Doom:
     wanted = folded(tidy(text))
     if not wanted:
         raise Refused("Give some text to match.")
@@ -42,10 +79,10 @@ def matching(reading: Reading, text: str) -> Plan:
     doomed = [Doomed(*found) for found in reading.all_words() if wanted in folded(found[2])]
     if not doomed:
         raise Refused("No words in the book match that. Nothing was redacted.")
-    return Plan(reading.tree, doomed)
+    return Doom(reading.tree, doomed)
 
 
-def at_position(reading: Reading, position: int) -> Plan:
+def _at_position(reading: Reading, position: int) -> Doom:
     batch = next(reading.batches(reading.position(position) - 1, position))
     openings = batch.openings.get(position)
     if not openings:
@@ -53,10 +90,10 @@ def at_position(reading: Reading, position: int) -> Plan:
             f"Position {position} holds no words, or they are already erased. "
             "'rollbook log' shows the positions."
         )
-    return Plan(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])
+    return Doom(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])
 
 
-def forgetting(reading: Reading, name: str) -> Plan:
+def _of_player(reading: Reading, name: str) -> Doom:
     """A player's names, characters and speech, the words on their rolls, and all that name them."""
     campaign = reading.campaign()
     player = player_in(campaign, reading.read, name)
@@ -71,13 +108,13 @@ def forgetting(reading: Reading, name: str) -> Plan:
     }
     for _, entry in reading.entries():
         about = (entry.stream, getattr(entry.data, "roll", None))
-        if getattr(entry.data, "player", None) == player or about in rolls:
+        if player in entry.data.players() or about in rolls:
             theirs.update(entry.data.commitments())
     # Another player may have a name that holds this one, as Ana Maria's holds Ana.
     spared = {
         other.names[-1] for number, other in enumerate(campaign.players, 1) if number != player
     }
-    return Plan(
+    return Doom(
         reading.tree,
         [
             Doomed(position, words, text)
@@ -89,17 +126,15 @@ def forgetting(reading: Reading, name: str) -> Plan:
     )
 
 
-def erase(store: Store, plan: Plan) -> int:
-    """Append the redactions and delete their words together. `Store.purge` then clears up.
+def erase(store: Store, plan: Doom) -> Erasure:
+    """Append the redactions and delete their words together. `purge` then clears up.
 
-    Gives how many texts were erased: another program may have erased some since the plan.
+    Gives what was erased, since another program may have got to some first.
     """
     with store.writing() as writing:
         writing.require_sound_storage()
-        turn = Turn(writing.state(), SystemWorld(), writing.read)
         _require_same_record(writing, plan)
-        if plan.forget and not turn.campaign.player(plan.forget).forgotten:
-            turn.emit(ev.PlayerForgotten(plan.forget))
+        commands: list[cmd.Command] = [cmd.Forget(plan.forget)] if plan.forget else []
         doomed = {(one.position, one.words) for one in plan.doomed}
         by_position = defaultdict(list)
         for position, words, _ in writing.all_words():
@@ -111,13 +146,32 @@ def erase(store: Store, plan: Plan) -> int:
                 w for raw in batch.entries for w in decode(raw).data.commitments()
             }:
                 raise store.database.damaged(f"the words at position {position} are not its own")
-            turn.emit(ev.WordsRedacted(position, tuple(erased)))
-        writing.save(turn)
+            commands.append(cmd.Redact(position, tuple(erased)))
+        perform(writing, KEEPER, commands, "bulk")
         if any(found[:2] in doomed for found in writing.all_words()):
             raise store.database.damaged("words could not be taken out of it")
-    return sum(map(len, by_position.values()))
+    gone = [one for one in plan.doomed if one.words in by_position.get(one.position, ())]
+    return plan._replace(doomed=gone).erasure
 
 
-def _require_same_record(writing: Writing, plan: Plan) -> None:
+def _require_same_record(writing: Writing, plan: Doom) -> None:
     if not grows_from(writing.connection, writing.tree, plan.made_from):
         raise Refused("The book was restored or replaced just now. Nothing was erased: try again.")
+
+
+def purge(store: Store) -> None:
+    """Clear redacted words out of freed space, or say why they may still be there."""
+    sweep(Path())
+    with store.reading() as reading:
+        unpurged = reading.unpurged()
+    if not unpurged:
+        return
+    try:
+        store.database.purge()
+        with store.writing() as writing:
+            writing.mark_purged(unpurged)
+    except BookError as error:
+        raise BookError(
+            "The words are out of the record, but are not purged from its storage yet. "
+            f"{str(error).replace(f' {NOTHING_CHANGED}', '')} Finish with 'rollbook purge'."
+        ) from None

@@ -2,27 +2,60 @@
 
 import os
 from collections.abc import Generator, Iterator
+from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal, get_args
 
-from rollbook.domain.errors import Refused
+from rollbook.domain.errors import Refused, WrongOptions
 from rollbook.domain.record.batch import Batch
-from rollbook.domain.record.commitments import opens
+from rollbook.domain.record.commitments import Reader, opens
 from rollbook.domain.record.merkle import leaf_hashes
-from rollbook.domain.story.beats import Depth, Extent
-from rollbook.infrastructure.application.telling import reader_for, transcript_of
+from rollbook.domain.story.beats import Depth, Extent, with_hindsight
+from rollbook.infrastructure.application import telling
+from rollbook.infrastructure.application.catching_up import projected
+from rollbook.infrastructure.files.drafts import written_whole
+from rollbook.infrastructure.files.location import Location
 from rollbook.infrastructure.files.open_books import COMPANIONS
 from rollbook.infrastructure.files.reading import is_database
 from rollbook.infrastructure.formats.archive import archive_lines, looks_like_archive
+from rollbook.infrastructure.formats.lines.values import one_of
 from rollbook.infrastructure.formats.transcripts import markdown, partylog, text
+from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 
 Format = Literal["text", "markdown", "html", "partylog", "archive"]
+_BY_SUFFIX: dict[str, Format] = {".md": "markdown", ".html": "html", ".jsonl": "archive"}
 _RENDERERS = {"text": text.render, "markdown": markdown.render, "partylog": partylog.render}
 
 
-def archive(store: Store) -> Generator[bytes, None, None]:
+def export(
+    store: Store,
+    to: Location | IO[bytes],
+    kind: str | None,
+    extent: Extent,
+    depth: str | None,
+    *,
+    pseudonyms: bool,
+) -> None:
+    path = Path(to) if isinstance(to, str | os.PathLike) else None
+    by_suffix = _BY_SUFFIX.get(path.suffix.lower() if path else "", "text")
+    chosen: Format = one_of(kind or by_suffix, get_args(Format), "a format")
+    if chosen == "archive" and (depth or extent != Extent() or pseudonyms):
+        raise WrongOptions("An archive is the whole record. It has no depth, part or pseudonyms.")
+    if path:
+        _require_safe_target(path, chosen)
+    if chosen == "archive":
+        parts = _archive(store)
+    else:
+        how_deep: Depth = one_of(depth or "play", get_args(Depth), "a depth")
+        parts = _transcript(store, chosen, extent, how_deep, pseudonyms)
+    target = written_whole(Path(to)) if isinstance(to, str | os.PathLike) else nullcontext(to)
+    with closing(parts), target as file:
+        file.writelines(parts)
+
+
+def _archive(store: Store) -> Generator[bytes, None, None]:
     def batches(reading: Reading) -> Iterator[Batch]:
         for batch in reading.batches():
             stored = (opening for of_entry in batch.openings.values() for opening in of_entry)
@@ -36,13 +69,17 @@ def archive(store: Store) -> Generator[bytes, None, None]:
         yield from archive_lines(reading.receipt(), batches(reading))
 
 
-def transcript(
-    store: Store, kind: Format, extent: Extent, depth: Depth = "play", *, pseudonyms: bool = False
+def _transcript(
+    store: Store, kind: Format, extent: Extent, depth: Depth, pseudonyms: bool
 ) -> Generator[bytes, None, None]:
-    with store.projected() if kind == "html" else store.reading() as reading:
-        read = reader_for(reading, pseudonyms=pseudonyms)
-        told = transcript_of(reading, read, extent, depth)
+    with projected(store) if kind == "html" else telling.reading_for(store, extent) as reading:
+        read: Reader = reading.read
+        if pseudonyms:
+            read = reading.campaign().under_pseudonyms(read, "Player {}".format)
+        beats = with_hindsight(list(telling.story(reading, read, extent)), depth)
+        told = Transcript(beats, depth, reading.receipt())
         if kind == "html":
+            # Only the page needs numpy and Jinja2.
             from rollbook.domain.statistics.tally import Scope, stats
             from rollbook.infrastructure.formats.transcripts import html
 
@@ -53,7 +90,7 @@ def transcript(
     yield "".join(parts).encode()
 
 
-def require_safe_target(path: Path, kind: Format) -> None:
+def _require_safe_target(path: Path, kind: Format) -> None:
     real = os.path.realpath(path)
     books = {real.removesuffix(suffix) for suffix in COMPANIONS} | {real}
     if any(is_database(Path(book)) for book in books):

@@ -76,7 +76,7 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
 
     roll = held.roll
     return (
-        row.faces in (roll.faces, roll.first_faces)
+        list(row.faces) in (roll.faces, roll.first_faces)
         and (row.kind, row.likely) == (roll.kind, roll.likely)
         and (row.hand.pool().half_dice if row.hand else 0) == roll.half_dice
         and (is_named(held.first_player) or is_named(roll.player))

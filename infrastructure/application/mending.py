@@ -6,10 +6,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from rollbook.domain import commands as cmd
 from rollbook.domain import laws
 from rollbook.domain.errors import BookError, Damaged, Malformed, Refused, Unknown
 from rollbook.domain.laws.dice import awaits_call
-from rollbook.domain.moves.turn import Turn
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.record import entry as codec
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.batch import BATCH
@@ -17,19 +18,22 @@ from rollbook.domain.record.commitments import Opening, Words
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.record.receipt import Receipt, parse
 from rollbook.domain.state.play import Replay
+from rollbook.infrastructure.application.recording import perform
 from rollbook.infrastructure.application.restoring import require_passed
 from rollbook.infrastructure.application.verifying import audit_book
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit, ReceiptCheck
 from rollbook.infrastructure.storage.database import NOTHING_CHANGED
+from rollbook.infrastructure.storage.projector import project_all
 from rollbook.infrastructure.storage.salvage import Remains
 from rollbook.infrastructure.storage.sqlite import Scratch
 from rollbook.infrastructure.storage.store import Store
-from rollbook.infrastructure.world import SystemWorld
 
 
 @dataclass(frozen=True, slots=True)
 class Rescued:
+    book: str
+    """Where the new book is, with no password in it."""
     events: int
     """How many events were kept. They are the book's first, byte for byte."""
     lost: int | None
@@ -54,7 +58,7 @@ class _Beginning(NamedTuple):
 def rebuild(store: Store) -> int:
     """Derive again all that can be derived from the entries and their words."""
     with suppress(Damaged):
-        return store.derive_again()
+        return _derive_again(store)
     with closing(Store(Scratch())) as fresh, store.database.renewal(fresh.database) as connection:
         kept = _copy_beginning(Remains(store.database, connection), fresh, [])
         if kept.lost != 0 or kept.gaps or not kept.size:
@@ -66,10 +70,26 @@ def rebuild(store: Store) -> int:
                 f"{store.name} {what}. That cannot be derived again. {NOTHING_CHANGED} Restore "
                 "a backup, or save all that is sound with 'rollbook rescue NEW_BOOK'."
             )
-    return store.derive_again()
+    return _derive_again(store)
 
 
-def rescue(store: Store, new: Store, receipts: Iterable[str] = ()) -> Rescued:
+def _derive_again(store: Store) -> int:
+    """Drop the projections and the head, and derive them."""
+    with store.writing() as writing:
+        writing.require_sound_storage()
+        writing.set_head(writing.state_under(project_all(writing, store.progress)))
+        return writing.tree.size
+
+
+def rescue(store: Store, place: str, campaign: str | None, receipts: Iterable[str]) -> Rescued:
+    with closing(Store(place, campaign)) as new:
+        try:
+            return _rescue(store, new, receipts)
+        finally:
+            store.commits += new.commits
+
+
+def _rescue(store: Store, new: Store, receipts: Iterable[str]) -> Rescued:
     given = sorted(set(map(parse, receipts)), key=lambda receipt: receipt.size)
     taken = Refused(
         f"{new.name} is already there, and is never overwritten. Name a new file or, on "
@@ -101,6 +121,7 @@ def rescue(store: Store, new: Store, receipts: Iterable[str] = ()) -> Rescued:
                 receipt = str(writing.receipt())
     state = auditor.state
     return Rescued(
+        book=new.name,
         events=kept.size,
         lost=kept.lost,
         scenes=state.head.scenes,
@@ -177,7 +198,7 @@ def _copy_beginning(remains: Remains, fresh: Store, receipts: Sequence[Receipt])
         rest = at_rest - writing.tree.size
         writing.append(raws[:rest], words[:rest])
     if at_rest:
-        fresh.derive_again()
+        _derive_again(fresh)
     gaps = {gap for gap in gaps if gap[0] <= at_rest}
     return _Beginning(at_rest, None if size is None else size - at_rest, gaps, withdrawn)
 
@@ -188,10 +209,9 @@ def _honour_erasures(fresh: Store, kept: _Beginning) -> None:
     for position, words in sorted(kept.gaps):
         by_position[position].append(words)
     with fresh.writing() as writing:
-        turn = Turn(writing.state(), SystemWorld(), writing.read)
-        for number, player in enumerate(turn.campaign.players, 1):
-            if number in kept.withdrawn and not player.forgotten:
-                turn.emit(ev.PlayerForgotten(number))
-        for position, erased in by_position.items():
-            turn.emit(ev.WordsRedacted(position, tuple(erased)))
-        writing.save(turn)
+        players = range(1, len(writing.campaign().players) + 1)
+        commands: list[cmd.Command] = [cmd.Forget(one) for one in kept.withdrawn if one in players]
+        commands += [
+            cmd.Redact(position, tuple(erased)) for position, erased in by_position.items()
+        ]
+        perform(writing, KEEPER, commands, "bulk")

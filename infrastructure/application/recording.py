@@ -1,22 +1,26 @@
-"""Recording: take the lock, make the moves, commit, and only then tell what happened."""
+"""Recording: take the lock, make each command's move, commit, and only then tell what happened."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
+from rollbook.domain import moves
+from rollbook.domain.commands import Command, StartCampaign
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.moves.actors import KEEPER, Actor
 from rollbook.domain.moves.finding import by_id
-from rollbook.domain.moves.structure import start_campaign
-from rollbook.domain.moves.turn import Rehearsal, Turn
+from rollbook.domain.moves.turn import Rehearsal, Turn, World
 from rollbook.domain.projections.results import Results, Roll
 from rollbook.domain.projections.rows import roll_row
 from rollbook.domain.record import events as ev
 from rollbook.domain.state.play import Replay
 from rollbook.domain.story.beats import Beat
-from rollbook.domain.story.scene_teller import Teller
-from rollbook.infrastructure.formats.lines.script import Step, located
+from rollbook.domain.story.passages import Passage, passage
+from rollbook.domain.story.teller import tell
+from rollbook.domain.story.wording import odds_line
 from rollbook.infrastructure.formats.lines.values import roll_id
-from rollbook.infrastructure.formats.transcripts.text import plain
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 from rollbook.infrastructure.world import SystemWorld
@@ -28,6 +32,12 @@ _RESTORED = (
 )
 _WORTH_A_RECEIPT = (ev.SessionEnded, ev.SealCommitted, ev.NonceSupplied)
 
+Manner = Literal["live", "script", "bulk"]
+"""A live command stands alone, and is timed. A script is rehearsed first, because a later line's
+refusal could otherwise give away an earlier line's die. Bulk is neither, and is not told."""
+Plan = Callable[[Turn], Iterable[Command]]
+"""Commands that depend on how play stands after each one. A plan only looks at the turn."""
+
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
@@ -38,44 +48,54 @@ class Recorded:
     """The rolls that the lines began or changed, as they now stand."""
     hints: list[str]
     receipt: str
-    _beats: list[Beat] = field(repr=False)
-    _receipt_is_due: bool = field(repr=False)
-    _created: bool = field(repr=False)
+    passages: list[Passage] = field(repr=False)
+    receipt_due: bool = field(repr=False)
+    """Whether the group should be sent the receipt now."""
+    created: bool = field(repr=False)
+    """Whether this started the book."""
 
     @property
     def story(self) -> list[str]:
         """What happened, as plain lines of text."""
-        return [plain(beat) for beat in self._beats if beat.kind != "ledger"]
+        return [told.text for told in self.passages if told.kind != "ledger"]
 
 
-def blank_rehearsal(title: str = UNTITLED) -> Rehearsal:
-    """A campaign in memory, to try moves on without touching any book."""
-    rehearsal = Rehearsal(Replay(), SystemWorld(), lambda words: None)
-    start_campaign(rehearsal, title)
-    return rehearsal
+def rehearse(
+    commands: Sequence[Command] | Plan, title: str = UNTITLED, on: Reading | None = None
+) -> None:
+    """Try commands in memory, on a book as it stands or else on a new campaign."""
+    if on is None:
+        _make(Rehearsal(Replay(), SystemWorld(), lambda words: None), KEEPER, commands, title)
+        return
+    try:
+        _make(Rehearsal(on.state(), SystemWorld(), on.read), KEEPER, commands, title)
+    finally:
+        on.aggregates.forget_cached()
 
 
-def start(store: Store, title: str, steps: Sequence[Step] = ()) -> None:
-    blank_rehearsal(title)
+def start(
+    store: Store, title: str, commands: Sequence[Command] = (), world: World | None = None
+) -> Recorded:
+    rehearse((), title)
     with store.writing(create=True) as writing:
         if writing.tree.size:
             raise Refused(f"{store.name} already holds a campaign, and is never overwritten.")
-        _record_in(writing, steps, False, title)
+        return perform(writing, KEEPER, commands, "script", title=title, world=world)
 
 
 def record(
-    store: Store, steps: Sequence[Step], *, live: bool = False, title: str | None = None
+    store: Store,
+    actor: Actor,
+    commands: Sequence[Command],
+    manner: Manner,
+    title: str | None = None,
 ) -> Recorded:
-    """Record every step or none. With a title, a missing book is created.
-
-    A live step stands alone and is checked before its die is thrown. A script is rehearsed
-    first, because a later line's refusal could otherwise give away an earlier line's die.
-    """
+    """Perform commands in a transaction of their own. With a title, a missing book is created."""
     if title and not store.exists():
-        _make(blank_rehearsal(title), steps)
+        rehearse(commands, title)
     try:
         with store.writing(create=bool(title)) as writing:
-            recorded = _record_in(writing, steps, live, title)
+            recorded = perform(writing, actor, commands, manner, title=title or UNTITLED)
     except Refused as refusal:
         refusal.lines += (_RESTORED,) if store.was_restored else ()
         raise
@@ -85,34 +105,57 @@ def record(
     return recorded
 
 
-def _record_in(writing: Writing, steps: Sequence[Step], live: bool, title: str | None) -> Recorded:
-    world = SystemWorld()
-    created = writing.tree.size == 0
+def perform(
+    writing: Writing,
+    actor: Actor,
+    commands: Sequence[Command] | Plan,
+    manner: Manner,
+    *,
+    title: str = UNTITLED,
+    world: World | None = None,
+) -> Recorded:
+    """The only way that play is recorded: every command, or none. An empty book gets `title`."""
+    before, world = writing.tree.size, world or SystemWorld()
+    beats: list[Beat] = []
 
-    def perform(turn: Turn) -> list[Beat]:
-        beats: list[Beat] = []
-        teller, before = Teller(turn.state, turn.read), writing.tree.size
-        turn.apply = lambda entry: beats.extend(teller.tell(before + len(turn.entries), entry))
-        turn.task_names.expect = writing.lexicon.expect
-        if created:
-            start_campaign(turn, title or UNTITLED)
-        _make(turn, steps)
-        return beats
+    def watch(turn: Turn) -> None:
+        if manner != "bulk":
+            beats.extend(tell(turn.state, turn.read, before + len(turn.entries), turn.entries[-1]))
 
-    if live:
-        turn = Turn(writing.state(), world, writing.read, live=True)
-    else:
-        turn = Rehearsal(writing.state(), world, writing.read)
-    beats = perform(turn)
+    def played(kind: type[Turn]) -> Turn:
+        beats.clear()
+        state, live, expect = writing.state(), manner == "live", writing.lexicon.expect
+        turn = kind(state, world, writing.read, live=live, expect=expect, watcher=watch)
+        _make(turn, actor, commands, title)
+        return turn
+
+    turn = played(Rehearsal if manner == "script" else Turn)
     if isinstance(turn, Rehearsal) and turn.stood_in:
         writing.aggregates.forget_cached()
-        turn = Turn(writing.state(), world, writing.read)
-        beats = perform(turn)
+        turn = played(Turn)
     writing.save(turn)
-    due = any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
-    due |= bool(turn.entries) and awaits_call(turn.state)
-    rolls, receipt = _rolls_told(turn, beats), str(writing.receipt())
-    return Recorded(len(turn.entries), rolls, turn.hints, receipt, beats, due, created)
+    return Recorded(
+        events=len(turn.entries),
+        rolls=_rolls_told(turn, beats),
+        hints=turn.hints,
+        receipt=str(writing.receipt()),
+        passages=_passages(beats),
+        receipt_due=_receipt_is_due(turn),
+        created=before == 0,
+    )
+
+
+def _make(turn: Turn, actor: Actor, commands: Sequence[Command] | Plan, title: str) -> None:
+    if not turn.campaign.version:
+        moves.make(turn, actor, StartCampaign(title))
+    for command in commands(turn) if callable(commands) else commands:
+        moves.make(turn, actor, command)
+
+
+def _receipt_is_due(turn: Turn) -> bool:
+    if turn.entries and awaits_call(turn.state):
+        return True
+    return any(isinstance(entry.data, _WORTH_A_RECEIPT) for entry in turn.entries)
 
 
 def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
@@ -121,7 +164,9 @@ def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
     return [results.roll(roll_row(*by_id(turn, one))) for one in ids]
 
 
-def _make(turn: Turn, steps: Sequence[Step]) -> None:
-    for place, move in steps:
-        with located(place):
-            move(turn)
+def _passages(beats: list[Beat]) -> list[Passage]:
+    latest = {beat.roll: beat for beat in beats if beat.view}
+    return [
+        passage(beat, odds_line(beat.view) if beat.view and latest[beat.roll] is beat else "")
+        for beat in beats
+    ]

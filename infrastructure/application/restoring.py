@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.record.batch import Batch
+from rollbook.infrastructure.application.verifying_archives import audit_archive
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files.reading import opened
@@ -43,7 +44,7 @@ def require_passed(audit: Audit, name: str) -> None:
 def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False) -> Restored:
     with opened(path) as file:
         audited = Archive(file, str(path))
-        audit = audited.audit(auditor, store.progress)
+        audit = audit_archive(audited, auditor, store.progress)
     require_passed(audit, str(path))
     if store.exists():
         with store.reading() as reading:

@@ -1,22 +1,23 @@
 """Seeded players with stated policies, playing both games through the real rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from math import exp
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused
-from rollbook.domain.moves import corrections, game, rolls, structure
-from rollbook.domain.moves.finding import RollId, Target
-from rollbook.domain.moves.rolls import Hand
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record.batch import BATCH
 from rollbook.domain.rules import aurora, lookup, push
 from rollbook.domain.rules.oracle import Answer
-from rollbook.domain.state.roll import RollState
+from rollbook.domain.state.roll import RollId, RollState
 from rollbook.domain.statistics.weak_hit import log_odds_of_pushing
 from rollbook.domain.text import excerpt, tidy
-from rollbook.infrastructure.application.recording import blank_rehearsal
+from rollbook.infrastructure.application.recording import perform, rehearse
 from rollbook.infrastructure.formats.gamefile import load_game
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.storage.store import Store
@@ -99,88 +100,103 @@ class Group:
     def _pick(self, options: Sequence[Option]) -> Option:
         return options[int(self._chance.random() * len(options))]
 
-    def sit_down(self, turn: Turn) -> None:
+    def sit_down(self) -> Iterator[cmd.Command]:
         if len({player.name.casefold() for player in self._players}) < len(self._players):
             raise Refused("Two simulated players have the same name.")
         for player in self._players:
-            structure.join(turn, player.name)
-            structure.note_trait(turn, player.name, f"simulated as {player}")
-        game.load(turn, load_game("night-ferry", None))
+            yield cmd.Join(player.name)
+            yield cmd.NoteTrait(player.name, f"simulated as {player}")
+        yield cmd.LoadGame(load_game("night-ferry", None))
 
-    def play_scene(self, turn: Turn) -> None:
+    def play(self, events: int, turn: Turn) -> Iterator[cmd.Command]:
+        """Whole scenes, and at least one, until the turn holds so many events."""
+        yield from self._play_scene(turn)
+        while len(turn.entries) < events:
+            yield from self._play_scene(turn)
+
+    def _play_scene(self, turn: Turn) -> Iterator[cmd.Command]:
         if not self._scenes_left:
-            structure.start_session(turn)
+            yield cmd.StartSession()
             self._scenes_left = self._pick(range(5, 10))
             if self._happens(0.3):
                 self._task = f"Task {len(turn.campaign.tasks) + 1}"
-                rolls.declare_task(turn, self._task, self._pick(range(4, 12)))
+                yield cmd.DeclareTask(self._task, self._pick(range(4, 12)))
         self._scenes_left -= 1
-        structure.start_scene(turn, self._pick(_PROSE).rstrip("."))
+        yield cmd.StartScene(self._pick(_PROSE).rstrip("."))
         if len(turn.state.head.crossed_out) < lookup.D66_ROWS and self._happens(0.5):
-            game.roll_matrix(turn, None)
+            yield cmd.RollMatrix()
         for _ in range(self._pick(range(6, 16))):
-            self._play_beat(turn, self._pick(self._players))
+            yield from self._take_the_spotlight(turn, self._pick(self._players))
 
-    def _play_beat(self, turn: Turn, player: Policy) -> None:
+    def _take_the_spotlight(self, turn: Turn, player: Policy) -> Iterator[cmd.Command]:
         if self._happens(0.5):
             line = self._pick(_PROSE)
-            structure.say(turn, line, self._pick(("", player.name)), line)
+            yield cmd.Say(line, self._pick(("", player.name)), line)
         if self._happens(0.02):
-            game.roll_table(turn, "weather", None)
-        kind = self._pick(("action",) * 5 + ("oracle",) * 2 + ("test",) * 2 + ("quick",))
-        if kind == "action":
-            rolls.attempt(turn, player.name, self._pick(_INTENTS), None)
-        elif kind == "test":
-            hand = Hand([("", self._pick(range(7, 13)))], self._pick(_DIFFICULTIES))
-            task = self._task if self._happens(0.2) else ""
-            rolls.test(turn, player.name, hand, self._pick(_INTENTS), None, task=task)
-        else:
-            likely = self._pick(_ANSWERS) if kind == "oracle" else None
-            rolls.ask(turn, player.name, likely, self._pick(_QUESTIONS), None)
+            yield cmd.RollTable("weather")
+        yield self._beginning(player.name)
         roll = turn.state.latest.rolls[-1]
         roll_id = RollId(roll.scene, roll.number)
-        (self._settle_test if kind == "test" else self._settle_push)(turn, player, roll)
+        yield from (self._settle_test if roll.kind == "test" else self._settle_push)(player, roll)
         if roll.open and self._happens(0.8):
-            rolls.accept(turn, Target(id=roll_id))
+            yield cmd.Accept(target=cmd.Target(id=roll_id))
         if not roll.spent and self._happens(0.01):
-            corrections.void(turn, roll_id, "a cocked die")
+            yield cmd.Void(roll_id, "a cocked die")
 
-    def _settle_push(self, turn: Turn, player: Policy, roll: RollState) -> None:
+    def _beginning(self, name: str) -> cmd.Command:
+        kind = self._pick(("action",) * 5 + ("oracle",) * 2 + ("test",) * 2 + ("quick",))
+        if kind == "action":
+            return cmd.Attempt(self._pick(_INTENTS), name=name)
+        if kind == "test":
+            hand = cmd.Hand((("", self._pick(range(7, 13))),), self._pick(_DIFFICULTIES))
+            task = self._task if self._happens(0.2) else ""
+            return cmd.TakeTest(hand, self._pick(_INTENTS), task, name=name)
+        if kind == "oracle":
+            return cmd.Ask(self._pick(_ANSWERS), self._pick(_QUESTIONS), name=name)
+        return cmd.AskQuickly(self._pick(_QUESTIONS), name=name)
+
+    def _settle_push(self, player: Policy, roll: RollState) -> Iterator[cmd.Command]:
         while roll.open and self._happens(player.chance_of_pushing(roll.total)):
-            rolls.push(turn, Target(), None)
+            yield cmd.Push()
         if push.takes_complication(roll.outcome) and self._happens(0.4):
-            rolls.complicate(turn, Target(), self._pick(("", *_COSTS)), None)
+            yield cmd.Complicate(self._pick(("", *_COSTS)))
 
-    def _settle_test(self, turn: Turn, player: Policy, roll: RollState) -> None:
+    def _settle_test(self, player: Policy, roll: RollState) -> Iterator[cmd.Command]:
         while roll.outcome == "failure" and roll.bought < player.buy:
-            rolls.buy(turn, Target(), None)
+            yield cmd.Buy()
         if roll.bought and self._happens(0.7):
-            rolls.pay_setback(turn, Target(), self._pick(_COSTS))
+            yield cmd.PaySetback(self._pick(_COSTS))
         if roll.mos and not roll.task and self._happens(0.4):
-            rolls.spend(turn, Target(), 1, self._pick(_INTENTS))
+            yield cmd.Spend(1, self._pick(_INTENTS))
 
 
-def simulate(store: Store, events: int, seed: int, players: Sequence[Policy]) -> int:
+@dataclass(frozen=True, slots=True)
+class Simulated:
+    events: int
+    seed: int
+    players: list[str]
+    """Each one's whole policy."""
+    created: bool
+
+
+def simulate(store: Store, events: int, seed: int, players: Sequence[str]) -> Simulated:
     """Fill a book that holds no play with at least `events` events, all or none."""
-    group = Group(players, seed)
-    group.sit_down(blank_rehearsal())
+    policies = list(map(parse_policy, players)) or DEFAULT_PLAYERS
+    group = Group(policies, seed)
+    seating = list(group.sit_down())
+    rehearse(seating)
     with store.writing(create=True) as writing:
         if writing.tree.size > 1:
             raise Refused(
                 f"{store.name} already holds play, and simulated dice never mix with it. "
                 "Name a new book with --book."
             )
-        turn = Turn(writing.state(), group.world, writing.read)
-        if not writing.tree.size:
-            structure.start_campaign(turn, f"Simulation, seed {seed}")
-        group.sit_down(turn)
-        group.play_scene(turn)
-        while writing.tree.size + len(turn.entries) < events:
-            if len(turn.entries) >= BATCH:
-                writing.save(turn)
-                store.progress("Simulating", writing.tree.size, events)
-                turn = Turn(writing.state(), group.world, writing.read)
-            group.play_scene(turn)
-        structure.end_session(turn)
-        writing.save(turn)
-        return writing.tree.size
+        play = partial(perform, writing, KEEPER, manner="bulk", world=group.world)
+        created = play(seating, title=f"Simulation, seed {seed}").created
+        while True:
+            play(partial(group.play, min(BATCH, events - writing.tree.size)))
+            store.progress("Simulating", writing.tree.size, events)
+            if writing.tree.size >= events:
+                break
+        play([cmd.EndSession()])
+        return Simulated(writing.tree.size, seed, list(map(str, policies)), created)

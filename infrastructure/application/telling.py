@@ -1,35 +1,55 @@
-"""The story of a book, or of a part of it."""
+"""The story of a book, or of a part of it, at a cost that goes with the part."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.state.play import Replay
-from rollbook.domain.story.beats import Beat, Depth, Extent, with_hindsight
-from rollbook.domain.story.scene_teller import Teller
-from rollbook.infrastructure.formats.transcripts.transcript import Transcript
+from rollbook.domain.story.beats import Beat, Extent
+from rollbook.domain.story.teller import tell
+from rollbook.infrastructure.application.catching_up import projected
+from rollbook.infrastructure.storage import landmarks
+from rollbook.infrastructure.storage.past import state_at
 from rollbook.infrastructure.storage.reading import Reading
+from rollbook.infrastructure.storage.store import Store
 
 
-def reader_for(reading: Reading, *, pseudonyms: bool) -> Reader:
-    if not pseudonyms:
-        return reading.read
-    return reading.campaign().under_pseudonyms(reading.read, "Player {}".format)
+def reading_for(store: Store, extent: Extent, after: int = 0) -> AbstractContextManager[Reading]:
+    """A story that starts in the middle needs checkpoints. The whole one does not."""
+    return projected(store, BATCH) if after or extent != Extent() else store.reading()
 
 
 def story(
-    reading: Reading, read: Reader, extent: Extent, until: int | None = None
+    reading: Reading, read: Reader, extent: Extent, after: int = 0, until: int | None = None
 ) -> Iterator[Beat]:
     """The record told again in order, under its latest title."""
     reading.require_played(extent.session, extent.scenes, until)
-    title = shown(read, reading.campaign(until).title)
-    teller, select = Teller(Replay(), read), extent.selector()
-    for position, entry in reading.entries(until):
-        for beat in teller.tell(position, entry):
-            yield from select(replace(beat, words=title) if beat.kind == "campaign" else beat)
+    title, select = shown(read, reading.campaign(until).title), extent.selector()
+    state, at = None, 0
+    for start, stop in _spans(reading, extent, reading.start(after), reading.position(until)):
+        if state is None or start > at + BATCH:
+            state, at = state_at(reading, start), start
+        for position, entry in reading.entries(after=at, until=stop) if stop > at else ():
+            state.evolve(entry)
+            for beat in tell(state, read, position, entry) if position > start else ():
+                chosen = select(replace(beat, words=title) if beat.kind == "campaign" else beat)
+                yield from (one for one in chosen if one.position > after)
+        at = max(at, stop)
 
 
-def transcript_of(reading: Reading, read: Reader, extent: Extent, depth: Depth) -> Transcript:
-    beats = with_hindsight(list(story(reading, read, extent)), depth)
-    return Transcript(beats, depth, reading.receipt())
+def _spans(reading: Reading, extent: Extent, after: int, until: int) -> list[tuple[int, int]]:
+    """Runs of positions, each after its first and up to its second, that hold all of an extent."""
+    if extent.session is not None:
+        first, last = landmarks.session(reading, extent.session)
+        before = reading.scene_count(first)
+        scenes, headings = range(before + 1, reading.scene_count(last) + 1), [1]
+    elif scenes := extent.scenes or range(0):
+        first, last = landmarks.scenes(reading, scenes)
+        headings = [1, landmarks.session_start_before(reading, first)]
+    else:
+        return [(after, until)]
+    corrections = landmarks.entries_of(reading, scenes, after=last)
+    spans = [(first - 1, last), *((one - 1, one) for one in (*headings, *corrections))]
+    return sorted((start, min(stop, until)) for start, stop in spans if start < until)

@@ -1,6 +1,6 @@
-"""Auditing a book: its log, and whether all that it has derived agrees with the log."""
+"""Auditing a book: its log, and whether all that it has derived agrees with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from rollbook.domain.errors import Damaged
@@ -9,14 +9,23 @@ from rollbook.domain.record.batch import BATCH
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit, Cause
 from rollbook.infrastructure.progress import Progress
-from rollbook.infrastructure.storage import soundness
+from rollbook.infrastructure.storage.database import VERIFY_SHOWS_WHERE
 from rollbook.infrastructure.storage.projections import player_rows
 from rollbook.infrastructure.storage.reading import Reading
-from rollbook.infrastructure.storage.store import NONSENSE
+from rollbook.infrastructure.storage.store import Store
 
 _REMEDY = "'rollbook rebuild' derives it again."
 _RESCUE = "'rollbook rescue NEW_BOOK' saves all that is sound."
 _MENDING = f"If 'rollbook rebuild' cannot mend it, {_RESCUE}"
+
+
+def verify_book(store: Store, receipts: Iterable[str]) -> Audit:
+    auditor = Auditor(receipts)
+    try:
+        with store.reading() as reading:
+            return audit_book(reading, auditor, store.progress)
+    except Damaged as damage:
+        raise Damaged(str(damage).replace(VERIFY_SHOWS_WHERE, "")) from None
 
 
 def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
@@ -25,7 +34,7 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
         try:
             with reading.database.attempt(reading.connection):
                 yield
-        except (Damaged, *NONSENSE):
+        except Damaged:
             auditor.findings.add(None, None, cause, message)
 
     def feed(after: int | None, until: int | None) -> None:
@@ -38,11 +47,17 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
                 return
         raise Damaged("The log cannot be read.")
 
-    tracked = 0
+    tracked, checkpoints = 0, []
     unreadable_tables = f"The projection tables cannot be read. {_REMEDY}"
     with readable("projection_differs", unreadable_tables):
         tracked = reading.projections.position()
+        checkpoints = list(reading.projections.checkpoints()) if tracked else []
     try:
+        for position, head in checkpoints:
+            feed(None, min(position, tracked))
+            if auditor.lawful and (position, head) != (auditor.tree.size, auditor.state.head):
+                message = f"The checkpoint at position {position} disagrees with the log. {_REMEDY}"
+                auditor.findings.add(None, None, "projection_differs", message)
         if tracked:
             feed(None, tracked)
             with readable("projection_differs", unreadable_tables):
@@ -58,7 +73,7 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
             "report will replace them."
         )
     with readable("projection_differs", f"The head state cannot be read. {_REMEDY}"):
-        if auditor.lawful and not _head_agrees(reading, auditor):
+        if auditor.lawful and not reading.head_agrees_with(auditor.state):
             message = f"The head state disagrees with the log. {_REMEDY}"
             auditor.findings.add(None, None, "projection_differs", message)
     with readable("storage_damaged", f"The book's indexes or pages cannot be read. {_MENDING}"):
@@ -73,13 +88,6 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
     if same_root and reading.tree.peaks != auditor.tree.peaks:
         auditor.findings.add(None, None, "root_differs", f"The stored tree is wrong. {_REMEDY}")
     return auditor.finish(reading.tree.size, reading.tree.root())
-
-
-def _head_agrees(reading: Reading, auditor: Auditor) -> bool:
-    checksums = reading.checksums
-    return reading.head() == auditor.state.head and (
-        checksums is None or checksums.state == soundness.of_state(auditor.state)
-    )
 
 
 def _check_tables(reading: Reading, auditor: Auditor, tracked: int) -> None:

@@ -7,15 +7,10 @@ So nothing here says that a face was not chosen or not rolled again.
 from collections.abc import Iterator, Sequence
 
 from rollbook.domain.text import counted
-from rollbook.infrastructure.audit.report import Audit, SealRecord
+from rollbook.infrastructure.audit.report import Audit, SealRecord, who
 from rollbook.infrastructure.audit.seals import Doubts
 
 _MOST_NAMED = 12
-
-
-def who(number: int | None, name: str | None) -> str:
-    """Always with the number, since no test of names would catch every look-alike."""
-    return f"player {number} ({name})"
 
 
 def established(audit: Audit) -> Iterator[str]:

@@ -126,3 +126,8 @@ class Findings:
         self._by_cause[cause] = self._by_cause.get(cause, 0) + 1
         if self._by_cause[cause] <= MOST_OF_A_CAUSE:
             self.listed.append(Finding(position, scene, cause, message))
+
+
+def who(number: int | None, name: str | None) -> str:
+    """Always with the number, since no test of names would catch every look-alike."""
+    return f"player {number} ({name})"

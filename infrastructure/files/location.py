@@ -5,6 +5,8 @@ import re
 
 from rollbook.domain.errors import BookError
 
+Location = str | os.PathLike[str]
+
 DEFAULT_BOOK = "campaign.rollbook"
 HOW_TO_WRITE_A_URL = (
     "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any @, / or "
@@ -47,7 +49,7 @@ def without_passwords(text: str) -> str:
     return "".join(kept) + _SECRET.sub("***", text[start:]) + advice
 
 
-def require_no_password(path: str | os.PathLike[str]) -> None:
+def require_no_password(path: Location) -> None:
     """A mistyped URL must not become a file's name. A file that has such a name stays usable."""
     if _SECRET.search(os.fspath(path)) and not os.path.lexists(path):
         raise BookError(
@@ -56,5 +58,5 @@ def require_no_password(path: str | os.PathLike[str]) -> None:
         )
 
 
-def default_location() -> str:
-    return os.environ.get("ROLLBOOK_BOOK") or DEFAULT_BOOK
+def place_of(location: Location | None) -> str:
+    return os.fspath(location) if location else os.environ.get("ROLLBOOK_BOOK") or DEFAULT_BOOK

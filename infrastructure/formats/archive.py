@@ -18,10 +18,7 @@ from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.events import CampaignId, Hash
 from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.text import excerpt
-from rollbook.infrastructure.audit.auditor import Auditor
-from rollbook.infrastructure.audit.report import Audit
 from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
-from rollbook.infrastructure.progress import Progress, silent
 
 _BATCH_BYTES = 4 * limits.MIB
 _DEEPEST = 16
@@ -186,19 +183,6 @@ class Archive:
         while (extra := self._next_line()) is not None:
             if extra.strip():
                 raise self._refusal("There is more after the closing line.")
-
-    def audit(self, auditor: Auditor, progress: Progress = silent) -> Audit:
-        for batch in self.batches():
-            auditor.feed(batch)
-            progress("Auditing", auditor.tree.size, self.closing.size if self.closing else 0)
-        assert self.closing
-        identity = auditor.state.campaign.identity
-        if identity and identity != self.header.campaign:
-            message = (
-                f"The header names campaign {self.header.campaign}, the first entry {identity}."
-            )
-            auditor.findings.add(1, None, "other_campaign", message)
-        return auditor.finish(self.closing.size, bytes.fromhex(self.closing.root))
 
 
 def _canonical_line(raw: bytes) -> EntryLine | None:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rollbook.domain import limits
+from rollbook.domain.commands import Game, GameTable
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.campaign import require_row_count
-from rollbook.domain.moves.game import Game, GameTable
 from rollbook.domain.record.events import TableRole
 from rollbook.domain.text import did_you_mean, excerpt, folded, tidy
 from rollbook.infrastructure.files.reading import read_text
@@ -22,6 +22,14 @@ _TOKEN = re.compile(
     r"(?P<blank>(?:[ \t\r\n]++|#[^\n]*+)++)"
     r'|"""(?:[^"\\]++|\\.|(?!""")")*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'
     r"|'''(?:[^']++|(?!''')')*+'{0,5}|'[^'\n]*+'?|.",
+    re.DOTALL,
+)
+_TYPESET = re.compile(
+    r"(?P<as_it_is>#[^\n]*+"
+    r'|"""(?:[^"\\]++|\\.|(?!""")")*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"'
+    r"|'''(?:[^']++|(?!''')')*+'{0,5}|'[^'\n]*+')"
+    r'|["“”„‟](?:[^"“”„‟\\\n]++|\\.)*+["“”„‟]?'
+    r"|[‘’\u201a\u201b]|[^\S \t\r\n]|[\ufeff\u200b]",
     re.DOTALL,
 )
 
@@ -50,22 +58,17 @@ def parse_game(text: str, name: str) -> Game:
 def _document(text: str) -> dict[str, object]:
     if text.count("\n") > limits.SCRIPT_LINES:
         raise Refused(f"It is over {limits.SCRIPT_LINES:,} lines.")
-    try:
-        return _parsed(text)
-    except Refused as refusal:
-        try:
-            # A word processor curls the quotes around strings and hardens the spaces.
-            return _parsed("\n".join(map(tidy, text.split("\n"))))
-        except Refused:
-            raise refusal from None
-
-
-def _parsed(text: str) -> dict[str, object]:
+    text = _TYPESET.sub(_as_typed, text)
     _require_modest(text)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
+
+
+def _as_typed(found: re.Match[str]) -> str:
+    """A word processor curls the quotes around texts and hardens the spaces between them."""
+    return found["as_it_is"] or tidy(found[0]) or " "
 
 
 def _require_modest(text: str) -> None:

@@ -77,9 +77,11 @@ class Aggregates(Application[str]):
         """For when aggregates were changed by events that will not be saved."""
         self._repository = self.construct_repository()
 
-    def sections(self, stop: int, topics: Sequence[str] = ()) -> Iterator[list[tuple[int, Entry]]]:
-        """The log up to a position, as entries with their positions, a section at a time."""
-        start = 1
+    def sections(
+        self, after: int, stop: int, topics: Sequence[str] = ()
+    ) -> Iterator[list[tuple[int, Entry]]]:
+        """Part of the log, as entries with their positions, a section at a time."""
+        start = after + 1
         while found := self.notification_log.select(start, self.log_section_size, stop, topics):
             yield [(notification.id, decode(notification.state)) for notification in found]
             start = found[-1].id + 1

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from rollbook.domain.errors import BookError, Damaged, InDoubt
 from rollbook.infrastructure.files.open_books import at_work
-from rollbook.infrastructure.storage import schema
+from rollbook.infrastructure.storage import migrations, schema
 
 APPEND_ONLY = "Rollbook events are never changed or deleted"
 NOTHING_CHANGED = "Nothing was changed."
@@ -22,6 +22,10 @@ PURGE_PATIENCE = 3.0
 
 class NoBook(BookError):
     """There is no book there yet."""
+
+
+class Outdated(BookError):
+    """The book must be migrated before it is read."""
 
 
 def lock_patience() -> float:
@@ -99,7 +103,7 @@ class Database(ABC):
         """One consistent view of the book, on a connection of its own."""
         patience = lock_patience() if patience is None else patience
         with self._in_use(), self._begun(write=write, create=create, patience=patience) as link:
-            self._require_book(link, create=create)
+            self._require_book(link, write=write, create=create)
             yield link
             if write:
                 with self._explained(committing=True):
@@ -123,12 +127,14 @@ class Database(ABC):
             with suppress(SQLAlchemyError):
                 connection.exec_driver_sql("RELEASE attempt")
 
-    def _require_book(self, connection: Connection, *, create: bool) -> None:
+    def _require_book(self, connection: Connection, *, write: bool, create: bool) -> None:
         tables = self.table_names(connection)
         if not tables and create:
             self._create(connection)
             connection.execute(
-                schema.summary.insert().values(schema_version=schema.VERSION, size=0, peaks=b"")
+                schema.summary.insert().values(
+                    schema_version=migrations.current(), size=0, peaks=b""
+                )
             )
             return
         if not tables:
@@ -138,13 +144,21 @@ class Database(ABC):
                 raise self.damaged(f"its table '{schema.summary.name}' is gone")
             raise self.foreign()
         versions = connection.scalars(select(schema.summary.c.schema_version)).all()
-        if len(versions) == 1 and isinstance(versions[0], int) and versions[0] > schema.VERSION:
+        if (
+            len(versions) == 1
+            and isinstance(versions[0], int)
+            and versions[0] > migrations.current()
+        ):
             raise BookError(
                 f"{self.name} was written by a newer Rollbook (schema {versions[0]}; this release "
-                f"reads {schema.VERSION}). Upgrade Rollbook. {NOTHING_CHANGED}"
+                f"reads {migrations.current()}). Upgrade Rollbook. {NOTHING_CHANGED}"
             )
-        if versions != [schema.VERSION]:
+        if len(versions) != 1 or versions[0] not in range(1, migrations.current() + 1):
             raise self.damaged("its schema version is unreadable")
+        if versions[0] < migrations.current():
+            if not write:
+                raise Outdated(f"{self.name} has an older schema.")
+            migrations.migrate(connection, versions[0])
         self._was_there = True
 
     def missing(self) -> NoBook:
@@ -164,8 +178,8 @@ class Database(ABC):
             f"it. If it was a book, try 'rollbook rescue NEW_BOOK'. {NOTHING_CHANGED}"
         )
 
-    def damaged(self, how: str) -> Damaged:
-        return Damaged(
+    def damaged(self, how: str, kind: type[Damaged] = Damaged) -> Damaged:
+        return kind(
             f"{self.name} is damaged: {how}. {NOTHING_CHANGED} {VERIFY_SHOWS_WHERE}If "
             "'rollbook rebuild' cannot mend it, 'rollbook rescue NEW_BOOK' saves all that is sound."
         )

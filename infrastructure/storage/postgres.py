@@ -13,7 +13,7 @@ from hashlib import sha256
 import psycopg
 from sqlalchemy import Connection, Table, create_engine, select, text
 
-from rollbook.domain.errors import BookError
+from rollbook.domain.errors import BookError, Damaged, Suspect
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.storage import schema
 from rollbook.infrastructure.storage.database import (
@@ -134,7 +134,7 @@ class Postgres(Database):
         if state == "53100":
             return self.full()
         if state in ("42P01", "42703", "XX000", "XX001", "XX002", "22021"):
-            return self.damaged(cause)
+            return self.damaged(cause, Damaged if state in ("XX001", "XX002") else Suspect)
         if state and state[:2] not in ("08", "57"):
             return BookError(f"{self.name} refused: {cause}. {NOTHING_CHANGED}")
         if committing:

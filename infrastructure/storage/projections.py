@@ -1,20 +1,25 @@
 """The projection tables, which track a position in the log and can always be dropped."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import groupby, islice, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple, get_args
 
+import msgspec
 from msgspec.structs import astuple
 from sqlalchemy import Boolean, Column, Connection, MetaData, Table, Text, func, select
 
+from rollbook.domain.errors import Malformed
 from rollbook.domain.projections.rows import DecisionRow, DieRow, RollRow, SceneRows
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.head import Head
 from rollbook.infrastructure.storage.database import Database, fetch_rows, insert_rows
 from rollbook.infrastructure.storage.schema import Whole
 
-LAYOUT = 1
+ROW_SHAPE = 1
 """Raise this when a row's meaning or shape changes, and older tables are derived again."""
 SCENES_AT_ONCE = 100
 _ROWS_AT_ONCE = 20_000
@@ -23,6 +28,11 @@ _ROWS_AT_ONCE = 20_000
 class PlayerRow(NamedTuple):
     player: int
     name: str
+
+
+class CheckpointRow(NamedTuple):
+    position: int
+    head: str
 
 
 class TrackingRow(NamedTuple):
@@ -46,6 +56,7 @@ def _table(name: str, row: type, key: int) -> Table:
 
 
 _TRACKING = _table("projected", TrackingRow, key=1)
+_CHECKPOINTS = _table("checkpoints", CheckpointRow, key=1)
 _PLAYERS = _table("players", PlayerRow, key=1)
 _BY_SCENE: tuple[tuple[Table, Any], ...] = (
     (_table("rolls", RollRow, key=2), RollRow),
@@ -54,8 +65,24 @@ _BY_SCENE: tuple[tuple[Table, Any], ...] = (
 )
 
 
+def _layout() -> int:
+    """Both only ever rise, so their sum tells whether either has."""
+    return ROW_SHAPE + Head.SHAPE
+
+
+def checkpoint_row(position: int, head: Head) -> CheckpointRow:
+    return CheckpointRow(position, msgspec.json.encode(head).decode())
+
+
 def player_rows(campaign: Campaign) -> list[PlayerRow]:
     return [PlayerRow(n, player.names[-1]) for n, player in enumerate(campaign.players, 1)]
+
+
+def _checkpoint(position: object, head: object) -> tuple[int, Head]:
+    with suppress(msgspec.DecodeError):
+        if isinstance(position, int) and position > 0 and isinstance(head, str):
+            return position, msgspec.json.decode(head, type=Head)
+    raise Malformed("One of its checkpoints cannot be read.")
 
 
 class Projections:
@@ -70,7 +97,7 @@ class Projections:
         """How far into the log the tables reach: 0 if they are absent or of another layout."""
         if not self._exist():
             return 0
-        tracked = select(_TRACKING.c.position).where(_TRACKING.c.layout == LAYOUT)
+        tracked = select(_TRACKING.c.position).where(_TRACKING.c.layout == _layout())
         position = self._connection.scalar(tracked)
         return position if isinstance(position, int) and position > 0 else 0
 
@@ -102,10 +129,34 @@ class Projections:
                 write()
         write()
 
-    def reached(self, position: int, campaign: Campaign) -> None:
-        for table, rows in ((_PLAYERS, player_rows(campaign)), (_TRACKING, [(LAYOUT, position)])):
+    def reached(self, checkpoints: list[CheckpointRow], campaign: Campaign) -> None:
+        """The last checkpoint is where the tables now stand. Only those that end a batch stay."""
+        position = checkpoints[-1].position
+        stood = _CHECKPOINTS.c.position == self.position()
+        self._connection.execute(
+            _CHECKPOINTS.delete().where(stood, _CHECKPOINTS.c.position % BATCH != 0)
+        )
+        insert_rows(self._connection, _CHECKPOINTS, checkpoints)
+        for table, rows in (
+            (_PLAYERS, player_rows(campaign)),
+            (_TRACKING, [(_layout(), position)]),
+        ):
             self._connection.execute(table.delete())
             insert_rows(self._connection, table, rows)
+
+    def checkpoints(self) -> Iterator[tuple[int, Head]]:
+        query = select(_CHECKPOINTS).order_by(_CHECKPOINTS.c.position)
+        return starmap(_checkpoint, fetch_rows(self._connection, query))
+
+    def checkpoint(self, at_most: int) -> tuple[int, Head]:
+        """The latest, or else the start of the log."""
+        if not (at_most := min(at_most, self.position())):
+            return 0, Head()
+        query = select(_CHECKPOINTS).where(_CHECKPOINTS.c.position <= at_most)
+        found = fetch_rows(
+            self._connection, query.order_by(_CHECKPOINTS.c.position.desc()).limit(1)
+        )
+        return _checkpoint(*found[0]) if found else (0, Head())
 
     def scenes(self, numbers: range, *, dice: bool = True) -> Iterator[SceneRows]:
         stop = numbers.start
@@ -117,6 +168,8 @@ class Projections:
                     query = select(table).where(table.c.scene.between(start, stop - 1))
                     found = fetch_rows(self._connection, query.order_by(*table.primary_key))
                     for scene, rows in groupby(found, itemgetter(0)):
+                        if scene not in batch:
+                            raise Malformed("A row of its projections is out of place.")
                         batch[scene][place].extend(starmap(row_type, rows))
             yield from batch.values()
 
@@ -127,7 +180,7 @@ class Projections:
             last = self._connection.scalar(
                 scenes.order_by(table.c.scene).offset(_ROWS_AT_ONCE).limit(1)
             )
-            stop = last + 1 if last and start <= last < stop else stop
+            stop = last + 1 if last in range(start, stop) else stop
         return stop
 
     def players(self) -> list[PlayerRow]:

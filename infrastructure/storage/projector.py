@@ -1,14 +1,23 @@
 """Brings the projection tables up to the end of the log."""
 
-from rollbook.domain.projections.rows import scene_rows
+from typing import NamedTuple
+
+from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.entry import decode_all
+from rollbook.domain.record.merkle import Tree
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.state.shelf import Shelf
 from rollbook.infrastructure.progress import Progress
+from rollbook.infrastructure.storage.past import state_at
+from rollbook.infrastructure.storage.projections import CheckpointRow, checkpoint_row
 from rollbook.infrastructure.storage.reading import Reading
+from rollbook.infrastructure.storage.soundness import grows_from
+
+_BATCHES_AT_ONCE = 5
 
 
 class _Outbox:
@@ -48,7 +57,7 @@ class _Outbox:
 def project_all(reading: Reading, progress: Progress) -> Head:
     """Drop the tables and derive them from the whole log, which also gives the head."""
     reading.projections.start_again()
-    outbox = _Outbox(reading)
+    outbox, checkpoints = _Outbox(reading), []
     state, done, size = State(Campaign(), Head(), outbox), 0, reading.tree.size
     for raws in reading.raw_entries():
         for entry in decode_all(raws):
@@ -57,18 +66,50 @@ def project_all(reading: Reading, progress: Progress) -> Head:
         if done == size and state.latest.number:
             outbox.put(state.latest)
         outbox.write(done)
+        checkpoints.append(checkpoint_row(done, state.head))
         progress("Projecting", done, size)
+    if not done:
+        raise reading.database.damaged("its log is empty")
     outbox.write_corrected()
-    reading.projections.reached(size, state.campaign)
+    reading.projections.reached(checkpoints, state.campaign)
     return state.head
 
 
-def catch_up(reading: Reading, progress: Progress) -> None:
+class Stretch(NamedTuple):
+    """What the next few batches of the log change in the projections."""
+
+    of: Tree
+    tracked: int
+    stop: int
+    afresh: bool
+    scenes: dict[int, SceneRows]
+    checkpoints: list[CheckpointRow]
+    campaign: Campaign
+
+
+def next_stretch(reading: Reading) -> Stretch:
     tracked, size = reading.projections.position(), reading.tree.size
-    if not 0 < tracked <= size:
-        project_all(reading, progress)
-        return
-    changed = sorted(reading.scenes_changed(tracked, size))
-    reading.projections.remove(changed)
-    reading.projections.add(scene_rows(reading.scene_at(number, size)) for number in changed)
-    reading.projections.reached(size, reading.campaign())
+    start = tracked if tracked <= size else 0
+    stop = min(start - start % BATCH + _BATCHES_AT_ONCE * BATCH, size)
+    state, checkpoints = state_at(reading, start), []
+    for position, entry in reading.entries(after=start, until=stop, words=False):
+        state.evolve(entry)
+        if position == stop or position % BATCH == 0:
+            checkpoints.append(checkpoint_row(position, state.head))
+    scenes = {scene.number: scene_rows(scene) for scene in state.scenes_met()}
+    return Stretch(reading.tree, tracked, stop, start == 0, scenes, checkpoints, state.campaign)
+
+
+def write(writing: Reading, stretch: Stretch) -> bool:
+    """False if another has moved the projections, or replaced the log, since it was worked out."""
+    projections = writing.projections
+    if not stretch.checkpoints or projections.position() != stretch.tracked:
+        return False
+    if not grows_from(writing.connection, writing.tree, stretch.of):
+        return False
+    if stretch.afresh:
+        projections.start_again()
+    projections.remove(stretch.scenes)
+    projections.add(stretch.scenes.values())
+    projections.reached(stretch.checkpoints, stretch.campaign)
+    return True

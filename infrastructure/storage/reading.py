@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import repeat, starmap
 from typing import TYPE_CHECKING
 
 import msgspec
-from sqlalchemy import Connection, func, select
+from sqlalchemy import BigInteger, Connection, Text, cast, func, select
 
 from rollbook.domain.errors import Damaged, Refused
 from rollbook.domain.projections.rows import SceneRows, scene_rows
@@ -18,7 +19,7 @@ from rollbook.domain.record.merkle import Tree
 from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
-from rollbook.domain.state.play import State
+from rollbook.domain.state.play import Replay, State
 from rollbook.domain.state.scene import Scene
 from rollbook.infrastructure.storage import schema, soundness
 from rollbook.infrastructure.storage.aggregates import Aggregates
@@ -107,6 +108,9 @@ class Reading:
             raise Refused(f"There is no position {until}: the log runs from 1 to {self.tree.size}.")
         return until or self.tree.size
 
+    def start(self, after: int) -> int:
+        return after and self.position(after)
+
     def require_played(self, session: int | None, scenes: range | None, until: int | None) -> None:
         def require(what: str, number: int, count: int) -> None:
             if not 1 <= number <= count:
@@ -125,20 +129,37 @@ class Reading:
         version = self.connection.scalar(select(func.max(events.c.version)).where(by_then))
         return self.aggregates.load(Campaign(), version)
 
-    def head(self) -> Head | None:
-        """None if it has been dropped or is unreadable."""
-        if schema.head.name not in self.table_names:
-            return None
-        stored = self.connection.scalars(select(schema.head.c.state)).all()
-        try:
-            return msgspec.json.decode(stored[0], type=Head) if len(stored) == 1 else None
-        except msgspec.DecodeError:
-            return None
+    def _stored_head(self) -> tuple[int, Head | None]:
+        """Its shape, and the head if that is this release's and it can be read."""
+        stored = []
+        if schema.head.name in self.table_names:
+            stored = list(self.connection.scalars(select(cast(schema.head.c.state, Text))))
+        with suppress(msgspec.DecodeError):
+            if len(stored) == 1 and stored[0]:
+                fields = msgspec.json.decode(stored[0], type=dict[str, object])
+                shape = msgspec.convert(fields.pop("shape", 1), int)
+                if shape != Head.SHAPE:
+                    return shape, None
+                return shape, msgspec.convert(fields, Head, str_keys=True)
+        return Head.SHAPE, None
+
+    def head_agrees_with(self, state: State) -> bool:
+        """One of another shape is not relied on, and so cannot disagree."""
+        shape, head = self._stored_head()
+        return shape != Head.SHAPE or (head == state.head and self._matches_checksum(state))
+
+    def _matches_checksum(self, state: State) -> bool:
+        return self.checksums is None or self.checksums.state == soundness.of_state(state)
 
     def state(self) -> State:
-        head = self.head() if self.tree.size else Head()
+        shape, head = self._stored_head() if self.tree.size else (Head.SHAPE, Head())
+        if shape != Head.SHAPE:
+            replay = Replay()
+            for _, entry in self.entries(words=False):
+                replay.evolve(entry)
+            return self.state_under(replay.head)
         state = self.state_under(head) if head and head.scenes == self.scene_count() else None
-        if state is None or (self.checksums and self.checksums.state != soundness.of_state(state)):
+        if state is None or not self._matches_checksum(state):
             raise Damaged(
                 f"The head state of {self.database.name} is missing or out of step with its log. "
                 "'rollbook verify' checks the log, and 'rollbook rebuild' derives the head again."
@@ -155,7 +176,7 @@ class Reading:
 
     def unpurged(self) -> int:
         """The position of a redaction whose words may linger in storage, or 0."""
-        return int(self.connection.scalar(select(schema.summary.c.unpurged)) or 0)
+        return self.connection.scalar(select(cast(schema.summary.c.unpurged, BigInteger))) or 0
 
     def scene_count(self, until: int | None = None) -> int:
         latest = self.connection.scalar(
@@ -167,11 +188,17 @@ class Reading:
         return scene_number(latest or "") or 0
 
     def entries(
-        self, until: int | None = None, topics: Sequence[str] = ()
+        self,
+        until: int | None = None,
+        topics: Sequence[str] = (),
+        *,
+        after: int = 0,
+        words: bool = True,
     ) -> Iterator[tuple[int, Entry]]:
-        """The log in order, with each entry's words ready to be read."""
-        for section in self.aggregates.sections(self.position(until), topics):
-            self.lexicon.expect(w for _, entry in section for w in entry.data.commitments())
+        """The log in order. With `words`, those of each entry are ready to be read."""
+        for section in self.aggregates.sections(after, self.position(until), topics):
+            if words:
+                self.lexicon.expect(w for _, entry in section for w in entry.data.commitments())
             yield from section
 
     def scene_at(self, number: int, until: int) -> Scene:

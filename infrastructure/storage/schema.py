@@ -12,8 +12,6 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = 1
-
 # On SQLite only INTEGER makes a primary key the row id.
 Whole = BigInteger().with_variant(Integer(), "sqlite")
 

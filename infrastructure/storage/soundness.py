@@ -51,7 +51,7 @@ def grows_from(connection: Connection, tree: Tree, earlier: Tree) -> bool:
     grown = Tree(earlier.size, list(earlier.peaks))
     for start in range(earlier.size, tree.size, BATCH):
         query = select(LEAF).where(_IN_ORDER.between(start + 1, min(start + BATCH, tree.size)))
-        grown.extend([leaf for (leaf,) in fetch_rows(connection, query.order_by(_IN_ORDER))])
+        grown.extend([leaf or b"" for (leaf,) in fetch_rows(connection, query.order_by(_IN_ORDER))])
     return grown == tree
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from rollbook.domain.errors import BookError
+from rollbook.domain.errors import BookError, Damaged, Suspect
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.files import drafts, open_books
 from rollbook.infrastructure.files.location import without_passwords
-from rollbook.infrastructure.storage import schema, sqlite_files, sqlite_salvage
+from rollbook.infrastructure.storage import migrations, schema, sqlite_files, sqlite_salvage
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,
     NOTHING_CHANGED,
@@ -32,11 +32,6 @@ _LONG_WAL = 4 << 20
 _A_MOMENT = 2.0
 """Seconds that any connection may wait for another to finish opening or closing the file."""
 _DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
-
-# These change no value. Without them the driver searches for an adapter for each None and each
-# boolean that it binds, which triples the time to write a row of the projections.
-sqlite3.adapters.setdefault((bool, sqlite3.PrepareProtocol), int)
-sqlite3.adapters.setdefault((type(None), sqlite3.PrepareProtocol), lambda none: none)
 
 # One engine, and so one cache of compiled statements, serves every connection that we open.
 _opened: ContextVar[sqlite3.Connection] = ContextVar("opened")
@@ -180,9 +175,10 @@ class SQLite(Database):
                 return self._read_only()
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
                 return BookError(f"{self.name} cannot be opened. Check its permissions.")
+        how = excerpt(str(error).partition(" with text ")[0], 200)
         if isinstance(error, UnicodeDecodeError):
-            return self.damaged("it holds bytes that are not text where text belongs")
-        return self.damaged(excerpt(str(error).partition(" with text ")[0], 200))
+            how = "it holds bytes that are not text where text belongs"
+        return self.damaged(how, Damaged if code_of(error) == sqlite3.SQLITE_CORRUPT else Suspect)
 
     def _read_only(self) -> BookError:
         return BookError(
@@ -249,8 +245,10 @@ class SQLite(Database):
 class Scratch(SQLite):
     """A book with no file, which is gone when it is closed or the process dies."""
 
-    def __init__(self, driver: sqlite3.Connection | None = None) -> None:
-        self.name = "The temporary copy"
+    def __init__(
+        self, driver: sqlite3.Connection | None = None, name: str = "The temporary copy"
+    ) -> None:
+        self.name = name
         self.driver = driver or sqlite_files.nameless()
         self._engine = create_engine(
             "sqlite://",
@@ -271,6 +269,14 @@ class Scratch(SQLite):
 
     def _commit(self, connection: Connection) -> None:
         connection.exec_driver_sql("COMMIT")
+
+    def take_tables(self, source: Connection, names: set[str]) -> None:
+        with self._engine.connect() as connection:
+            migrations.copy_tables(source, names, connection)
+
+    def faults(self, connection: Connection, tables: Sequence[Table]) -> list[str]:
+        """It was made just now."""
+        return []
 
     def has_the_records_tables(self) -> bool:
         with self._engine.connect() as connection:

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from threading import Lock
 from typing import TypeVar
 
-from eventsourcing.persistence import IntegrityError
 from sqlalchemy import Connection, select
 
 from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
@@ -19,16 +18,15 @@ from rollbook.infrastructure.storage.database import (
     NOTHING_CHANGED,
     Database,
     NoBook,
+    Outdated,
     lock_patience,
 )
 from rollbook.infrastructure.storage.engines import open_database
-from rollbook.infrastructure.storage.projector import catch_up, project_all
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.recorder import LEAF, stored_tree
+from rollbook.infrastructure.storage.sqlite import Scratch
 from rollbook.infrastructure.storage.writing import Writing
 
-# What folding events or rows raises when they are not what Rollbook wrote.
-NONSENSE = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _FIRST_LEAF = select(LEAF).where(schema.events.c.position == 1)
 View = TypeVar("View", bound=Reading)
 
@@ -88,13 +86,6 @@ class Store:
             cache.cached_from = view.tree
         except Malformed as error:
             raise self.database.damaged(str(error).rstrip(".").lower()) from None
-        except UnicodeDecodeError:
-            raise
-        except (*NONSENSE, IntegrityError) as error:
-            raise Damaged(
-                f"Rollbook cannot make sense of {self.name} ({type(error).__name__}). "
-                "'rollbook verify' shows whether it is damaged. If it is sound, please report this."
-            ) from error
 
     def _require_same_campaign(self, connection: Connection) -> None:
         with suppress(Damaged), self.database.attempt(connection):
@@ -109,12 +100,31 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Reading]:
         seen = self._seen
-        with (
-            self._cache() as cache,
-            self.database.transaction() as connection,
-            self._view(Reading, connection, cache, seen) as reading,
-        ):
-            yield reading
+        with ExitStack() as stack:
+            try:
+                connection = stack.enter_context(self.database.transaction())
+            except Outdated:
+                migrated = stack.enter_context(self._migrated())
+                yield stack.enter_context(migrated.reading())
+                return
+            with self._cache() as cache, self._view(Reading, connection, cache, seen) as reading:
+                yield reading
+
+    @contextmanager
+    def _migrated(self) -> Iterator["Store"]:
+        """This store once it is migrated or, if it cannot be written, a migrated copy."""
+        try:
+            with self.database.transaction(write=True):
+                pass
+        except Damaged:
+            raise
+        except BookError:
+            with closing(Scratch(name=self.name)) as copy:
+                with self.database.as_it_lies() as source:
+                    copy.take_tables(source, self.database.table_names(source))
+                yield Store(copy)
+        else:
+            yield self
 
     @contextmanager
     def _turn_to_write(self, patience: float) -> Iterator[float]:
@@ -162,43 +172,4 @@ class Store:
             raise InDoubt(
                 f"{doubt} All of it was recorded or none: look at 'rollbook log' before trying "
                 "again."
-            ) from None
-
-    @contextmanager
-    def projected(self) -> Iterator[Reading]:
-        """A reading for reading rows, after bringing the projection tables up to date."""
-        with self.reading() as reading:
-            if reading.projections.position() == reading.tree.size:
-                yield reading
-                return
-        # Rows are right without this, so a busy, full or read-only book goes without.
-        with suppress(BookError), self.writing(wait=False) as writing:
-            catch_up(writing, self.progress)
-        with self.reading() as reading:
-            yield reading
-
-    def derive_again(self) -> int:
-        """Drop the projections and the head, and derive them. Gives the number of events."""
-        with self.writing() as writing:
-            writing.require_sound_storage()
-            writing.set_head(writing.state_under(project_all(writing, self.progress)))
-            return writing.tree.size
-
-    def purge(self) -> None:
-        """Clear redacted words out of freed space, or say why they may still be there."""
-        with self.reading() as reading:
-            unpurged = reading.unpurged()
-        if not unpurged:
-            return
-        try:
-            self.database.purge()
-            with self.writing() as writing:
-                this_one = schema.summary.c.unpurged == unpurged
-                writing.connection.execute(
-                    schema.summary.update().where(this_one).values(unpurged=None)
-                )
-        except BookError as error:
-            raise BookError(
-                "The words are out of the record, but are not purged from its storage yet. "
-                f"{str(error).replace(f' {NOTHING_CHANGED}', '')} Finish with 'rollbook purge'."
             ) from None

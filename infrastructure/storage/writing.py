@@ -8,6 +8,7 @@ from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.entry import decode_all
+from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
 from rollbook.infrastructure.storage import schema, soundness
 from rollbook.infrastructure.storage.aggregates import stored_event
@@ -51,10 +52,16 @@ class Writing(Reading):
         _, leaf = soundness.last_leaf(self.connection)
         tree = soundness.of_tree(self.tree, leaf or b"")
         self.checksums = soundness.Checksums(self.tree.size, tree, soundness.of_state(state))
-        head = (msgspec.json.encode(state.head).decode(),)
+        fields = msgspec.to_builtins(state.head) | ({"shape": Head.SHAPE} if Head.SHAPE > 1 else {})
+        head = (msgspec.json.encode(fields).decode(),)
         for table, row in ((schema.head, head), (schema.checksums, self.checksums)):
             if table.name not in self.table_names:
                 table.create(self.connection)
                 self.table_names.add(table.name)
             self.connection.execute(table.delete())
             insert_rows(self.connection, table, [row])
+
+    def mark_purged(self, redaction: int) -> None:
+        """A later redaction, made while this one was being purged, still needs its own."""
+        this_one = schema.summary.c.unpurged == redaction
+        self.connection.execute(schema.summary.update().where(this_one).values(unpurged=None))

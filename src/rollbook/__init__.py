@@ -19,11 +19,21 @@ if not Path(__file__).with_name("domain").is_dir():
 
 if TYPE_CHECKING:
     from rollbook.domain.errors import BookError, Refused, RollbookError
+    from rollbook.domain.projections.log import Logged
     from rollbook.domain.projections.results import Decision, Die, Player, Roll
+    from rollbook.domain.projections.status import Status
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import PlayerStats, Stats
-    from rollbook.infrastructure.application.book import Book, open_book, verify_archive
+    from rollbook.domain.story.passages import Passage
+    from rollbook.infrastructure.application.book import Book, open_book
+    from rollbook.infrastructure.application.campaigns import CampaignSummary, list_campaigns
+    from rollbook.infrastructure.application.datasets import Dataset, write_dataset
+    from rollbook.infrastructure.application.erasing import ErasedText, Erasure
+    from rollbook.infrastructure.application.importing import Imported
+    from rollbook.infrastructure.application.mending import Rescued
     from rollbook.infrastructure.application.recording import Recorded
+    from rollbook.infrastructure.application.simulation import Simulated
+    from rollbook.infrastructure.application.verifying_archives import verify_archive
     from rollbook.infrastructure.audit.report import Audit
     from rollbook.infrastructure.formats.lines.arguments import quote
 
@@ -31,31 +41,53 @@ __all__ = [
     "Audit",
     "Book",
     "BookError",
+    "CampaignSummary",
+    "Dataset",
     "Decision",
     "Die",
+    "ErasedText",
+    "Erasure",
     "FairnessTest",
+    "Imported",
+    "Logged",
+    "Passage",
     "Player",
     "PlayerStats",
     "Recorded",
     "Refused",
+    "Rescued",
     "Roll",
     "RollbookError",
+    "Simulated",
     "Stats",
+    "Status",
+    "list_campaigns",
     "open_book",
     "quote",
     "verify_archive",
+    "write_dataset",
 ]
 
 # Loaded on first use: every command imports this package, and `--help` needs no database.
 _HOMES = {
     "domain.errors": ("BookError", "Refused", "RollbookError"),
+    "domain.projections.log": ("Logged",),
     "domain.projections.results": ("Decision", "Die", "Player", "Roll"),
+    "domain.projections.status": ("Status",),
     "domain.statistics.fairness": ("FairnessTest",),
     "domain.statistics.figures": ("PlayerStats", "Stats"),
-    "infrastructure.audit.report": ("Audit",),
-    "infrastructure.application.book": ("Book", "open_book", "verify_archive"),
-    "infrastructure.formats.lines.arguments": ("quote",),
+    "domain.story.passages": ("Passage",),
+    "infrastructure.application.book": ("Book", "open_book"),
+    "infrastructure.application.campaigns": ("CampaignSummary", "list_campaigns"),
+    "infrastructure.application.datasets": ("Dataset", "write_dataset"),
+    "infrastructure.application.erasing": ("ErasedText", "Erasure"),
+    "infrastructure.application.importing": ("Imported",),
+    "infrastructure.application.mending": ("Rescued",),
     "infrastructure.application.recording": ("Recorded",),
+    "infrastructure.application.simulation": ("Simulated",),
+    "infrastructure.application.verifying_archives": ("verify_archive",),
+    "infrastructure.audit.report": ("Audit",),
+    "infrastructure.formats.lines.arguments": ("quote",),
 }
 
 if not TYPE_CHECKING:

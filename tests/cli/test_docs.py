@@ -11,6 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rollbook.cli.main import SECTIONS
+from rollbook.domain.moves import MOVES
 from rollbook.domain.record import events
 from rollbook.infrastructure.audit.report import Cause
 from rollbook.infrastructure.formats.gamefile import parse_game
@@ -98,7 +99,8 @@ def test_every_command_has_an_example_and_every_option_its_help():
 @pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
 def test_every_verb_is_in_the_manual_and_its_example_reads(verb):
     assert f"/{verb.name}" in read("guide.md") + read("trust.md").replace("$ rollbook ", "/")
-    assert callable(read_line(f"/{verb.name} {verb.example}"))
+    assert type(read_line(f"/{verb.name} {verb.example}")) in MOVES
+    assert set(re.findall("--([a-z]+)", verb.form)) == set(verb.options)
 
 
 def test_every_event_field_and_finding_is_documented():

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
 
+from rollbook.domain.commands import Target
 from rollbook.domain.errors import Refused
-from rollbook.domain.moves.finding import Target
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.lines import values
 
@@ -90,7 +90,7 @@ class Arguments:
     def option(self, name: str) -> str:
         return self.options.get(name, [""])[0]
 
-    def faces(self, *, bare_is_text: bool = False) -> list[int] | None:
+    def faces(self, *, bare_is_text: bool = False) -> tuple[int, ...] | None:
         """Read these first. A mistyped face must never become a program's roll."""
         before, after = split_faces(" ".join(self._words))
         self._words = deque(tokens(before))

@@ -1,14 +1,13 @@
-"""From a line, or a script of them, to moves."""
+"""From a line, or a script of them, to commands."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from rollbook.domain import limits
-from rollbook.domain.errors import Refused
-from rollbook.domain.moves.turn import Move
+from rollbook.domain.commands import Command
+from rollbook.domain.errors import Refused, located
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import Arguments
@@ -19,24 +18,10 @@ class ForgottenSlash(Refused):
     """Prose that looks like a verb. The prompt asks which it is."""
 
 
-class Step(NamedTuple):
-    place: str
-    """Where a refusal should point, such as 'line 7'. Empty for a line that stands alone."""
-    move: Move
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        if not place:
-            raise
-        raise Refused(f"{place}: {refusal}") from None
-
-
-def read_line(typed: str, folder: Path | None = None, *, from_shell: bool = False) -> Move | None:
-    """The move that a line makes, or None for a blank line or a comment."""
+def read_line(
+    typed: str, folder: Path | None = None, *, from_shell: bool = False
+) -> Command | None:
+    """The command that a line gives, or None for a blank line or a comment."""
     if len(typed) > limits.LINE:
         raise Refused(f"The line is over {limits.LINE:,} characters. Split it.")
     line = tidy(typed)
@@ -58,9 +43,9 @@ def read_line(typed: str, folder: Path | None = None, *, from_shell: bool = Fals
         )
     options = None if verb.name == "say" else verb.options
     arguments = Arguments(found[2], verb.usage, options, folder, from_shell)
-    move = verb.read(arguments)
+    command = verb.read(arguments)
     arguments.finish()
-    return move
+    return command
 
 
 def _require_no_forgotten_slash(line: str) -> None:
@@ -73,13 +58,13 @@ def _require_no_forgotten_slash(line: str) -> None:
         )
 
 
-def read_script(text: str, folder: Path | None = None) -> list[Step]:
+def read_script(text: str, folder: Path | None = None) -> list[Command]:
     lines = re.split(r"\r\n?|\n", text, maxsplit=limits.SCRIPT_LINES)
     if any(lines[limits.SCRIPT_LINES :]):
         raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
-    steps = []
+    commands = []
     for number, line in enumerate(lines, 1):
         with located(f"line {number}"):
-            if move := read_line(line, folder):
-                steps.append(Step(f"line {number}", move))
-    return steps
+            if command := read_line(line, folder):
+                commands.append(replace(command, place=f"line {number}"))
+    return commands

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar, get_args
 
+from rollbook.domain.commands import Hand, Parts
 from rollbook.domain.errors import Refused
-from rollbook.domain.moves.finding import RollId
-from rollbook.domain.moves.rolls import Hand, Parts
 from rollbook.domain.rules import aurora
+from rollbook.domain.state.roll import RollId
 from rollbook.domain.text import did_you_mean, excerpt
 
 Word = TypeVar("Word", bound=str)
@@ -23,9 +23,9 @@ HOUSE_RULES: dict[str, tuple[str, ...]] = {
 """Each rule's key and its values. The target, which is a number, lists none."""
 
 
-def faces(text: str) -> list[int] | None:
+def faces(text: str) -> tuple[int, ...] | None:
     """None if the text is not a list of numbers. Whether a die can show them is a law."""
-    return list(map(int, re.findall("[0-9]+", text))) if _FACES.fullmatch(text.strip()) else None
+    return tuple(map(int, re.findall("[0-9]+", text))) if _FACES.fullmatch(text.strip()) else None
 
 
 def whole(text: str, what: str) -> int:
@@ -73,7 +73,7 @@ def _term(text: str) -> tuple[str, int]:
 
 def pool_parts(text: str) -> Parts:
     """5d, or a sum of parts that may be named: agility:2d+stealth:2.5d."""
-    return [_term(part) for part in text.split("+")]
+    return tuple(map(_term, text.split("+")))
 
 
 def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
@@ -82,7 +82,7 @@ def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
     return Hand(
         pool_parts(pool),
         one_of(difficulty[0], aurora.DIFFICULTY_DICE, "a difficulty") if difficulty else None,
-        [_term(modifier) for modifier in options.get("mod", ())],
+        tuple(map(_term, options.get("mod", ()))),
         whole(actions[0], "The number of actions") if actions else 1,
         half_dice(fuel[0]) if fuel else 0,
     )

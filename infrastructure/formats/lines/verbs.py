@@ -1,20 +1,19 @@
-"""Every verb: how it is written, what it is for, and the move that it makes."""
+"""Every verb: how it is written, what it is for, and the command that it gives."""
 
 import re
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple, get_args
 
+from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused
-from rollbook.domain.moves import corrections, game, rolls, sealing, structure
-from rollbook.domain.moves.turn import Move
 from rollbook.domain.record import seal
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.oracle import Answer
+from rollbook.infrastructure.formats.gamefile import load_game
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import Arguments, unquoted
 
-Reading = Callable[[Arguments], Move]
+Parser = Callable[[Arguments], cmd.Command]
 A_NAME = "a player's name"
 
 
@@ -23,15 +22,12 @@ class Verb(NamedTuple):
     form: str
     summary: str
     example: str
-    read: Reading
+    options: tuple[str, ...]
+    read: Parser
 
     @property
     def usage(self) -> str:
         return f"/{self.name} {self.form}".rstrip()
-
-    @property
-    def options(self) -> list[str]:
-        return re.findall(r"--([a-z]+)", self.form)
 
 
 VERBS: dict[str, Verb] = {}
@@ -45,67 +41,76 @@ PROMPT_VERBS = {
 """What only the prompt understands. None of it is recorded."""
 
 
-def verb(name: str, form: str, summary: str, example: str = "") -> Callable[[Reading], Reading]:
-    def register(read: Reading) -> Reading:
-        VERBS[name] = Verb(name, form, summary, example, read)
+def verb(
+    name: str, form: str, summary: str, example: str = "", options: tuple[str, ...] = ()
+) -> Callable[[Parser], Parser]:
+    def register(read: Parser) -> Parser:
+        VERBS[name] = Verb(name, form, summary, example, options, read)
         return read
 
     return register
 
 
-def prose(text: str) -> Move:
+def prose(text: str) -> cmd.Say:
     found = re.fullmatch(r'("[^"]*"|[^:]{1,200}?) ?: ?(.+)', text, re.DOTALL)
     speaker, speech = (unquoted(found[1]), found[2]) if found else ("", "")
-    return partial(structure.say, text=text, speaker=speaker, speech=speech)
+    return cmd.Say(text, speaker, speech)
 
 
 @verb(
-    "session", "[TITLE] [--date YYYY-MM-DD]", "Start a session.", "The Crossing --date 2026-03-01"
+    "session",
+    "[TITLE] [--date YYYY-MM-DD]",
+    "Start a session.",
+    "The Crossing --date 2026-03-01",
+    options=("date",),
 )
-def _session(line: Arguments) -> Move:
-    return partial(structure.start_session, title=line.text(), date=line.option("date") or None)
+def _session(line: Arguments) -> cmd.Command:
+    return cmd.StartSession(line.text(), line.option("date") or None)
 
 
 @verb("title", "TITLE", "Give the campaign another title.", "The Night Ferry")
-def _title(line: Arguments) -> Move:
-    return partial(structure.retitle, title=line.text("a title"))
+def _title(line: Arguments) -> cmd.Command:
+    return cmd.Retitle(line.text("a title"))
 
 
 @verb("scene", "[TITLE]", "Start a scene.", "The landing stage")
-def _scene(line: Arguments) -> Move:
-    return partial(structure.start_scene, title=line.text())
+def _scene(line: Arguments) -> cmd.Command:
+    return cmd.StartScene(line.text())
 
 
 @verb("end", "", "End the session, and print a receipt.")
-def _end(line: Arguments) -> Move:
-    return structure.end_session
+def _end(line: Arguments) -> cmd.Command:
+    return cmd.EndSession()
 
 
 @verb("player", "NAME [as CHARACTER]", "Add a player, or change their character.", "Ana as Kestrel")
-def _player(line: Arguments) -> Move:
+def _player(line: Arguments) -> cmd.Command:
     name = line.word("a name")
-    character = line.text("a character") if line.skip("as") else ""
-    return partial(structure.join, name=name, character=character)
+    return cmd.Join(name, line.text("a character") if line.skip("as") else "")
 
 
 @verb("rename", "NAME NEW-NAME", "Rename a player. Their record stays whole.", "Bo Robin")
-def _rename(line: Arguments) -> Move:
-    return partial(structure.rename, name=line.word(A_NAME), new_name=line.word("the new name"))
+def _rename(line: Arguments) -> cmd.Command:
+    name = line.word(A_NAME)
+    return cmd.Rename(name, line.word("the new name"))
 
 
 @verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")
-def _trait(line: Arguments) -> Move:
-    return partial(structure.note_trait, name=line.word(A_NAME), text=line.text("the trait"))
+def _trait(line: Arguments) -> cmd.Command:
+    name = line.word(A_NAME)
+    return cmd.NoteTrait(name, line.text("the trait"))
 
 
 @verb("say", "TEXT", "Narrate or speak, even what looks like a verb.", "The wind picks up.")
-def _say(line: Arguments) -> Move:
+def _say(line: Arguments) -> cmd.Command:
     return prose(line.text("something to say"))
 
 
 @verb("roll", "NAME [TEXT] [= FACE]", "Roll a Push action.", "Ana leap the chasm = 3")
-def _roll(line: Arguments) -> Move:
-    return partial(rolls.attempt, faces=line.faces(), name=line.word(A_NAME), text=line.text())
+def _roll(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    name = line.word(A_NAME)
+    return cmd.Attempt(line.text(), name=name, faces=faces)
 
 
 def _likely(line: Arguments) -> Answer:
@@ -115,45 +120,72 @@ def _likely(line: Arguments) -> Answer:
     return "yes" if answer == "yes" else "no"
 
 
-def _question(line: Arguments, *, quick: bool = False, is_it_done: bool = False) -> Move:
-    return partial(
-        rolls.ask,
-        faces=line.faces(),
-        name=line.word(A_NAME),
-        likely=None if quick else _likely(line),
-        text="" if is_it_done else line.text(),
-        follows="follows" in line.options,
-        is_it_done=is_it_done,
-    )
-
-
-verb(
+@verb(
     "ask",
     "NAME likely yes|no QUESTION [--follows] [= FACE]",
     "Ask the Oracle.",
     "Ana likely yes Are there guards = 3",
-)(_question)
-verb("done", "NAME likely yes|no [--follows] [= FACE]", "Ask 'Is it done?'", "Ana likely no = 5")(
-    partial(_question, is_it_done=True)
+    options=("follows",),
 )
-verb(
-    "quick", "NAME QUESTION [--follows] [= FACE]", "Ask the Quick Oracle.", "Ana Is it raining = 4"
-)(partial(_question, quick=True))
+def _ask(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    name = line.word(A_NAME)
+    likely = _likely(line)
+    return cmd.Ask(likely, line.text(), "follows" in line.options, name=name, faces=faces)
 
 
-@verb("push", "[NAME] [--roll ID] [= FACE]", "Push an open roll: add another die.", "Ana = 2")
-def _push(line: Arguments) -> Move:
-    return partial(rolls.push, faces=line.faces(), target=line.target(line.any_word()))
+@verb(
+    "done",
+    "NAME likely yes|no [--follows] [= FACE]",
+    "Ask 'Is it done?'",
+    "Ana likely no = 5",
+    options=("follows",),
+)
+def _done(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    name = line.word(A_NAME)
+    return cmd.AskIfDone(_likely(line), "follows" in line.options, name=name, faces=faces)
 
 
-@verb("accept", "[NAME] [--roll ID]", "Take an open roll as it stands.", "Ana")
-def _accept(line: Arguments) -> Move:
-    return partial(rolls.accept, target=line.target(line.any_word()))
+@verb(
+    "quick",
+    "NAME QUESTION [--follows] [= FACE]",
+    "Ask the Quick Oracle.",
+    "Ana Is it raining = 4",
+    options=("follows",),
+)
+def _quick(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    name = line.word(A_NAME)
+    return cmd.AskQuickly(line.text(), "follows" in line.options, name=name, faces=faces)
 
 
-@verb("stakes", "TEXT [--roll ID]", "Agree what is at risk, before deciding.", "The rope snaps")
-def _stakes(line: Arguments) -> Move:
-    return partial(rolls.agree_stakes, target=line.target(), text=line.text("the stakes"))
+@verb(
+    "push",
+    "[NAME] [--roll ID] [= FACE]",
+    "Push an open roll: add another die.",
+    "Ana = 2",
+    options=("roll",),
+)
+def _push(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    return cmd.Push(target=line.target(line.any_word()), faces=faces)
+
+
+@verb("accept", "[NAME] [--roll ID]", "Take an open roll as it stands.", "Ana", options=("roll",))
+def _accept(line: Arguments) -> cmd.Command:
+    return cmd.Accept(target=line.target(line.any_word()))
+
+
+@verb(
+    "stakes",
+    "TEXT [--roll ID]",
+    "Agree what is at risk, before deciding.",
+    "The rope snaps",
+    options=("roll",),
+)
+def _stakes(line: Arguments) -> cmd.Command:
+    return cmd.AgreeStakes(line.text("the stakes"), target=line.target())
 
 
 @verb(
@@ -161,10 +193,11 @@ def _stakes(line: Arguments) -> Move:
     "[TEXT] [--roll ID] [= FACE]",
     "Add a complication: words, the table, or both.",
     "The lamp goes out = 4",
+    options=("roll",),
 )
-def _complication(line: Arguments) -> Move:
+def _complication(line: Arguments) -> cmd.Command:
     faces = line.faces(bare_is_text=True)
-    return partial(rolls.complicate, faces=faces, target=line.target(), text=line.text())
+    return cmd.Complicate(line.text(), target=line.target(), faces=faces)
 
 
 @verb(
@@ -173,18 +206,14 @@ def _complication(line: Arguments) -> Move:
     "[--task NAME] [--against ID] [= FACES]",
     "Throw an Aurora pool.",
     "Ana 5d slice the console --mod=-0.5d = 6 5 3 2 2",
+    options=("difficulty", "mod", "actions", "fuel", "task", "against"),
 )
-def _test(line: Arguments) -> Move:
-    against = line.option("against")
-    return partial(
-        rolls.test,
-        faces=line.faces(),
-        name=line.word(A_NAME),
-        hand=values.hand(line.word("a pool"), line.options),
-        text=_intent(line),
-        task=line.option("task"),
-        against=values.roll_id(against) if against else None,
-    )
+def _test(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    name = line.word(A_NAME)
+    hand = values.hand(line.word("a pool"), line.options)
+    against = values.roll_id(line.option("against")) if line.option("against") else None
+    return cmd.TakeTest(hand, _intent(line), line.option("task"), against, name=name, faces=faces)
 
 
 def _intent(line: Arguments) -> str:
@@ -198,124 +227,162 @@ def _intent(line: Arguments) -> str:
     return line.text()
 
 
-@verb("buy", "[NAME] [--roll ID] [= FACE]", "Buy one die for an open test.", "Ana = 4")
-def _buy(line: Arguments) -> Move:
-    return partial(rolls.buy, faces=line.faces(), target=line.target(line.any_word()))
+@verb(
+    "buy",
+    "[NAME] [--roll ID] [= FACE]",
+    "Buy one die for an open test.",
+    "Ana = 4",
+    options=("roll",),
+)
+def _buy(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    return cmd.Buy(target=line.target(line.any_word()), faces=faces)
 
 
-@verb("setback", "TEXT [--roll ID]", "Say what the bought dice cost.", "Her shoulder gives out")
-def _setback(line: Arguments) -> Move:
-    return partial(rolls.pay_setback, target=line.target(), text=line.text("the setback"))
+@verb(
+    "setback",
+    "TEXT [--roll ID]",
+    "Say what the bought dice cost.",
+    "Her shoulder gives out",
+    options=("roll",),
+)
+def _setback(line: Arguments) -> cmd.Command:
+    return cmd.PaySetback(line.text("the setback"), target=line.target())
 
 
-@verb("spend", "NAME POINTS TEXT [--roll ID]", "Spend a test's MoS.", "Ana 1 leave no trace")
-def _spend(line: Arguments) -> Move:
-    return partial(
-        rolls.spend,
-        target=line.target(line.word(A_NAME)),
-        points=values.whole(line.word("the points"), "The points spent"),
-        text=line.text("what the points buy"),
-    )
+@verb(
+    "spend",
+    "NAME POINTS TEXT [--roll ID]",
+    "Spend a test's MoS.",
+    "Ana 1 leave no trace",
+    options=("roll",),
+)
+def _spend(line: Arguments) -> cmd.Command:
+    target = line.target(line.word(A_NAME))
+    points = values.whole(line.word("the points"), "The points spent")
+    return cmd.Spend(points, line.text("what the points buy"), target=target)
 
 
-@verb("task", "NAME --goal N", "Declare an extended task, or change its goal.", "vault --goal 6")
-def _task(line: Arguments) -> Move:
+@verb(
+    "task",
+    "NAME --goal N",
+    "Declare an extended task, or change its goal.",
+    "vault --goal 6",
+    options=("goal",),
+)
+def _task(line: Arguments) -> cmd.Command:
     if not line.option("goal"):
         raise line.misuse("A task needs a goal.")
     goal = values.whole(line.option("goal"), "The goal")
-    return partial(rolls.declare_task, name=line.text("a name"), goal=goal)
+    return cmd.DeclareTask(line.text("a name"), goal)
 
 
-@verb("toward", "TASK [--roll ID]", "Put a test's MoS toward a task, after the throw.", "vault")
-def _toward(line: Arguments) -> Move:
-    return partial(rolls.put_toward_task, target=line.target(), name=line.text("a task"))
+@verb(
+    "toward",
+    "TASK [--roll ID]",
+    "Put a test's MoS toward a task, after the throw.",
+    "vault",
+    options=("roll",),
+)
+def _toward(line: Arguments) -> cmd.Command:
+    return cmd.PutTowardTask(line.text("a task"), target=line.target())
 
 
 @verb("rules", "KEY=VALUE...", "Change Aurora's house rules from here on.", "target=18")
-def _rules(line: Arguments) -> Move:
-    return partial(rolls.set_house_rules, changes=values.house_rules(line.text("a rule")))
+def _rules(line: Arguments) -> cmd.Command:
+    return cmd.SetHouseRules(tuple(values.house_rules(line.text("a rule")).items()))
 
 
 @verb("game", "FILE", "Load a game's tables into the record.", "night-ferry")
-def _game(line: Arguments) -> Move:
-    from rollbook.infrastructure.formats.gamefile import load_game
-
-    return partial(game.load, game=load_game(line.text("a file"), line.folder))
+def _game(line: Arguments) -> cmd.Command:
+    return cmd.LoadGame(load_game(line.text("a file"), line.folder))
 
 
-@verb("matrix", "[--pick PROMPT] [= FACES]", "Roll or pick a prompt, and cross it out.", "= 3 5")
-def _matrix(line: Arguments) -> Move:
+@verb(
+    "matrix",
+    "[--pick PROMPT] [= FACES]",
+    "Roll or pick a prompt, and cross it out.",
+    "= 3 5",
+    options=("pick",),
+)
+def _matrix(line: Arguments) -> cmd.Command:
     faces = line.faces()
     if not line.option("pick"):
-        return partial(game.roll_matrix, faces=faces)
+        return cmd.RollMatrix(faces=faces)
     if faces:
         raise line.misuse("A prompt is picked or rolled, not both.")
-    return partial(game.pick_prompt, prompt=values.whole(line.option("pick"), "The prompt"))
+    return cmd.PickPrompt(values.whole(line.option("pick"), "The prompt"))
 
 
 @verb("table", "NAME [= FACES]", "Roll on one of the game's tables.", "weather = 2")
-def _table(line: Arguments) -> Move:
-    return partial(game.roll_table, faces=line.faces(), name=line.text("a table's name"))
+def _table(line: Arguments) -> cmd.Command:
+    faces = line.faces()
+    return cmd.RollTable(line.text("a table's name"), faces=faces)
 
 
 @verb("goal", "N", "Mark a goal of the Agenda as achieved.", "2")
-def _goal(line: Arguments) -> Move:
-    return partial(game.achieve_goal, goal=values.whole(line.word("a number"), "The goal"))
+def _goal(line: Arguments) -> cmd.Command:
+    return cmd.AchieveGoal(values.whole(line.word("a number"), "The goal"))
 
 
 @verb("void", "ID REASON", "Void a roll.", "1.2 the die was cocked")
-def _void(line: Arguments) -> Move:
-    roll_id = values.roll_id(line.word("an id"))
-    return partial(corrections.void, roll_id=roll_id, reason=line.text("a reason"))
+def _void(line: Arguments) -> cmd.Command:
+    roll = values.roll_id(line.word("an id"))
+    return cmd.Void(roll, line.text("a reason"))
 
 
 @verb("amend", "ID REASON = FACES", "Correct the faces of physical dice.", "1.2 misread = 5")
-def _amend(line: Arguments) -> Move:
+def _amend(line: Arguments) -> cmd.Command:
     faces = line.faces()
     if faces is None:
         raise line.misuse("An amendment gives every face of the roll.")
-    roll_id = values.roll_id(line.word("an id"))
-    return partial(corrections.amend, roll_id=roll_id, reason=line.text("a reason"), faces=faces)
+    roll = values.roll_id(line.word("an id"))
+    return cmd.Amend(roll, line.text("a reason"), faces)
 
 
 @verb("reassign", "ID NAME", "Give a roll to the player who made it.", "1.2 Bo")
-def _reassign(line: Arguments) -> Move:
-    roll_id = values.roll_id(line.word("an id"))
-    return partial(corrections.reassign, roll_id=roll_id, name=line.word(A_NAME))
+def _reassign(line: Arguments) -> cmd.Command:
+    roll = values.roll_id(line.word("an id"))
+    return cmd.Reassign(roll, line.word(A_NAME))
 
 
-@verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.")
-def _undo(line: Arguments) -> Move:
-    roll_id = line.target().id
-    return partial(corrections.undo_on, roll_id=roll_id) if roll_id else corrections.undo
+@verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.", options=("roll",))
+def _undo(line: Arguments) -> cmd.Command:
+    return cmd.Undo(line.target().id)
 
 
 @verb("dice", "physical|random|sealed|called [KEEPER]", "Choose where dice come from.", "physical")
-def _dice(line: Arguments) -> Move:
+def _dice(line: Arguments) -> cmd.Command:
     mode = values.one_of(line.word("a kind of dice"), get_args(DiceMode), "a kind of dice")
-    return partial(sealing.set_dice, mode=mode, keeper=line.any_word())
+    return cmd.SetDice(mode, line.any_word())
 
 
-@verb("seal", "[KEEPER] [--throws N]", "Commit to a new chain of sealed dice.", "Ana")
-def _seal(line: Arguments) -> Move:
+@verb(
+    "seal",
+    "[KEEPER] [--throws N]",
+    "Commit to a new chain of sealed dice.",
+    "Ana",
+    options=("throws",),
+)
+def _seal(line: Arguments) -> cmd.Command:
     length = values.whole(line.option("throws") or str(seal.DEFAULT_LENGTH), "The throws")
-    return partial(sealing.commit_seal, keeper=line.any_word(), length=length)
+    return cmd.CommitSeal(line.any_word(), length)
 
 
 @verb("nonce", "NAME DIGITS", "Enter another player's nonce for the seal.", "Bo 48211907")
-def _nonce(line: Arguments) -> Move:
+def _nonce(line: Arguments) -> cmd.Command:
     name = line.word(A_NAME)
-    return partial(sealing.supply_nonce, name=name, nonce=line.text("the digits").replace(" ", ""))
+    return cmd.SupplyNonce(name, line.text("the digits").replace(" ", ""))
 
 
 @verb("call", "NAME DIGITS [NAME DIGITS]...", "Enter the digits called for a throw.", "Bo 7315")
-def _call(line: Arguments) -> Move:
+def _call(line: Arguments) -> cmd.Command:
     calls = [(line.word(A_NAME), line.word("the digits"))]
     while name := line.any_word():
         calls.append((name, line.word("the digits")))
-    return partial(sealing.call, calls=calls)
+    return cmd.Call(tuple(calls))
 
 
 @verb("abandon", "", "Give up a throw that is waiting for its call.")
-def _abandon(line: Arguments) -> Move:
-    return sealing.abandon
+def _abandon(line: Arguments) -> cmd.Command:
+    return cmd.Abandon()

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple, get_args
 
+from rollbook.domain.commands import Hand
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.rolls import require_lawful_pool
-from rollbook.domain.moves.rolls import Hand
 from rollbook.domain.rules.oracle import Answer
 from rollbook.domain.state.roll import Kind
 from rollbook.domain.text import excerpt
@@ -27,7 +27,7 @@ class Row(NamedTuple):
     player: str
     kind: Kind
     text: str
-    faces: list[int]
+    faces: tuple[int, ...]
     likely: Answer | None
     hand: Hand | None
     complication: str
@@ -67,7 +67,7 @@ def read_row(cells: Cells, session: str, scene: str) -> Row:
     )
 
 
-def _faces(cell: str) -> list[int]:
+def _faces(cell: str) -> tuple[int, ...]:
     advice = "Format the column as text, and write the faces with spaces, like 3 2."
     if isinstance(cell, Date) or _A_DATE.fullmatch(cell):
         raise Refused(f"The dice cell '{excerpt(cell)}' has been turned into a date. {advice}")
@@ -75,7 +75,7 @@ def _faces(cell: str) -> list[int]:
         raise Refused(f"The dice cell is a formula, which hides the single faces. {advice}")
     text = re.sub(r"^'|^=\"(.*)\"$", r"\1", cell).replace(";", " ")
     text = re.sub(r"^([0-9])[.,]0+$", r"\1", text)
-    faces = values.faces(text) if text else []
+    faces = values.faces(text) if text else ()
     if faces is None or any(face > 9 for face in faces):
         raise Refused(f"The dice cell '{excerpt(cell)}' is not a list of faces. {advice}")
     return faces

@@ -54,7 +54,7 @@ def render(transcript: Transcript) -> Iterator[str]:
     for place, beat in enumerate(transcript.beats):
         line = marked(_line(beat), beat, transcript)
         if beat.kind in _LEVELS:
-            yield "\n" * bool(place) + f"{_LEVELS[beat.kind]} {line}\n"
+            yield ("\n" if place else "") + f"{_LEVELS[beat.kind]} {line}\n"
         elif beat.roll and beat.roll == roll:
             yield f"  - {line}\n"
         elif beat.roll:

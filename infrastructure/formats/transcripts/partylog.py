@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
+from rollbook.domain.record.entry import moment
 from rollbook.domain.story.beats import Beat, RollView, ShownDie
 from rollbook.domain.text import printable
 from rollbook.infrastructure.formats.transcripts import markdown
-from rollbook.infrastructure.formats.transcripts.text import moment, provenance
+from rollbook.infrastructure.formats.transcripts.text import provenance
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
 _PROSE = ("campaign", "session", "scene", "narration", "speech")
@@ -88,9 +89,9 @@ def _prose(beat: Beat, transcript: Transcript) -> str:
         return f"# {words}"
     if beat.kind == "session":
         date = beat.date or f"{moment(beat.time):%Y-%m-%d}"
-        return f"## Session {beat.session}\n*Date: {date}*" + f"\n\n**{words}**" * bool(words)
+        return f"## Session {beat.session}\n*Date: {date}*" + (f"\n\n**{words}**" if words else "")
     if beat.kind == "scene":
-        return f"### S{beat.scene}" + f" *{words}*" * bool(words)
+        return f"### S{beat.scene}" + (f" *{words}*" if words else "")
     who = f"**{markdown.escaped(neutral(beat.who))}**: " if beat.who else ""
     return markdown.marked(who + words, beat, transcript)
 
@@ -103,7 +104,7 @@ def render(transcript: Transcript) -> Iterator[str]:
     fenced, roll = False, None
     for beat in transcript.beats:
         if beat.kind in _PROSE:
-            yield "```\n" * fenced + f"\n{_prose(beat, transcript)}\n"
+            yield ("```\n" if fenced else "") + f"\n{_prose(beat, transcript)}\n"
             fenced = False
             continue
         lines = list(_notation(beat, last_throws))
@@ -114,6 +115,6 @@ def render(transcript: Transcript) -> Iterator[str]:
         if transcript.depth == "audit":
             lines.append(_aside("note", provenance(beat)))
         if lines:
-            yield "\n```partylog\n" * (not fenced) + "".join(f"{line}\n" for line in lines)
+            yield ("\n```partylog\n" if not fenced else "") + "".join(f"{line}\n" for line in lines)
             fenced = True
-    yield "```\n" * fenced + markdown.closing(transcript)
+    yield ("```\n" if fenced else "") + markdown.closing(transcript)

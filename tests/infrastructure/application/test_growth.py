@@ -17,7 +17,7 @@ from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.record import seal
 from rollbook.domain.rules import odds
 from rollbook.domain.state import shelf
-from rollbook.domain.story.scene_teller import Teller
+from rollbook.domain.story.scene_teller import SceneTeller
 from rollbook.infrastructure import world
 from rollbook.infrastructure.formats.gamefile import parse_game
 from rollbook.infrastructure.formats.transcripts import partylog
@@ -109,7 +109,7 @@ def test_a_scene_in_pieces_takes_each_correction_as_a_whole_one_does(monkeypatch
 def test_correcting_an_early_test_does_not_look_through_later_rolls():
     def work(later):
         table = Table("/test Ana 3d = 6 6 6 ; /accept ; " + "/roll Bo = 5 ; " * later)
-        return lines_run(sys.modules[Teller.__module__], lambda: table.play("/void 1.1 twice"))
+        return lines_run(sys.modules[SceneTeller.__module__], lambda: table.play("/void 1.1 twice"))
 
     assert work(200) == work(20)
 
@@ -121,7 +121,7 @@ def test_correcting_an_early_test_does_not_look_through_later_rolls():
         (lambda: "\"a\" . 'b' . " * 20_000 + "a = 1", "at most 20 parts"),
         (lambda: "[" + "a." * 20_000 + "a]", "at most 20 parts"),
         (lambda: "a = {" + "a." * 20_000 + "a = 1}", "at most 20 parts"),
-        (lambda: "t = “'''”\n" + "a." * 20_000 + "a = 1", "This is not TOML"),
+        (lambda: "t = “'''”\n" + "a." * 20_000 + "a = 1", "at most 20 parts"),
         (lambda: "a = " + "{a=" * 10_000, "This is not TOML"),
         (lambda: "".join(f"[t{n}]\n" for n in range(100_000)), "over 50,000 characters"),
         (lambda: "a = [" + "{}," * 5_000_000 + "]", "over 50,000 characters"),

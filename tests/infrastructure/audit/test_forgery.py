@@ -222,6 +222,7 @@ def test_events_after_the_last_receipt_are_reported_as_not_covered(honest):
         "UPDATE projected SET position = 99",
         "UPDATE head SET state = '{}'",
         "DROP TABLE head",
+        "UPDATE checkpoints SET head = '{}'",
         "ALTER TABLE rolls DROP COLUMN total",
     ],
 )

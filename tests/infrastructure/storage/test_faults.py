@@ -13,6 +13,7 @@ from random import Random
 import pytest
 
 import rollbook as api
+from rollbook.infrastructure.application.catching_up import projected
 from tests import workers
 from tests.cluster import PASSWORD
 from tests.support import PLAYERS, in_shell, keeper_with_sql, play, receipt, rollbook, the_store
@@ -137,10 +138,10 @@ def test_a_lock_held_too_long_stops_writers_and_not_readers(engine, monkeypatch)
 
 def test_a_reader_keeps_its_moment_while_another_writes(engine):
     play(PLAYERS + "/roll Ana = 1")
-    with the_store() as store, store.projected() as snapshot:
+    with the_store() as store, projected(store) as reading:
         play("/push = 6 ; /scene Next ; /roll Bo = 5")
         rollbook("rolls")
-        assert [roll.dice for scene in snapshot.rows() for roll in scene.rolls] == ["1"]
+        assert [roll.dice for scene in reading.rows() for roll in scene.rolls] == ["1"]
 
 
 def raise_on_insert(body, when=""):

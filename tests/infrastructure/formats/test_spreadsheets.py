@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.support import FIXTURES, play, receipt, rollbook, shared
+from tests.support import FIXTURES, play, receipt, rollbook
 
 CLEAN = (FIXTURES / "paper-notes.csv").read_text(encoding="utf-8")
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
@@ -61,8 +61,8 @@ def rolls():
 
 
 def test_the_dinner_party_sheet_gives_exactly_its_rolls(engine):
-    rollbook("import", shared("examples/dinner-party.csv"))
-    expected = json.loads(shared("examples/dinner-party.json").read_text())
+    rollbook("import", (FIXTURES / "dinner-party.csv"))
+    expected = json.loads((FIXTURES / "dinner-party.json").read_text())
     assert rollbook("rolls", "--json").json == expected
     assert list(rollbook("verify", "--json").json["dice"]) == ["transcribed"]
 

@@ -8,15 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rollbook as api
+from rollbook.domain.moves import make
+from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.text import tidy
 from rollbook.infrastructure.formats.lines.script import read_line
 from rollbook.infrastructure.world import SystemWorld
-from tests.support import PLAYERS, Table, play, receipt, rollbook, shared
+from tests.support import FIXTURES, PLAYERS, Table, play, receipt, rollbook
 
 
 def test_the_dinner_party_script_gives_exactly_its_rolls(engine):
-    rollbook("play", shared("examples/dinner-party.play"))
-    expected = json.loads(shared("examples/dinner-party.json").read_text())
+    rollbook("play", (FIXTURES / "dinner-party.play"))
+    expected = json.loads((FIXTURES / "dinner-party.json").read_text())
     assert rollbook("rolls", "--json").json == expected
 
 
@@ -101,7 +103,7 @@ def test_a_line_means_what_it_says(line, told):
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\x00")))
 def test_quoted_text_is_only_ever_text(text):
     table = Table()
-    read_line(f"/roll Ana {api.quote(text)} = 3")(table.turn)
+    make(table.turn, KEEPER, read_line(f"/roll Ana {api.quote(text)} = 3"))
     assert (table.turn.read(table.roll().text) or "") == tidy(text).strip()
     assert table.roll().faces == [3]
 

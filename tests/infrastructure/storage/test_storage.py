@@ -70,7 +70,15 @@ def tables():
     with keeper_with_sql() as sql:
         return {
             name: sorted(map(repr, sql.exec_driver_sql(f"SELECT * FROM {name}")))
-            for name in ("rolls", "dice", "decisions", "players", "projected", "head")
+            for name in (
+                "rolls",
+                "dice",
+                "decisions",
+                "players",
+                "projected",
+                "checkpoints",
+                "head",
+            )
         }
 
 

@@ -101,7 +101,7 @@ class Evening(RuleBasedStateMachine):
         caught_up = self.book.rolls(), self.book.stats(), self.book.dice()
         assert standing(caught_up[0]) == standing(self.told.values())
         assert self.book.verify(self.receipts).findings == []
-        self.live.derive_again()
+        self.book.rebuild()
         assert (self.book.rolls(), self.book.stats(), self.book.dice()) == caught_up
         self.live.close()
         self.folder.cleanup()

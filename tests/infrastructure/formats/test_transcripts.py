@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 import rollbook as api
 from rollbook.domain.record import events
 from rollbook.domain.state.play import Replay
-from rollbook.domain.story.scene_teller import Teller
+from rollbook.domain.story.teller import tell
 from tests.support import FIXTURES, PLAYERS, play, receipt, rollbook, the_store
 
 FORMATS = ["text", "markdown", "html", "partylog"]
@@ -74,10 +74,11 @@ def test_every_event_type_has_a_rendering(frozen):
     """A decision to roll on a table, and each die but a throw's last, is told with that last."""
     told, waiting = set(), set()
     with the_store() as store, store.reading() as book:
-        teller = Teller(Replay(), book.read)
+        state = Replay()
         for position, entry in book.entries():
             waiting.add(type(entry.data).__name__)
-            if teller.tell(position, entry):
+            state.evolve(entry)
+            if tell(state, book.read, position, entry):
                 assert len(waiting - {"DieRolled"}) <= 1
                 told, waiting = told | waiting, set()
     assert told == set(events.TYPES)

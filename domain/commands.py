@@ -1,0 +1,302 @@
+"""What a table can ask for: one frozen command a verb.
+
+A command says what was wished, with names and texts as they were given. It knows nothing of the
+record. A move works out the events that it means, and the laws say whether those may follow.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.record.seal import DEFAULT_LENGTH
+from rollbook.domain.rules.aurora import Difficulty
+from rollbook.domain.rules.oracle import Answer
+from rollbook.domain.state.roll import RollId
+
+Faces = tuple[int, ...] | None
+"""Faces read off the table, or None to have the dice come from where the campaign says."""
+Parts = tuple[tuple[str, int], ...]
+"""Terms of a pool as they were typed: a name, which may be empty, and half dice."""
+
+
+class Target(NamedTuple):
+    """How a command points at a roll: by its player, by its id, or not at all."""
+
+    name: str = ""
+    id: RollId | None = None
+
+
+class Hand(NamedTuple):
+    """A pool as it was typed, before its names are committed."""
+
+    base: Parts
+    difficulty: Difficulty | None = None
+    modifiers: Parts = ()
+    actions: int = 1
+    fuel: int = 0
+
+    def pool(self, commit: Callable[[str], Words | None] = lambda name: None) -> ev.Pool:
+        def terms(parts: Parts) -> tuple[ev.Term, ...]:
+            return tuple(ev.Term(half_dice, commit(name)) for name, half_dice in parts)
+
+        return ev.Pool(
+            terms(self.base), self.difficulty, terms(self.modifiers), self.actions - 1, self.fuel
+        )
+
+
+class GameTable(NamedTuple):
+    role: ev.TableRole
+    name: str
+    rows: tuple[str, ...]
+
+
+class Game(NamedTuple):
+    title: str
+    tables: tuple[GameTable, ...]
+
+
+class Command(Struct, frozen=True, kw_only=True):
+    place: str = ""
+    """Where a refusal should point, such as 'line 7'. Empty for a command that stands alone."""
+
+
+class Throws(Command, frozen=True, kw_only=True):
+    faces: Faces = None
+
+
+class OnARoll(Command, frozen=True, kw_only=True):
+    target: Target = Target()
+
+
+class ThrowsOnARoll(OnARoll, frozen=True, kw_only=True):
+    faces: Faces = None
+
+
+class Begins(Throws, frozen=True, kw_only=True):
+    name: str
+    row: ev.SpreadsheetRow | None = None
+
+
+def with_faces(command: Command, faces: tuple[int, ...], roll: tuple[int, int] | None) -> Command:
+    """The command again, once its dice have been read off the table.
+
+    The book was not locked while they were in the air, so the roll that was meant is pinned.
+    """
+    if isinstance(command, OnARoll) and roll:
+        command = replace(command, target=command.target._replace(id=RollId(*roll)))
+    return replace(command, faces=faces)
+
+
+# The campaign, its sessions and scenes, and its people
+
+
+class StartCampaign(Command, frozen=True):
+    title: str
+
+
+class Retitle(Command, frozen=True):
+    title: str
+
+
+class StartSession(Command, frozen=True):
+    title: str = ""
+    date: str | None = None
+
+
+class EndSession(Command, frozen=True):
+    pass
+
+
+class StartScene(Command, frozen=True):
+    title: str = ""
+
+
+class Join(Command, frozen=True):
+    name: str
+    character: str = ""
+
+
+class Rename(Command, frozen=True):
+    name: str
+    new_name: str
+
+
+class NoteTrait(Command, frozen=True):
+    name: str
+    text: str
+
+
+class Say(Command, frozen=True):
+    """Speech if `speaker` is someone at the table, and otherwise all of `text` as narration."""
+
+    text: str
+    speaker: str = ""
+    speech: str = ""
+
+
+# Push and its Oracle
+
+
+class Attempt(Begins, frozen=True):
+    text: str = ""
+
+
+class Ask(Begins, frozen=True):
+    likely: Answer
+    text: str = ""
+    follows: bool = False
+
+
+class AskIfDone(Begins, frozen=True):
+    likely: Answer
+    follows: bool = False
+
+
+class AskQuickly(Begins, frozen=True):
+    text: str = ""
+    follows: bool = False
+
+
+class Push(ThrowsOnARoll, frozen=True):
+    pass
+
+
+class Accept(OnARoll, frozen=True):
+    pass
+
+
+class AgreeStakes(OnARoll, frozen=True):
+    text: str
+
+
+class Complicate(ThrowsOnARoll, frozen=True):
+    text: str = ""
+
+
+# Aurora
+
+
+class TakeTest(Begins, frozen=True):
+    hand: Hand
+    text: str = ""
+    task: str = ""
+    against: RollId | None = None
+
+
+class Buy(ThrowsOnARoll, frozen=True):
+    pass
+
+
+class PaySetback(OnARoll, frozen=True):
+    text: str
+
+
+class Spend(OnARoll, frozen=True):
+    points: int
+    text: str
+
+
+class DeclareTask(Command, frozen=True):
+    task: str
+    goal: int
+
+
+class PutTowardTask(OnARoll, frozen=True):
+    task: str
+
+
+class SetHouseRules(Command, frozen=True):
+    changes: tuple[tuple[str, object], ...]
+
+
+# A game's tables
+
+
+class LoadGame(Command, frozen=True):
+    game: Game
+
+
+class RollMatrix(Throws, frozen=True):
+    pass
+
+
+class PickPrompt(Command, frozen=True):
+    prompt: int
+
+
+class RollTable(Throws, frozen=True):
+    table: str
+
+
+class AchieveGoal(Command, frozen=True):
+    goal: int
+
+
+# Corrections
+
+
+class Void(Command, frozen=True):
+    roll: RollId
+    reason: str
+
+
+class Amend(Command, frozen=True):
+    roll: RollId
+    reason: str
+    faces: tuple[int, ...]
+
+
+class Reassign(Command, frozen=True):
+    roll: RollId
+    name: str
+
+
+class Undo(Command, frozen=True):
+    roll: RollId | None = None
+
+
+# Where dice come from
+
+
+class SetDice(Command, frozen=True):
+    mode: ev.DiceMode
+    keeper: str = ""
+
+
+class CommitSeal(Command, frozen=True):
+    keeper: str = ""
+    length: int = DEFAULT_LENGTH
+
+
+class SupplyNonce(Command, frozen=True):
+    name: str
+    nonce: str
+
+
+class Call(Command, frozen=True):
+    calls: tuple[tuple[str, str], ...]
+    """Each caller's name and digits."""
+
+
+class Abandon(Command, frozen=True):
+    pass
+
+
+# What has no play line
+
+
+class OpenSpreadsheet(Command, frozen=True):
+    name: str
+
+
+class Redact(Command, frozen=True):
+    position: int
+    erased: tuple[Words, ...]
+
+
+class Forget(Command, frozen=True):
+    player: int

@@ -1,0 +1,26 @@
+"""Each event is worded once, for every way in which the story is shown."""
+
+from msgspec.structs import replace
+
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.record.entry import Entry
+from rollbook.domain.state.play import State
+from rollbook.domain.story import campaign_teller, scene_teller
+from rollbook.domain.story.beats import Beat
+
+
+def tell(state: State, read: Reader, position: int, entry: Entry) -> list[Beat]:
+    """What an entry added to the story. The state has just taken it, and is only read here."""
+    event, scene = entry.data, state.scene_of(entry.stream)
+    if scene:
+        beats = scene_teller.WORDING[type(event)](
+            scene_teller.SceneTeller(state, read, scene), event
+        )
+    else:
+        teller = campaign_teller.CampaignTeller(state.campaign, read)
+        beats = campaign_teller.WORDING[type(event)](teller, event)
+    session, number = state.campaign.sessions, scene.number if scene else None
+    return [
+        replace(beat, position=position, time=entry.time, session=session, scene=number)
+        for beat in beats
+    ]

@@ -1,0 +1,60 @@
+"""A book as Rollbook's own front ends hold it, with a few members that are not promised."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+
+from rollbook.domain.commands import Command
+from rollbook.domain.moves.actors import KEEPER, Actor
+from rollbook.domain.projections.log import Logged
+from rollbook.domain.projections.results import Roll
+from rollbook.domain.projections.status import lately
+from rollbook.domain.story.passages import Passage
+from rollbook.infrastructure import application
+from rollbook.infrastructure.application.book import Book, extent_of
+from rollbook.infrastructure.application.diagnosis import diagnosed
+from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record
+from rollbook.infrastructure.progress import Progress, silent
+from rollbook.infrastructure.storage.store import Store
+
+
+class Desk(Book):
+    """It opens as a lazy `Book` does."""
+
+    def __init__(
+        self, location: str, campaign: str | None = None, progress: Progress = silent
+    ) -> None:
+        super().__init__(Store(location, campaign, progress), UNTITLED)
+
+    @property
+    def commits(self) -> int:
+        """How many calls have added to a log, or may have."""
+        return self._store.commits
+
+    def perform(self, actor: Actor, commands: Sequence[Command]) -> Recorded:
+        """One command is live. Several go in together, as a script does."""
+        with diagnosed(self._store) as store:
+            return record(store, actor, commands, "script" if len(commands) > 1 else "live")
+
+    def start_if_missing(self) -> bool:
+        with diagnosed(self._store) as store:
+            return not store.exists() and record(store, KEEPER, [], "script", UNTITLED).created
+
+    def play_demo(self) -> None:
+        application.demo.play_demo(self._store)
+
+    def lately(self) -> list[str]:
+        with diagnosed(self._store) as store, store.reading() as reading:
+            return lately(reading.state(), reading.read)
+
+    # These keep a transaction open while they are read, in return for holding nothing in memory.
+
+    def each_event(self, until: int | None) -> "closing[Generator[Logged, None, None]]":
+        return closing(self._log(0, until))
+
+    def each_roll(self, until: int | None) -> "closing[Generator[Roll, None, None]]":
+        return closing(self._rolls(until))
+
+    def each_passage(
+        self, session: int | None, scenes: range | None, until: int | None
+    ) -> "closing[Generator[Passage, None, None]]":
+        return closing(self._story(extent_of(session, scenes), 0, until))

@@ -1,0 +1,46 @@
+"""Bringing in a file: an archive, or a spreadsheet of rolls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from rollbook.domain.errors import Refused, WrongOptions
+from rollbook.infrastructure.application.restoring import restore
+from rollbook.infrastructure.application.transcribing import import_spreadsheet
+from rollbook.infrastructure.audit.auditor import Auditor
+from rollbook.infrastructure.files.reading import is_database
+from rollbook.infrastructure.formats.archive import looks_like_archive
+from rollbook.infrastructure.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    unit: Literal["event", "roll"]
+    """What is counted: an archive's events, or a spreadsheet's rolls."""
+    found: int
+    added: int
+    dry_run: bool
+    created: bool
+    """Whether this started the book."""
+    erased: bool = False
+    """Whether an archive's redactions took words out of the book."""
+    source: str | None = None
+    """What the book knows a spreadsheet by."""
+    ignored_columns: list[str] = field(default_factory=list)
+
+
+def import_file(
+    store: Store, path: Path, receipts: Sequence[str], source: str | None, *, dry_run: bool
+) -> Imported:
+    if is_database(path):
+        raise Refused(f"{path} is a book. Export it with --format archive, and import that.")
+    is_archive = looks_like_archive(path)
+    if source if is_archive else receipts:
+        raise WrongOptions("--source is for a spreadsheet, and --receipt for an archive.")
+    if is_archive:
+        done = restore(store, path, Auditor(receipts), dry_run=dry_run)
+        created = not (done.had or dry_run)
+        return Imported("event", done.audit.events, done.added, dry_run, created, done.erased)
+    name, found, added, ignored, created = import_spreadsheet(store, path, source, dry_run=dry_run)
+    return Imported("roll", found, added, dry_run, created, source=name, ignored_columns=ignored)
