@@ -109,6 +109,16 @@ def a_line_at_the_prompt() -> None:
     )
 
 
+def part_of_the_story() -> None:
+    scenes = [on(size, "replay", "--scene", str(size // 110)) for size in (1_000, 1_000_000)]
+    small, large = in_turn(11, scenes)
+    ratio = large.seconds / small.seconds
+    measured = f"{large.seconds:.2f} s against {small.seconds:.2f} s: {ratio:.2f}×"
+    report(
+        "one scene's replay, 1,000,000 events against 1,000", measured, "at most 1.5×", ratio <= 1.5
+    )
+
+
 def help_imports() -> None:
     command = [sys.executable, "-X", "importtime", ROLLBOOK, "--help"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
@@ -164,6 +174,7 @@ def main(stock_python: str) -> None:
         against_the_stock_stack(stock_python)
         scaling()
         one_roll()
+        part_of_the_story()
         help_imports()
         a_line_at_the_prompt()
 

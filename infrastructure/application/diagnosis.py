@@ -33,15 +33,15 @@ def diagnosed(store: Store) -> Iterator[Store]:
             if isinstance(error, Damaged):
                 raise
             raise store.database.damaged("what it holds makes no sense") from error
-        # A suspect query's own message blames the book, so only the database's words are kept.
+        # A suspect query's own message blames the book, so only its cause is kept.
         what = (
             str(error).partition(": ")[2].partition(". ")[0]
             if isinstance(error, Suspect)
             else repr(error)
         )
         raise BookError(
-            f"Rollbook met a fault of its own, or a call that it cannot take ({excerpt(what, 200)}). "
-            f"No damage was found in {store.name}. Please report this."
+            f"Rollbook met a fault of its own, or a call that it cannot take "
+            f"({excerpt(what, 200)}). No damage was found in {store.name}. Please report this."
         ) from error
 
 

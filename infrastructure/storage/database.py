@@ -77,6 +77,10 @@ class Database(ABC):
     def renewal(self, fresh: "Database") -> AbstractContextManager[Connection]:
         """The same with writers kept out. Afterwards the book becomes what `fresh` holds."""
 
+    def bindable(self, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
+        """Rows with many nulls and booleans, as the driver takes them most quickly."""
+        return rows
+
     def close(self) -> None:
         self._closed = True
 

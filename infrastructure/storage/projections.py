@@ -87,6 +87,7 @@ def _checkpoint(position: object, head: object) -> tuple[int, Head]:
 
 class Projections:
     def __init__(self, database: Database, connection: Connection) -> None:
+        self._database = database
         self._connection = connection
         self._exist = cache(lambda: database.table_names(connection) >= set(_METADATA.tables))
 
@@ -119,7 +120,7 @@ class Projections:
 
         def write() -> None:
             for (table, _), rows in zip(_BY_SCENE, batch, strict=True):
-                insert_rows(self._connection, table, rows)
+                insert_rows(self._connection, table, self._database.bindable(rows))
                 rows.clear()
 
         for scene in scenes:

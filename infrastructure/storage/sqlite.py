@@ -4,6 +4,7 @@ Each transaction opens the file and closes it. So between two of them the proces
 and the file is whole, to be copied, moved, replaced or inherited by a forked child.
 """
 
+import math
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -32,6 +33,10 @@ _LONG_WAL = 4 << 20
 _A_MOMENT = 2.0
 """Seconds that any connection may wait for another to finish opening or closing the file."""
 _DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
+
+# The driver searches for an adapter for each None and boolean, which triples the time to write a
+# row of the projections. It binds numbers at once, and SQLite stores a NaN as NULL.
+_AS_NUMBER: dict[object, object] = {None: math.nan, False: 0, True: 1}
 
 # One engine, and so one cache of compiled statements, serves every connection that we open.
 _opened: ContextVar[sqlite3.Connection] = ContextVar("opened")
@@ -152,6 +157,10 @@ class SQLite(Database):
     def table_names(self, connection: Connection) -> set[str]:
         names = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'")
         return set(names.scalars())
+
+    def bindable(self, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
+        columns = zip(*rows, strict=True)
+        return list(zip(*(map(_AS_NUMBER.get, one, one) for one in columns), strict=True))
 
     def _create(self, connection: Connection) -> None:
         schema.RECORD.create_all(connection, checkfirst=False)

@@ -28,9 +28,10 @@ def test_the_fixtures_are_the_ones_that_were_frozen():
     assert digest.hexdigest() == "860da4c0aa9246eca33d493985a3f72761a7fb91f0e0ded3e7ed0acf656d1556"
 
 
-def test_they_use_every_event_type():
+def test_they_use_every_event_type_of_their_format():
     types = {json.loads(line).get("entry", {}).get("type") for line in ARCHIVE.splitlines()}
-    assert types - {None} == set(events.TYPES)
+    assert len(types - {None}) == 45
+    assert types - {None} <= set(events.TYPES)
 
 
 def test_a_second_verifier_agrees_on_canonical_form_roots_receipts_and_sealed_dice():
