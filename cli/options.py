@@ -80,6 +80,11 @@ def say_created(book: "Desk") -> None:
     terminal.note(f"Started a new book at {book.name}.")
 
 
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The code page of a file that is not Unicode. Default: windows-1252.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 until = click.option(
     "--until", type=NUMBER, metavar="POSITION", help="As the record stood at this position."
@@ -106,7 +111,7 @@ scenes = click.option(
 def _receipts_in(value: str) -> list[receipt.Receipt]:
     if not (os.path.exists(value) or re.search(r"[/\\]|\.[A-Za-z]+$", value)):  # noqa: PTH110
         return [receipt.parse(value.strip(" .,`'\"<>"))]
-    text = read_text(Path(value))
+    text = read_text(Path(value)).text
     with located(value):
         if found := receipt.find_all(text):
             return found

@@ -25,6 +25,7 @@ from rollbook.infrastructure.application.desk import Desk
 from rollbook.infrastructure.application.grammar import (
     PROMPT_VERBS,
     VERBS,
+    Files,
     ForgottenSlash,
     prose,
     read_line,
@@ -40,11 +41,11 @@ _FIRST_STEPS = (
 _CUT_OFF = "The prompt has closed, because its output cannot be written."
 
 
-def sit_down(book: Desk, *, odds: bool) -> None:
+def sit_down(book: Desk, *, odds: bool, encoding: str | None) -> None:
     if book.start_if_missing():
         options.say_created(book)
     try:
-        Prompt(book, odds=odds).run()
+        Prompt(book, odds=odds, encoding=encoding).run()
     except OSError:
         terminal.abandon(sys.stdout)
         terminal.note(_CUT_OFF)
@@ -64,8 +65,9 @@ def _plain_line(question: str) -> str:
 
 
 class Prompt:
-    def __init__(self, book: Desk, *, odds: bool) -> None:
+    def __init__(self, book: Desk, *, odds: bool, encoding: str | None) -> None:
         self._book = book
+        self._encoding = encoding
         self._narrator = Narrator(odds=odds)
         self._status = book.status()
         self._read_line: Callable[[str], str] = _plain_line
@@ -102,7 +104,9 @@ class Prompt:
                 typed = self._read_line("> ").strip()
                 if re.search("[\r\n]", typed):
                     # Several lines were pasted. Like any script, they go in whole or not at all.
-                    self._narrator.tell_recorded(self._book.play(typed, folder=Path()))
+                    self._narrator.tell_recorded(
+                        self._book.play(typed, folder=Path(), encoding=self._encoding)
+                    )
                 else:
                     self._handle(tidy(typed))
                 terminal.flush()
@@ -177,7 +181,7 @@ class Prompt:
 
     def _enter(self, line: str) -> None:
         try:
-            command = read_line(line, Path())
+            command = read_line(line, Files(Path(), self._encoding))
         except ForgottenSlash:
             self._ask_about(line)
             return

@@ -218,6 +218,8 @@ class SetHouseRules(Command, frozen=True):
 
 class LoadGame(Command, frozen=True):
     game: Game
+    notice: str = ""
+    """What the table should know about how its file was read."""
 
 
 class RollMatrix(Throws, frozen=True):

@@ -35,7 +35,7 @@ def _lines(data: bytes) -> None:
 
     turn = Rehearsal(Replay(), SystemWorld(), lambda words: None, watcher=watch)
     try:
-        for command in (StartCampaign("Fuzz"), *read_script(decoded(data, "script"))):
+        for command in (StartCampaign("Fuzz"), *read_script(decoded(data, "script").text)):
             make(turn, KEEPER, command)
     finally:
         for made in turn.entries:
@@ -46,7 +46,7 @@ def _receipt(data: bytes) -> None:
     from rollbook.domain.record import receipt
     from rollbook.infrastructure.files.reading import decoded
 
-    receipt.find_all(decoded(data, "chat"))
+    receipt.find_all(decoded(data, "chat").text)
     receipt.parse(data.decode(errors="surrogateescape"))
 
 
@@ -86,7 +86,7 @@ def _game(data: bytes) -> None:
     from rollbook.infrastructure.files.reading import decoded
     from rollbook.infrastructure.formats.gamefile import parse_game
 
-    parse_game(decoded(data, "game"), "game")
+    parse_game(decoded(data, "game").text, "game")
 
 
 READERS: dict[str, Callable[[bytes], None]] = {

@@ -9,7 +9,7 @@ import click
 from rollbook.cli import options, windows
 from rollbook.cli.commands.playing import show_recorded
 from rollbook.domain.moves.actors import KEEPER
-from rollbook.infrastructure.application.grammar import VERBS, Verb, quote, read_line
+from rollbook.infrastructure.application.grammar import VERBS, Files, Verb, quote, read_line
 
 
 def as_line(verb: str, words: Sequence[str]) -> str:
@@ -38,14 +38,18 @@ class OneLine(click.Command):
             context_settings={"ignore_unknown_options": True},
         )
         self._verb = verb
+        if verb.name == "game":
+            options.encoding(self)
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [self._verb.form]
 
-    def _record(self, words: Sequence[str], as_json: bool) -> None:
+    def _record(self, words: Sequence[str], as_json: bool, encoding: str | None = None) -> None:
         if self._verb.name == "game":
             words = list(map(windows.path, words))
-        command = read_line(as_line(self._verb.name, words), Path(), from_shell=True)
+        command = read_line(
+            as_line(self._verb.name, words), Files(Path(), encoding), from_shell=True
+        )
         with options.the_book() as book:
             recorded = book.perform(KEEPER, [command] if command else [])
         show_recorded(recorded, as_json=as_json, odds=True)

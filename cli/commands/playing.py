@@ -74,8 +74,9 @@ def init(title: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("file", required=False, type=options.PATH)
 @click.option("--odds/--no-odds", default=True, help="Show the chances of pushing or buying.")
+@options.encoding
 @options.as_json
-def play(file: Path | None, odds: bool, as_json: bool) -> None:
+def play(file: Path | None, odds: bool, encoding: str | None, as_json: bool) -> None:
     """Play at the prompt, or record a script whole or not at all.
 
     The script is FILE, or standard input if that is a pipe or FILE is '-'.
@@ -84,7 +85,7 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
       rollbook play
       rollbook play evening.play
     """
-    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
+    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".jsonl"):
         raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
     at_table = file is None and sys.stdin.isatty()
     if at_table and as_json:
@@ -93,16 +94,16 @@ def play(file: Path | None, odds: bool, as_json: bool) -> None:
         if at_table:
             from rollbook.cli.prompt import sit_down
 
-            sit_down(book, odds=odds)
+            sit_down(book, odds=odds, encoding=encoding)
             return
         if file is None or str(file) == "-":
-            script, folder = (
-                decoded(read_limited(sys.stdin.buffer, "The script"), "The script"),
-                Path(),
-            )
+            data = read_limited(sys.stdin.buffer, "The script")
+            script, folder = decoded(data, "The script", encoding), Path()
         else:
-            script, folder = read_text(file), file.parent
-        recorded = book.play(script, folder=folder)
+            script, folder = read_text(file, encoding), file.parent
+        if script.notice:
+            terminal.note(script.notice, fg="yellow")
+        recorded = book.play(script.text, folder=folder, encoding=encoding)
         if recorded.created:
             options.say_created(book)
     show_recorded(recorded, as_json=as_json, odds=odds)

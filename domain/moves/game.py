@@ -22,6 +22,8 @@ def _in_play(turn: Turn) -> Game:
 
 def _load(turn: Turn, command: cmd.LoadGame) -> None:
     game, current = command.game, _in_play(turn)
+    if command.notice:
+        turn.hints.append(command.notice)
     if game == current:
         turn.hints.append(f"{game.title} is already the game in play.")
         return

@@ -19,6 +19,7 @@ from rollbook.infrastructure.application.catching_up import projected
 from rollbook.infrastructure.application.diagnosis import diagnosed
 from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record, start
 from rollbook.infrastructure.files.location import Location, place_of
+from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines.script import read_line, read_script
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage.store import Store
@@ -102,18 +103,21 @@ class Book:
         with diagnosed(self._store) as store:
             return start(store, tidy(title))
 
-    def play(self, script: str, *, folder: Location | None = None) -> Recorded:
+    def play(
+        self, script: str, *, folder: Location | None = None, encoding: str | None = None
+    ) -> Recorded:
         """Record a script of play lines, all or none.
 
         `/game FILE` reads files only if given a `folder`, in which relative paths start.
+        `encoding` is the code page of any that is not Unicode.
         """
-        commands = read_script(script, None if folder is None else Path(folder))
+        commands = read_script(script, None if folder is None else Files(Path(folder), encoding))
         with diagnosed(self._store) as store:
             return record(store, KEEPER, commands, "script", self._title_if_missing)
 
     def enter(self, line: str, *, folder: Location | None = None) -> Recorded:
         """Record one line as it happens: decisions are timed, and called dice can be thrown."""
-        command = read_line(line, None if folder is None else Path(folder))
+        command = read_line(line, None if folder is None else Files(Path(folder)))
         with diagnosed(self._store) as store:
             return record(store, KEEPER, [command] if command else [], "live")
 

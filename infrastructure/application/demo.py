@@ -9,5 +9,5 @@ from rollbook.infrastructure.world import SystemWorld
 
 
 def play_demo(store: Store) -> None:
-    commands = read_script(read_text(BUNDLED / "demo.play"))
+    commands = read_script(read_text(BUNDLED / "demo.play").text)
     start(store, "The Night Ferry", commands, SystemWorld(by_hand="seeded"))

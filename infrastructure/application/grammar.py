@@ -1,6 +1,6 @@
 """What a front end may know of play lines, to offer help and to turn typing into commands."""
 
-from rollbook.infrastructure.formats.gamefile import bundled_games
+from rollbook.infrastructure.formats.gamefile import Files, bundled_games
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import quote, tokens
 from rollbook.infrastructure.formats.lines.script import ForgottenSlash, read_line
@@ -9,6 +9,7 @@ from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Ver
 __all__ = [
     "PROMPT_VERBS",
     "VERBS",
+    "Files",
     "ForgottenSlash",
     "Verb",
     "bundled_games",

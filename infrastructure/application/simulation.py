@@ -106,7 +106,7 @@ class Group:
         for player in self._players:
             yield cmd.Join(player.name)
             yield cmd.NoteTrait(player.name, f"simulated as {player}")
-        yield cmd.LoadGame(load_game("night-ferry", None))
+        yield load_game("night-ferry", None)
 
     def play(self, events: int, turn: Turn) -> Iterator[cmd.Command]:
         """Whole scenes, and at least one, until the turn holds so many events."""

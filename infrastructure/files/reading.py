@@ -1,23 +1,21 @@
 """Reading users' text files however they were saved."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
+from rollbook.domain.text import excerpt
 from rollbook.infrastructure.files.location import require_no_password
 from rollbook.infrastructure.files.open_books import is_held
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_DEFAULT = "cp1252"
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}+[^\x00-\x7f\xa0][^\s,;|]{0,20}|\xa0")
 SQLITE_HEADER = b"SQLite format 3\x00"
 
 
@@ -42,37 +40,53 @@ def read_limited(file: IO[bytes], name: str) -> bytes:
     return data
 
 
-def read_text(path: Path) -> str:
+class Decoded(NamedTuple):
+    text: str
+    """With every line end as LF."""
+    notice: str
+    """What to tell the user if a code page was assumed."""
+
+
+def read_text(path: Path, encoding: str | None = None) -> Decoded:
     with opened(path) as file:
-        return decoded(read_limited(file, str(path)), str(path))
+        return decoded(read_limited(file, str(path)), str(path), encoding)
 
 
-def decoded(data: bytes, name: str) -> str:
-    """UTF-8, UTF-16 with or without a BOM, or Windows-1252, with every line end as LF."""
+def decoded(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    """Unicode, or else one code page. No detector can tell code pages apart in a short file."""
+    import chardet
+
     try:
-        text = data.decode(_encoding(data))
+        code_page = codecs.lookup(encoding or _DEFAULT).name
+        found = chardet.detect(
+            data,
+            max_bytes=len(data) + 1,
+            include_encodings=[*_UNICODE, code_page],
+            no_match_encoding=code_page,
+            compat_names=False,
+        )["encoding"]
+    except (LookupError, ValueError):
+        raise Refused(
+            f"'{excerpt(encoding or '')}' is not an encoding that can be read. Try one like "
+            "windows-1250, windows-1251, mac-roman or shift-jis."
+        ) from None
+    try:
+        text = data.decode(found or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refused(
-            f"{name}, line {line}: these bytes are not text in any one encoding. "
-            "Save the file as UTF-8."
+            f"{name}, line {line}: these bytes are not text in any one encoding that was tried. "
+            "Save the file as UTF-8, or name its code page with --encoding."
         ) from None
     if "\x00" in text:
         raise Refused(f"{name} is not a text file.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[:400:2], data[1:400:2]
-    if 0 not in even and odd.count(0) > len(odd) / 2:
-        return "utf-16-le"
-    if 0 not in odd and even.count(0) > len(even) / 2:
-        return "utf-16-be"
-    # One real UTF-8 character shows that any stray byte is damage, and not Windows-1252.
-    return "cp1252" if data.decode(errors="ignore").isascii() else "utf-8"
+    notice = ""
+    if encoding is None and found == _DEFAULT and (word := _ACCENTED_WORD.search(text)):
+        notice = (
+            f"{name} is not Unicode, so it was read as Windows-1252, which gives '{word[0]}'. If "
+            "that is wrong, name its code page, as in --encoding windows-1250."
+        )
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"), notice)
 
 
 def is_database(path: Path) -> bool:

@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from rollbook.domain import limits
-from rollbook.domain.commands import Game, GameTable
+from rollbook.domain.commands import Game, GameTable, LoadGame
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.campaign import require_row_count
 from rollbook.domain.record.events import TableRole
@@ -38,14 +39,22 @@ def bundled_games() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.toml"))
 
 
-def load_game(name: str, folder: Path | None) -> Game:
+class Files(NamedTuple):
+    """Where a line may read a game file from, and its code page if it is not Unicode."""
+
+    folder: Path
+    encoding: str | None = None
+
+
+def load_game(name: str, files: Files | None) -> LoadGame:
     """A bundled game or, only where a folder is given to look in, a file."""
     if name in bundled_games():
-        return parse_game(read_text(BUNDLED / f"{name}.toml"), name)
-    if folder is None:
+        return LoadGame(parse_game(read_text(BUNDLED / f"{name}.toml").text, name))
+    if files is None:
         raise Refused(f"Only a bundled game can be loaded here: {', '.join(bundled_games())}.")
     home = Path.home() / name[2:] if name.startswith("~/") else None
-    return parse_game(read_text(home or folder / name), name)
+    text, notice = read_text(home or files.folder / name, files.encoding)
+    return LoadGame(parse_game(text, name), notice)
 
 
 def parse_game(text: str, name: str) -> Game:

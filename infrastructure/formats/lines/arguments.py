@@ -3,11 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
 
 from rollbook.domain.commands import Target
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import did_you_mean, excerpt, tidy
+from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import values
 
 FLAGS = ("follows",)
@@ -50,12 +50,12 @@ class Arguments:
         text: str,
         usage: str,
         options: Iterable[str] | None,
-        folder: Path | None,
+        files: Files | None,
         from_shell: bool,
     ) -> None:
         """With None for `options`, whatever looks like one is ordinary text."""
         self.usage = usage
-        self.folder = folder
+        self.files = files
         self._from_shell = from_shell
         self.options: dict[str, list[str]] = {}
         self._words = deque(tokens(text))

@@ -1,7 +1,6 @@
 """From a line, or a script of them, to commands."""
 
 import re
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,6 +8,7 @@ from rollbook.domain import limits
 from rollbook.domain.commands import Command
 from rollbook.domain.errors import Refused, located
 from rollbook.domain.text import did_you_mean, excerpt, tidy
+from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import Arguments
 from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, prose
@@ -19,7 +19,7 @@ class ForgottenSlash(Refused):
 
 
 def read_line(
-    typed: str, folder: Path | None = None, *, from_shell: bool = False
+    typed: str, files: Files | None = None, *, from_shell: bool = False
 ) -> Command | None:
     """The command that a line gives, or None for a blank line or a comment."""
     if len(typed) > limits.LINE:
@@ -42,7 +42,7 @@ def read_line(
             f"{close or ' For narration that starts with a slash, use /say.'}"
         )
     options = None if verb.name == "say" else verb.options
-    arguments = Arguments(found[2], verb.usage, options, folder, from_shell)
+    arguments = Arguments(found[2], verb.usage, options, files, from_shell)
     command = verb.read(arguments)
     arguments.finish()
     return command
@@ -58,13 +58,13 @@ def _require_no_forgotten_slash(line: str) -> None:
         )
 
 
-def read_script(text: str, folder: Path | None = None) -> list[Command]:
+def read_script(text: str, files: Files | None = None) -> list[Command]:
     lines = re.split(r"\r\n?|\n", text, maxsplit=limits.SCRIPT_LINES)
     if any(lines[limits.SCRIPT_LINES :]):
         raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
     commands = []
     for number, line in enumerate(lines, 1):
         with located(f"line {number}"):
-            if command := read_line(line, folder):
+            if command := read_line(line, files):
                 commands.append(replace(command, place=f"line {number}"))
     return commands

@@ -295,7 +295,7 @@ def _rules(line: Arguments) -> cmd.Command:
 
 @verb("game", "FILE", "Load a game's tables into the record.", "night-ferry")
 def _game(line: Arguments) -> cmd.Command:
-    return cmd.LoadGame(load_game(line.text("a file"), line.folder))
+    return load_game(line.text("a file"), line.files)
 
 
 @verb(

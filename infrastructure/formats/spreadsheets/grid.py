@@ -48,7 +48,9 @@ def read_grid(data: bytes, name: str) -> Grid:
     if data.startswith(_OLD_EXCEL):
         raise Refused(f"{name} is an old or locked Excel file. Save it as xlsx or CSV.")
     grids = (
-        _workbook(data, name) if data.startswith(_ZIP) else _delimited(decoded(data, name), name)
+        _workbook(data, name)
+        if data.startswith(_ZIP)
+        else _delimited(decoded(data, name).text, name)
     )
     if not grids:
         raise Refused(
