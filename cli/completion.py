@@ -61,6 +61,7 @@ class LineCompleter(Completer):
         after: dict[str, Iterable[str]] = {
             "--difficulty": DIFFICULTY_DICE,
             "--task": _typed(task.name for task in status.tasks if not task.complete),
+            "--player": names,
             "--roll": open_ids,
             "--against": open_ids,
             "likely": ("yes", "no"),

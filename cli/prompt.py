@@ -11,24 +11,28 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 
+from rollbook import Recorded
 from rollbook.cli import options, terminal
 from rollbook.cli.completion import LineCompleter
 from rollbook.cli.outcome import TOO_LATE, outcome
+from rollbook.cli.questions import Declined, Questions, may_lack_a_slash
 from rollbook.cli.reports.status import show_status
 from rollbook.cli.story import Narrator
-from rollbook.domain.commands import Command, with_faces
-from rollbook.domain.errors import FacesNeeded, Refused, RollbookError
-from rollbook.domain.laws.common import require_faces
+from rollbook.domain.commands import Command, for_player, with_faces
+from rollbook.domain.errors import FacesNeeded, Refused, RollbookError, WhoseRoll
 from rollbook.domain.moves.actors import KEEPER
-from rollbook.domain.text import did_you_mean, excerpt, folded, printable, tidy
+from rollbook.domain.text import did_you_mean, excerpt, printable, tidy
 from rollbook.infrastructure.application.desk import Desk
 from rollbook.infrastructure.application.grammar import (
+    COMMENT,
     PROMPT_VERBS,
     VERBS,
+    Doubtful,
     Files,
-    ForgottenSlash,
-    prose,
+    is_comment,
     read_line,
+    read_script,
+    said,
     values,
 )
 
@@ -71,7 +75,8 @@ class Prompt:
         self._narrator = Narrator(odds=odds)
         self._status = book.status()
         self._read_line: Callable[[str], str] = _plain_line
-        self._read_answer: Callable[[str], str] = _plain_line
+        self._questions = Questions(_plain_line)
+        self._last_recorded = True
         if terminal.is_screen():
             depth = None if terminal.colourful(sys.stdout) else ColorDepth.MONOCHROME
             # History stays in memory: on disk it would keep words that a redaction has erased.
@@ -84,7 +89,7 @@ class Prompt:
                 color_depth=depth,
             )
             questions = PromptSession[str](history=DummyHistory(), color_depth=depth)
-            self._read_line, self._read_answer = self._lines.prompt, questions.prompt
+            self._read_line, self._questions = self._lines.prompt, Questions(questions.prompt)
 
     def _status_line(self) -> str:
         """How to write the verb that is being typed, above the open rolls."""
@@ -103,10 +108,7 @@ class Prompt:
                 outcome.watch(self._book)
                 typed = self._read_line("> ").strip()
                 if re.search("[\r\n]", typed):
-                    # Several lines were pasted. Like any script, they go in whole or not at all.
-                    self._narrator.tell_recorded(
-                        self._book.play(typed, folder=Path(), encoding=self._encoding)
-                    )
+                    self._paste(typed)
                 else:
                     self._handle(tidy(typed))
                 terminal.flush()
@@ -120,7 +122,11 @@ class Prompt:
                     "Everything is saved. 'rollbook play' carries on from here.", dim=True
                 )
                 return
+            except Declined:
+                self._last_recorded = False
+                terminal.note("Nothing was recorded.", dim=True)
             except RollbookError as error:
+                self._last_recorded = False
                 terminal.complain(error.lines)
             with suppress(RollbookError, KeyboardInterrupt):
                 self._status = self._book.status()
@@ -151,67 +157,53 @@ class Prompt:
             wanted = rest and values.one_of(rest, ("on", "off"), "on or off")
             self._narrator.odds = wanted == "on" if wanted else not self._narrator.odds
             terminal.say(f"The chances are {'on' if self._narrator.odds else 'off'}.")
-        elif self._may_lack_a_slash(word, rest):
-            self._ask_about(line)
         else:
             self._enter(line)
 
-    def _may_lack_a_slash(self, word: str, rest: str) -> bool:
-        """Asking is cheap here, so the prompt suspects more lines than a script does."""
-        if not rest:
-            return word in (*PROMPT_VERBS, "exit")
-        names = [folded(player.name) for player in self._status.players]
-        return word in VERBS and (rest.isdecimal() or folded(rest.partition(" ")[0]) in names)
-
-    def _ask_about(self, line: str) -> None:
-        question = f"Did you mean /{printable(excerpt(line, 30))}? [y]es, [n]arration, [c]ancel: "
-        answer = self._ask(question).lower()
-        if answer in ("y", "yes"):
-            self._handle(f"/{line}")
-        elif answer in ("n", "no", "narration"):
-            self._perform(prose(line))
-        else:
-            terminal.note("Nothing was recorded.", dim=True)
-
-    def _ask(self, question: str) -> str:
-        try:
-            return tidy(self._read_answer(question).strip())
-        except EOFError:
-            raise KeyboardInterrupt from None
-
     def _enter(self, line: str) -> None:
-        try:
-            command = read_line(line, Files(Path(), self._encoding))
-        except ForgottenSlash:
-            self._ask_about(line)
-            return
-        if command:
+        if is_comment(line):
+            self._last_recorded = False
+            terminal.note(f"Nothing was recorded. {COMMENT}", fg="yellow")
+        elif may_lack_a_slash(line, self._status):
+            if self._questions.which_reading(f"/{line}", narration=True) == "yes":
+                self._handle(f"/{line}")
+            else:
+                self._perform(said(line))
+        elif command := self._read(line):
+            self._questions.confirm(command, self._book.status, last_recorded=self._last_recorded)
             self._perform(command)
+
+    def _read(self, line: str) -> Command | None:
+        files = Files(Path(), self._encoding)
+        try:
+            return read_line(line, files)
+        except Doubtful as doubt:
+            if not doubt.guess:
+                terminal.note(str(doubt), fg="yellow")
+            answer = self._questions.which_reading(doubt.guess, narration=not line.startswith("/"))
+            return read_line(line, files, answer=answer)
 
     def _perform(self, command: Command) -> None:
         try:
-            self._narrator.tell_recorded(self._book.perform(KEEPER, [command]))
+            self._tell(self._book.perform(KEEPER, [command]))
         except FacesNeeded as needed:
-            self._perform(with_faces(command, tuple(self._ask_for_faces(needed)), needed.roll))
+            self._perform(with_faces(command, self._questions.faces(needed), needed.roll))
+        except WhoseRoll as unclear:
+            self._perform(for_player(command, self._questions.whose(unclear.players)))
 
-    def _ask_for_faces(self, needed: FacesNeeded) -> list[int]:
-        """One face at a time, or several at once."""
-        faces: list[int] = []
-        sides = needed.sides
-        terminal.say(needed.purpose, bold=True)
-        while len(faces) < len(sides):
-            which = f" {len(faces) + 1} of {len(sides)}" if len(sides) > 1 else ""
-            terminal.flush()
-            answer = self._ask(f"Face{which} (d{sides[len(faces)]}): ").lstrip("= ")
-            try:
-                given = values.faces(answer)
-                if given is None:
-                    raise Refused("Type the number that the die shows. Ctrl-C cancels the line.")
-                require_faces(given, sides[len(faces) : len(faces) + len(given)])
-                faces += given
-            except Refused as refusal:
-                terminal.complain(refusal.lines)
-        return faces
+    def _paste(self, lines: str) -> None:
+        """Like any script, they go in whole or not at all."""
+        for command in read_script(lines, Files(Path(), self._encoding))[:1]:
+            self._questions.confirm(command, self._book.status, last_recorded=True)
+        self._tell(self._book.play(lines, folder=Path(), encoding=self._encoding))
+        if any(map(is_comment, lines.splitlines())):
+            terminal.note(COMMENT, fg="yellow")
+
+    def _tell(self, recorded: Recorded) -> None:
+        self._narrator.tell_recorded(recorded)
+        self._last_recorded = recorded.events > 0
+        if not recorded.events:
+            terminal.note("Nothing was recorded.", dim=True)
 
 
 def _help(name: str) -> None:

@@ -62,6 +62,8 @@ class Game(NamedTuple):
 class Command(Struct, frozen=True, kw_only=True):
     place: str = ""
     """Where a refusal should point, such as 'line 7'. Empty for a command that stands alone."""
+    spill: range = range(0)
+    """Which words of its text came straight after an unquoted name, and may be the rest of it."""
 
 
 class Throws(Command, frozen=True, kw_only=True):
@@ -79,6 +81,11 @@ class ThrowsOnARoll(OnARoll, frozen=True, kw_only=True):
 class Begins(Throws, frozen=True, kw_only=True):
     name: str
     row: ev.SpreadsheetRow | None = None
+
+
+def for_player(command: Command, name: str) -> Command:
+    """The command again, once it is known whose roll it is for."""
+    return replace(command, target=Target(name), spill=range(0))
 
 
 def with_faces(command: Command, faces: tuple[int, ...], roll: tuple[int, int] | None) -> Command:

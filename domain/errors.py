@@ -51,6 +51,15 @@ class NotYours(Refused):
     """Whoever gave a command may not."""
 
 
+class WhoseRoll(Refused):
+    """A line could be for more than one player's roll. The prompt asks."""
+
+    def __init__(self, rolls: Sequence[tuple[str, str]]) -> None:
+        listed = " or ".join(f"{roll} ({player})" for roll, player in rolls)
+        super().__init__(f"That could be for roll {listed}. Say whose with --player NAME.")
+        self.players = [player for _, player in rolls]
+
+
 class OutOfSequence(Refused):
     """An entry is not the next one of its stream."""
 

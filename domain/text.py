@@ -62,7 +62,7 @@ def tidy(text: str) -> str:
     return _SPACES.sub(" ", normalized("NFC", text.translate(_TYPESET))).strip(" ")
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     by_fold = {folded(choice): choice for choice in choices}
-    close = get_close_matches(folded(word)[:100], by_fold, n=1, cutoff=0.6)
+    close = get_close_matches(folded(word)[:100], by_fold, n=1, cutoff=cutoff)
     return f" Did you mean {by_fold[close[0]]}?" if close else ""

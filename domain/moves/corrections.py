@@ -36,23 +36,31 @@ def _undo(turn: Turn, command: cmd.Undo) -> None:
     standing = [roll for roll in scene.rolls if not roll.void]
     touched = max(standing, key=lambda roll: roll.touched, default=None)
     if line and (touched is None or line.version > touched.touched):
+        _require_last(turn, line.version, "")
         if line.kind == "matrix":
             turn.rely_on(None)
         turn.emit(ev.LineStruck(line.version))
-    elif touched is None:
+        return
+    if touched is None:
         raise Refused("This scene has nothing to undo. For an earlier roll, use /void ID REASON.")
-    elif turn.state.head.beyond_undo == (scene.number, scene.version):
-        raise Refused(
-            "The last line was not a roll, a spend or prose, so /undo cannot take it back. Enter "
-            f"it again as it should be. To void roll {touched.id}: /undo --roll {touched.id}"
-        )
-    elif touched is not standing[-1]:
+    _require_last(turn, touched.touched, f" To void roll {touched.id}: /undo --roll {touched.id}")
+    if touched is not standing[-1]:
         raise Refused(
             f"That could mean roll {touched.id}, which was acted on last, or roll "
             f"{standing[-1].id}, the latest. Say which with --roll ID."
         )
-    else:
-        turn.emit(ev.RollVoided(touched.number))
+    turn.emit(ev.RollVoided(touched.number))
+
+
+def _require_last(turn: Turn, version: int, instead: str) -> None:
+    """An earlier line must not go in the place of a later one that cannot be taken back."""
+    scene = turn.state.latest
+    overtaken = turn.state.head.beyond_undo >= (scene.number, version)
+    if overtaken or scene.ended or scene.abandoned_at >= version:
+        raise Refused(
+            "The last line was not a roll, a spend or prose, so /undo cannot take it back. If it "
+            f"was wrong, enter it again as it should be.{instead}"
+        )
 
 
 def _undo_on(turn: Turn, roll_id: RollId) -> None:

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from rollbook.domain.commands import Say, Target
-from rollbook.domain.errors import FacesNeeded, Refused
+from rollbook.domain.errors import FacesNeeded, Refused, WhoseRoll
 from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.roll import PUSHABLE, RollId, RollState
 from rollbook.domain.state.scene import Scene
-from rollbook.domain.text import did_you_mean, excerpt, folded
+from rollbook.domain.text import did_you_mean, excerpt, folded, mentions
 
 
 class Named(NamedTuple):
@@ -35,10 +35,16 @@ def player_in(campaign: Campaign, read: Reader, name: str) -> int:
     if found := whoever(campaign, read, name):
         return found.player
     names = [campaign.name_of(number + 1, read) for number in range(len(campaign.players))]
+    characters = [read(one.character) or "" for one in campaign.players if one.character]
+    longer = [one for one in names + characters if folded(name) in folded(one).split()]
+    close = (
+        f" Did you mean {' or '.join(longer[:3])}?"
+        if longer
+        else did_you_mean(name, names + characters)
+    )
     known = f" The players are {excerpt(', '.join(names), 200)}." if names else ""
     raise Refused(
-        f"No player is called '{excerpt(name)}'.{did_you_mean(name, names) or known} "
-        "A new one joins with /player NAME."
+        f"No player is called '{excerpt(name)}'.{close or known} A new one joins with /player NAME."
     )
 
 
@@ -58,6 +64,13 @@ def task(turn: Turn, name: str) -> int:
     if number := known_task(turn, name):
         return number
     names = [turn.read(known.name) or "" for known in turn.campaign.tasks]
+    part = mentions([name])
+    fitting = [number for number, whole in enumerate(names, 1) if part.search(whole)]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        listed = excerpt(", ".join(f"'{names[number - 1]}'" for number in fitting), 200)
+        raise Refused(f"'{excerpt(name)}' could be any of {listed}. Give more of the task's name.")
     raise Refused(
         f"No task is called '{excerpt(name)}'.{did_you_mean(name, names)} "
         "Declare one with /task NAME --goal N."
@@ -80,7 +93,7 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
     roll = roll_meant(turn, target, test=test)
     try:
         yield roll
-    except FacesNeeded:
+    except (FacesNeeded, WhoseRoll):
         raise
     except Refused as refusal:
         others = _open_rolls(turn, but=roll)

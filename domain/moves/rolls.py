@@ -7,11 +7,13 @@ from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.finding import acting_on
+from rollbook.domain.moves.rivals import require_no_rival
 from rollbook.domain.moves.structure import move_on, scene_in_play
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import aurora, oracle
+from rollbook.domain.rules.push import takes_complication
 from rollbook.domain.state.roll import PUSHABLE, RollState
 from rollbook.domain.text import excerpt
 
@@ -121,13 +123,19 @@ def _accept(turn: Turn, command: cmd.Accept) -> None:
 
 def _agree_stakes(turn: Turn, command: cmd.AgreeStakes) -> None:
     with acting_on(turn, command.target) as roll:
+        require_no_rival(turn, command, roll, lambda other: other.open)
         rely_on_total(turn, roll)
         turn.emit(ev.StakesAgreed(roll.number, turn.write(command.text)))
+
+
+def _could_take_a_complication(roll: RollState) -> bool:
+    return roll.kind in PUSHABLE if roll.open else takes_complication(roll.outcome)
 
 
 def _complicate(turn: Turn, command: cmd.Complicate) -> None:
     from_table = command.faces is not None or not command.text
     with acting_on(turn, command.target) as roll:
+        require_no_rival(turn, command, roll, _could_take_a_complication)
         rely_on_total(turn, roll)
         move_on(turn, roll)
         turn.emit(ev.ComplicationRecorded(roll.number, turn.write_any(command.text), from_table))
@@ -137,6 +145,7 @@ def _complicate(turn: Turn, command: cmd.Complicate) -> None:
 
 def _pay_setback(turn: Turn, command: cmd.PaySetback) -> None:
     with acting_on(turn, command.target) as roll:
+        require_no_rival(turn, command, roll, lambda other: other.bought > 0)
         move_on(turn, roll)
         turn.emit(ev.SetbackRecorded(roll.number, turn.write(command.text)))
 

@@ -22,7 +22,17 @@ def _retitle(turn: Turn, command: cmd.Retitle) -> None:
     turn.emit(ev.CampaignRetitled(turn.write(command.title)))
 
 
+def _warn_of_open_rolls(turn: Turn) -> None:
+    if rolls := turn.state.latest.still_open():
+        listed = ", ".join(f"{roll.id} ({turn.name_of(roll.player)})" for roll in rolls)
+        turn.hints.append(
+            f"Leaving scene {turn.state.latest.number} closed what was still open: {listed}. "
+            "Each counts as a choice to stop."
+        )
+
+
 def _start_session(turn: Turn, command: cmd.StartSession) -> None:
+    _warn_of_open_rolls(turn)
     if turn.campaign.session:
         _end_session(turn, cmd.EndSession())
     turn.emit(
@@ -40,6 +50,12 @@ def _end_session(turn: Turn, command: cmd.EndSession) -> None:
 def _start_scene(turn: Turn, command: cmd.StartScene) -> None:
     if turn.campaign.session is None:
         _start_session(turn, cmd.StartSession())
+    _warn_of_open_rolls(turn)
+    if command.title.isdecimal() and int(command.title[:9]) <= turn.state.head.scenes:
+        turn.hints.append(
+            f"That started a new scene with the title '{command.title}'. Play cannot go back to an "
+            "earlier one."
+        )
     _end_scene(turn)
     started = ev.SceneStarted(turn.campaign.sessions, turn.write_any(command.title))
     turn.emit(started, Scene.blank(turn.state.head.scenes + 1))

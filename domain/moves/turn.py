@@ -65,6 +65,8 @@ class Turn:
         return opening.text if opening else self._stored(words)
 
     def write(self, text: str, limit: int = limits.TEXT) -> Words:
+        if not text:
+            raise Refused("The line lacks its text: all of it was taken as the name.")
         if len(text) > limit:
             raise Refused(f"'{excerpt(text, 30)}' is over {limit:,} characters. Shorten it.")
         if "\x00" in text or text.encode(errors="replace").decode() != text:

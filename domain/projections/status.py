@@ -83,12 +83,14 @@ def status_of(state: State, read: Reader) -> Status:
     for roll in scene.still_open():
         view = wording.view_of(roll, campaign.name_of(roll.player, read))
         text = roll.words(read)
+        awaited = scene.throw and scene.throw.roll == roll.number
+        odds = "" if awaited else wording.odds_line(view)
         standing = (
             list(roll.faces),
             roll.total,
             roll.outcome,
             view.verdict,
-            wording.odds_line(view),
+            odds,
         )
         open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
     progress = [(task, head.progress.get(task.task, 0)) for task in campaign.tasks]

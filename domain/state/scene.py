@@ -68,6 +68,7 @@ class Scene(Struct):
     throw: Throw | None = None
     last_throw: Throw | None = None
     """The latest to have landed or been abandoned, which the story still has to tell."""
+    abandoned_at: int = 0
     replaced: RollState | None = None
     """The last roll to be amended or reassigned, as it was before."""
 
@@ -195,7 +196,7 @@ def _link_revealed(scene: Scene, event: ev.LinkRevealed, time: int) -> None:
 
 def _abandoned(scene: Scene, event: ev.ThrowAbandoned, time: int) -> None:
     throw = scene.last_throw = scene.throw
-    scene.throw = None
+    scene.throw, scene.abandoned_at = None, scene.version
     assert throw
     if throw.line:
         scene.lines[throw.line].struck = True

@@ -20,7 +20,7 @@ from rollbook.infrastructure.application.diagnosis import diagnosed
 from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record, start
 from rollbook.infrastructure.files.location import Location, place_of
 from rollbook.infrastructure.formats.gamefile import Files
-from rollbook.infrastructure.formats.lines.script import read_line, read_script
+from rollbook.infrastructure.formats.lines.script import COMMENT, is_comment, read_line, read_script
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage.store import Store
 
@@ -119,7 +119,10 @@ class Book:
         """Record one line as it happens: decisions are timed, and called dice can be thrown."""
         command = read_line(line, None if folder is None else Files(Path(folder)))
         with diagnosed(self._store) as store:
-            return record(store, KEEPER, [command] if command else [], "live")
+            recorded = record(store, KEEPER, [command] if command else [], "live")
+        if is_comment(line):
+            recorded.hints.append(COMMENT)
+        return recorded
 
     def import_file(
         self,

@@ -3,19 +3,25 @@
 from rollbook.infrastructure.formats.gamefile import Files, bundled_games
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import quote, tokens
-from rollbook.infrastructure.formats.lines.script import ForgottenSlash, read_line
-from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb, prose
+from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
+from rollbook.infrastructure.formats.lines.prose import said
+from rollbook.infrastructure.formats.lines.script import COMMENT, is_comment, read_line, read_script
+from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
 
 __all__ = [
+    "COMMENT",
     "PROMPT_VERBS",
     "VERBS",
+    "Answer",
+    "Doubtful",
     "Files",
-    "ForgottenSlash",
     "Verb",
     "bundled_games",
-    "prose",
+    "is_comment",
     "quote",
     "read_line",
+    "read_script",
+    "said",
     "tokens",
     "values",
 ]

@@ -139,7 +139,7 @@ def perform(
         rolls=_rolls_told(turn, beats),
         hints=turn.hints,
         receipt=str(writing.receipt()),
-        passages=_passages(beats),
+        passages=_passages(beats, odds=not awaits_call(turn.state)),
         receipt_due=_receipt_is_due(turn),
         created=before == 0,
     )
@@ -164,9 +164,11 @@ def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
     return [results.roll(roll_row(*by_id(turn, one))) for one in ids]
 
 
-def _passages(beats: list[Beat]) -> list[Passage]:
+def _passages(beats: list[Beat], *, odds: bool) -> list[Passage]:
     latest = {beat.roll: beat for beat in beats if beat.view}
     return [
-        passage(beat, odds_line(beat.view) if beat.view and latest[beat.roll] is beat else "")
+        passage(
+            beat, odds_line(beat.view) if odds and beat.view and latest[beat.roll] is beat else ""
+        )
         for beat in beats
     ]

@@ -159,13 +159,13 @@ class Group:
         while roll.open and self._happens(player.chance_of_pushing(roll.total)):
             yield cmd.Push()
         if push.takes_complication(roll.outcome) and self._happens(0.4):
-            yield cmd.Complicate(self._pick(("", *_COSTS)))
+            yield cmd.Complicate(self._pick(("", *_COSTS)), target=cmd.Target(player.name))
 
     def _settle_test(self, player: Policy, roll: RollState) -> Iterator[cmd.Command]:
         while roll.outcome == "failure" and roll.bought < player.buy:
             yield cmd.Buy()
         if roll.bought and self._happens(0.7):
-            yield cmd.PaySetback(self._pick(_COSTS))
+            yield cmd.PaySetback(self._pick(_COSTS), target=cmd.Target(player.name))
         if roll.mos and not roll.task and self._happens(0.4):
             yield cmd.Spend(1, self._pick(_INTENTS))
 

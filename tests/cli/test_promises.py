@@ -65,12 +65,18 @@ def json_names(value, path):
                 yield from json_names(inner, f"{path} {key}")
 
 
+def usages(verb):
+    """As it is written now, and as it was before each later option was added."""
+    yield verb.usage
+    yield verb.usage.replace(" [--player NAME]", "")
+
+
 def offered():
     rollbook("import", FIXTURES / "format-1/campaign.jsonl")
     play("/roll Bo = 1 ; /push = 6 ; /roll Bo = 1 ; /accept ; " * 12 + "/roll Bo = 1")
     rollbook("export", "-o", "a.jsonl")
     names = {*python_names(), *command_names(root, "rollbook")}
-    names |= {f"line {verb.usage}" for verb in VERBS.values()}
+    names |= {f"line {usage}" for verb in VERBS.values() for usage in usages(verb)}
     for report in REPORTS:
         name = " ".join(report.split()[: 2 if report.startswith(("odds", "rolls")) else 1])
         names.update(json_names(rollbook(*report.split(), "--json").json, f"{name}:"))

@@ -10,7 +10,7 @@ import pexpect
 import pyte
 import pytest
 
-from tests.support import PLAYERS, ROLLBOOK, play, rollbook
+from tests.support import PLAYERS, ROLLBOOK, play, receipt, rollbook
 
 
 class Terminal:
@@ -167,3 +167,32 @@ def test_long_work_shows_a_progress_bar_on_a_terminal():
     terminal.sees("Simulated")
     assert "Simulating" in terminal.raw
     assert rollbook("verify").err == ""
+
+
+def test_a_line_with_two_readings_is_asked_about(sit_down):
+    play(PLAYERS + "/roll Ana = 1 ; /roll Bo = 1")
+    seat = sit_down()
+    seat.enter("Ana: /push = 2", r"Did you mean /push Ana = 2\?")
+    seat.enter("y", "= 3: Weak Hit")
+    seat.enter("/roll Cy leap (4)", r"Did you mean = 4\?")
+    seat.enter("y", r"Cy rolls: leap\n +\[4\]")
+    seat.enter("/complication The rope drops", r"Whose roll is that for: Ana or Bo or Cy\?")
+    seat.enter("bo", "Bo moves on at 1")
+    seat.enter("/quick Cy Is it a d20 = 6", r"Record it as text\?")
+    seat.enter("y", "Quick Oracle: Is it a d20")
+    assert dice() == [[1, 2], [1], [4], [6]]
+
+
+def test_it_says_when_it_records_nothing_and_asks_before_closing_rolls(sit_down):
+    play(PLAYERS + "/roll Ana = 1")
+    before = receipt()
+    seat = sit_down()
+    seat.enter("#dream I saw the sea.", "Nothing was recorded. A line that starts with #")
+    seat.enter("/undo", r"Undo the one before it\?")
+    seat.enter("n", r"n\nNothing was recorded.\n")
+    seat.enter("/scene Next", r"Still open: 1.1 Ana at 1.*\nStart the scene\?")
+    seat.enter("no", r"no\nNothing was recorded.\n")
+    assert receipt() == before
+    seat.enter("/scene Later", r"Later\n.*\nStart the scene\?")
+    seat.enter("y", "Scene 2: Later")
+    seat.enter("/scene 1", r"with the title '1'\?")

@@ -2,13 +2,15 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from rollbook.domain.commands import Target
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.gamefile import Files
-from rollbook.infrastructure.formats.lines import values
+from rollbook.infrastructure.formats.lines import lookalikes, values
+from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 
 FLAGS = ("follows",)
 REPEATABLE = ("mod",)
@@ -52,15 +54,22 @@ class Arguments:
         options: Iterable[str] | None,
         files: Files | None,
         from_shell: bool,
+        answer: Answer = None,
     ) -> None:
         """With None for `options`, whatever looks like one is ordinary text."""
         self.usage = usage
         self.files = files
         self._from_shell = from_shell
+        self._answer = answer
+        self._loose: dict[str, int] = {}
+        """For each option whose value had no quotes, how many words came before it."""
+        self._breaks: list[int] = []
+        self._taken = 0
         self.options: dict[str, list[str]] = {}
         self._words = deque(tokens(text))
         if options is not None:
             self._take_options(list(options))
+            self.suspect(partial(lookalikes.require_no_stray_option, known=list(options)))
 
     def _take_options(self, known: list[str]) -> None:
         pending, self._words = self._words, deque()
@@ -82,6 +91,9 @@ class Arguments:
                 value = pending.popleft()
             if name not in FLAGS and not unquoted(value or ""):
                 raise self.misuse(f"--{name} needs a value.")
+            self._breaks.append(len(self._words))
+            if value and '"' not in value:
+                self._loose[name] = len(self._words)
             self.options.setdefault(name, []).append(unquoted(value or ""))
 
     def misuse(self, cause: str) -> Refused:
@@ -101,14 +113,19 @@ class Arguments:
                     f"'={excerpt(after, 30)}' is not a list of faces. End the line like '= 3', "
                     "or put the text in quotes if the = is part of it."
                 )
+            self.suspect(lookalikes.require_no_sum)
             return faces
-        is_text = bare_is_text and not all(word.isdecimal() for word in self._words)
-        if self._words and re.fullmatch(r"[1-6](?:[,+][1-6])*", self._words[-1]) and not is_text:
-            raise Refused(
-                f"The line ends in a bare {self._words[-1]}. If that is a face, put '=' before "
-                "the faces. If it is part of the text, put the text in quotes."
-            )
-        return None
+        text, faces = lookalikes.trailing_faces(list(self._words))
+        if not faces or self._answer == "text" or (bare_is_text and text):
+            return None
+        if self._answer == "yes":
+            self._words = deque(text)
+            return faces
+        raise Doubtful(
+            f"The line ends in a bare {faces[-1]}. If that is a face, put '=' before the faces. "
+            "If it is part of the text, put the text in quotes.",
+            guess=f"= {' '.join(map(str, faces))}",
+        )
 
     def word(self, what: str) -> str:
         if not (word := self.any_word()):
@@ -116,10 +133,45 @@ class Arguments:
         return word
 
     def any_word(self) -> str:
+        self._taken += 1
         return unquoted(self._words.popleft()) if self._words else ""
 
-    def remaining(self) -> list[str]:
-        return list(self._words)
+    def name(self, until: Callable[[str], bool] | None = None, *, optional: bool = False) -> str:
+        """Every word up to the one that must follow a name, or else all that are left."""
+        words = list(self._words)
+        count = (
+            next((n for n, word in enumerate(words) if n and until(word)), 1)
+            if until
+            else len(words)
+        )
+        if '"' in "".join(words[:count]):
+            count = 1
+        name = " ".join(self.any_word() for _ in range(count))
+        if not (name or optional):
+            raise self.misuse("The line lacks a player's name.")
+        return name
+
+    def name_before_text(self) -> tuple[str, range]:
+        """Its first word, and which words of the text may be the rest of it."""
+        is_quoted = bool(self._words) and self._words[0].startswith('"')
+        name = self.word("a player's name")
+        return name, range(0) if is_quoted else self._run_from(0)
+
+    def spill_of(self, option: str) -> range:
+        """Which words of the text may be the rest of an option's value. Ask before reading it."""
+        start = self._loose.get(option, -1) - self._taken
+        return self._run_from(start) if start >= 0 else range(0)
+
+    def _run_from(self, start: int) -> range:
+        words = list(self._words)
+        stops = [at - self._taken for at in self._breaks if at - self._taken > start]
+        stops += [at for at, word in enumerate(words) if '"' in word]
+        return range(start, min([len(words), *stops]))
+
+    def suspect(self, check: Callable[[Sequence[str]], None]) -> None:
+        """Have the words that are left checked for what only looks like text."""
+        if self._answer is None:
+            check(['""' if word.startswith('"') else word for word in self._words])
 
     def skip(self, keyword: str) -> bool:
         found = bool(self._words) and self._words[0].lower() == keyword
@@ -138,7 +190,10 @@ class Arguments:
         return text
 
     def target(self, name: str = "") -> Target:
-        return Target(name, values.roll_id(self.option("roll")) if self.option("roll") else None)
+        return Target(
+            name or self.option("player"),
+            values.roll_id(self.option("roll")) if self.option("roll") else None,
+        )
 
     def finish(self) -> None:
         if self._words:

@@ -5,66 +5,103 @@ import re
 from msgspec.structs import replace
 
 from rollbook.domain import limits
-from rollbook.domain.commands import Command
+from rollbook.domain.commands import Command, Throws, ThrowsOnARoll
 from rollbook.domain.errors import Refused, located
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.gamefile import Files
-from rollbook.infrastructure.formats.lines import values
+from rollbook.infrastructure.formats.lines import prose
 from rollbook.infrastructure.formats.lines.arguments import Arguments
-from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, prose
+from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
+from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
+
+COMMENT = "A line that starts with # is a comment, and is not recorded. /say records such text."
+# Marks of direction and colour, which come along unseen when a line is copied.
+_UNSEEN_BEFORE_A_SIGN = re.compile(
+    "^(?:[ \u00ad\u200c-\u200f\u202a-\u202e\u2060-\u2069]|\x1b\\[[0-9;]*m)++(?=[/#])"
+)
 
 
-class ForgottenSlash(Refused):
-    """Prose that looks like a verb. The prompt asks which it is."""
+def _tidied(typed: str) -> str:
+    if len(typed) > limits.LINE:
+        raise Refused(f"The line is over {limits.LINE:,} characters. Split it.")
+    return _UNSEEN_BEFORE_A_SIGN.sub("", tidy(typed))
+
+
+def is_comment(typed: str) -> bool:
+    return _tidied(typed).startswith("#")
+
+
+def _verb_of(line: str) -> tuple[Verb, str]:
+    found = re.fullmatch(r"/ ?([^ =]*) ?(.*)", line, re.DOTALL)
+    assert found
+    if found[1].lower() in PROMPT_VERBS:
+        raise Refused(f"/{found[1]} records nothing, and works only at the prompt.")
+    if verb := VERBS.get(found[1].lower()):
+        return verb, found[2]
+    close = did_you_mean(f"/{found[1]}", (f"/{name}" for name in (*VERBS, *PROMPT_VERBS)))
+    raise Refused(
+        f"There is no verb /{excerpt(found[1])}."
+        f"{close or ' For narration that starts with a slash, use /say.'}"
+    )
 
 
 def read_line(
-    typed: str, files: Files | None = None, *, from_shell: bool = False
+    typed: str, files: Files | None = None, *, from_shell: bool = False, answer: Answer = None
 ) -> Command | None:
-    """The command that a line gives, or None for a blank line or a comment."""
-    if len(typed) > limits.LINE:
-        raise Refused(f"The line is over {limits.LINE:,} characters. Split it.")
-    line = tidy(typed)
+    """The command that a line gives, or None for a blank line or a comment.
+
+    A line with two readings raises `Doubtful`, unless an answer says which is meant.
+    """
+    line = _tidied(typed)
     if not line or line.startswith("#"):
         return None
     if not line.startswith("/"):
-        _require_no_forgotten_slash(line)
-        return prose(line)
-    found = re.fullmatch(r"/ ?([^ =]*) ?(.*)", line, re.DOTALL)
-    assert found
-    verb = VERBS.get(found[1].lower())
-    if found[1].lower() in PROMPT_VERBS:
-        raise Refused(f"/{found[1]} records nothing, and works only at the prompt.")
-    if verb is None:
-        close = did_you_mean(f"/{found[1]}", (f"/{name}" for name in (*VERBS, *PROMPT_VERBS)))
-        raise Refused(
-            f"There is no verb /{excerpt(found[1])}."
-            f"{close or ' For narration that starts with a slash, use /say.'}"
+        try:
+            prose.require_only_prose(line, VERBS)
+        except Doubtful as doubt:
+            if answer is None:
+                raise
+            if answer == "yes":
+                return read_line(doubt.guess, files)
+        return prose.said(line)
+    verb, rest = _verb_of(line)
+    if verb.name not in ("say", "game") and not answer and (more := prose.verb_within(rest, VERBS)):
+        raise Doubtful(
+            f"This has a second verb, /{more[1]}. Give each a line of its own. If it is text, put "
+            "the text in quotes."
         )
     options = None if verb.name == "say" else verb.options
-    arguments = Arguments(found[2], verb.usage, options, files, from_shell)
+    arguments = Arguments(rest, verb.usage, options, files, from_shell, answer)
     command = verb.read(arguments)
     arguments.finish()
     return command
-
-
-def _require_no_forgotten_slash(line: str) -> None:
-    first = re.split("[ =]", line, maxsplit=1)[0].lower()
-    _, equals, ending = line.rpartition("=")
-    if first in VERBS and (first == line.lower() or (equals and values.faces(ending))):
-        raise ForgottenSlash(
-            f"This looks like /{first} without its slash. Add the slash, or start the line "
-            "with /say if it is narration."
-        )
 
 
 def read_script(text: str, files: Files | None = None) -> list[Command]:
     lines = re.split(r"\r\n?|\n", text, maxsplit=limits.SCRIPT_LINES)
     if any(lines[limits.SCRIPT_LINES :]):
         raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
-    commands = []
-    for number, line in enumerate(lines, 1):
+    commands: list[Command] = []
+    wrappable: tuple[int, Verb, Command] | None = None
+    for number, typed in enumerate(lines, 1):
         with located(f"line {number}"):
+            line = _tidied(typed)
+            if wrappable and line and line[0] not in "/#":
+                _require_not_wrapped(line, number, *wrappable)
             if command := read_line(line, files):
                 commands.append(replace(command, place=f"line {number}"))
+            if command is None or line.startswith("/"):
+                wrappable = (number, _verb_of(line)[0], command) if command else None
     return commands
+
+
+def _require_not_wrapped(line: str, number: int, start: int, verb: Verb, command: Command) -> None:
+    """Otherwise the program would roll in place of the faces that were cut off."""
+    has_no_faces = isinstance(command, Throws | ThrowsOnARoll) and command.faces is None
+    if prose.holds_option(line, verb.options) or (
+        has_no_faces and prose.may_end_a_throw(line, next_line=number == start + 1)
+    ):
+        raise Refused(
+            f"This looks like the rest of the /{verb.name} on line {start}. Join them into one "
+            "line, or start this one with /say if it is narration."
+        )

@@ -14,7 +14,7 @@ Word = TypeVar("Word", bound=str)
 
 _FACES = re.compile(r"[0-9]{1,9}(?:[ ,+]+[0-9]{1,9})*")
 _AMOUNT = re.compile(r"([+-]?)([0-9]{0,9})(?:(½|[.,]50*)|[.,]0+)? ?d6?", re.IGNORECASE)
-_MINUS = str.maketrans("−–", "--")
+_MINUS = str.maketrans("−–—", "---")
 
 HOUSE_RULES: dict[str, tuple[str, ...]] = {
     field.replace("_", "-"): get_args(hint)
@@ -61,9 +61,8 @@ def half_dice(text: str) -> int:
     return -size if found[1] == "-" else size
 
 
-def is_signed_amount(text: str) -> bool:
-    found = _AMOUNT.fullmatch(text.translate(_MINUS))
-    return bool(found and found[1] and (found[2] or found[3]))
+def starts_a_pool(word: str) -> bool:
+    return bool(re.match(r"(?:.*:)?[+-]?(?:[0-9.,]+½?|½)d", word, re.IGNORECASE))
 
 
 def _term(text: str) -> tuple[str, int]:

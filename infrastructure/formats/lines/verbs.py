@@ -5,16 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple, get_args
 
 from rollbook.domain import commands as cmd
-from rollbook.domain.errors import Refused
 from rollbook.domain.record import seal
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.oracle import Answer
 from rollbook.infrastructure.formats.gamefile import load_game
-from rollbook.infrastructure.formats.lines import values
-from rollbook.infrastructure.formats.lines.arguments import Arguments, unquoted
+from rollbook.infrastructure.formats.lines import lookalikes, values
+from rollbook.infrastructure.formats.lines.arguments import Arguments
+from rollbook.infrastructure.formats.lines.prose import said
 
 Parser = Callable[[Arguments], cmd.Command]
-A_NAME = "a player's name"
 
 
 class Verb(NamedTuple):
@@ -51,12 +50,6 @@ def verb(
     return register
 
 
-def prose(text: str) -> cmd.Say:
-    found = re.fullmatch(r'("[^"]*"|[^:]{1,200}?) ?: ?(.+)', text, re.DOTALL)
-    speaker, speech = (unquoted(found[1]), found[2]) if found else ("", "")
-    return cmd.Say(text, speaker, speech)
-
-
 @verb(
     "session",
     "[TITLE] [--date YYYY-MM-DD]",
@@ -85,39 +78,44 @@ def _end(line: Arguments) -> cmd.Command:
 
 @verb("player", "NAME [as CHARACTER]", "Add a player, or change their character.", "Ana as Kestrel")
 def _player(line: Arguments) -> cmd.Command:
-    name = line.word("a name")
+    name = line.name(until=lambda word: word.lower() == "as")
     return cmd.Join(name, line.text("a character") if line.skip("as") else "")
 
 
 @verb("rename", "NAME NEW-NAME", "Rename a player. Their record stays whole.", "Bo Robin")
 def _rename(line: Arguments) -> cmd.Command:
-    name = line.word(A_NAME)
-    return cmd.Rename(name, line.word("the new name"))
+    name, spill = line.name_before_text()
+    return cmd.Rename(name, line.text("the new name"), spill=spill)
 
 
 @verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")
 def _trait(line: Arguments) -> cmd.Command:
-    name = line.word(A_NAME)
-    return cmd.NoteTrait(name, line.text("the trait"))
+    name, spill = line.name_before_text()
+    return cmd.NoteTrait(name, line.text("the trait"), spill=spill)
 
 
 @verb("say", "TEXT", "Narrate or speak, even what looks like a verb.", "The wind picks up.")
 def _say(line: Arguments) -> cmd.Command:
-    return prose(line.text("something to say"))
+    return said(line.text("something to say"))
 
 
 @verb("roll", "NAME [TEXT] [= FACE]", "Roll a Push action.", "Ana leap the chasm = 3")
 def _roll(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.word(A_NAME)
-    return cmd.Attempt(line.text(), name=name, faces=faces)
+    name, spill = line.name_before_text()
+    line.suspect(lookalikes.require_no_other_dice)
+    if faces is None:
+        line.suspect(lookalikes.require_no_leading_face)
+    return cmd.Attempt(line.text(), name=name, faces=faces, spill=spill)
 
 
-def _likely(line: Arguments) -> Answer:
+def _asker(line: Arguments) -> tuple[str, Answer]:
+    name = line.name(until=lambda word: word.lower() == "likely")
     answer = line.any_word().lower().rstrip(",:") if line.skip("likely") else ""
     if answer not in get_args(Answer):
         raise line.misuse("The likely answer is declared first, as 'likely yes' or 'likely no'.")
-    return "yes" if answer == "yes" else "no"
+    line.suspect(lookalikes.require_no_other_dice)
+    return name, "yes" if answer == "yes" else "no"
 
 
 @verb(
@@ -129,8 +127,7 @@ def _likely(line: Arguments) -> Answer:
 )
 def _ask(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.word(A_NAME)
-    likely = _likely(line)
+    name, likely = _asker(line)
     return cmd.Ask(likely, line.text(), "follows" in line.options, name=name, faces=faces)
 
 
@@ -143,8 +140,8 @@ def _ask(line: Arguments) -> cmd.Command:
 )
 def _done(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.word(A_NAME)
-    return cmd.AskIfDone(_likely(line), "follows" in line.options, name=name, faces=faces)
+    name, likely = _asker(line)
+    return cmd.AskIfDone(likely, "follows" in line.options, name=name, faces=faces)
 
 
 @verb(
@@ -156,8 +153,11 @@ def _done(line: Arguments) -> cmd.Command:
 )
 def _quick(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.word(A_NAME)
-    return cmd.AskQuickly(line.text(), "follows" in line.options, name=name, faces=faces)
+    name, spill = line.name_before_text()
+    line.suspect(lookalikes.require_no_other_dice)
+    return cmd.AskQuickly(
+        line.text(), "follows" in line.options, name=name, faces=faces, spill=spill
+    )
 
 
 @verb(
@@ -169,35 +169,43 @@ def _quick(line: Arguments) -> cmd.Command:
 )
 def _push(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    return cmd.Push(target=line.target(line.any_word()), faces=faces)
+    return cmd.Push(target=line.target(line.name(optional=True)), faces=faces)
 
 
 @verb("accept", "[NAME] [--roll ID]", "Take an open roll as it stands.", "Ana", options=("roll",))
 def _accept(line: Arguments) -> cmd.Command:
-    return cmd.Accept(target=line.target(line.any_word()))
+    return cmd.Accept(target=line.target(line.name(optional=True)))
 
 
 @verb(
     "stakes",
-    "TEXT [--roll ID]",
+    "TEXT [--player NAME] [--roll ID]",
     "Agree what is at risk, before deciding.",
     "The rope snaps",
-    options=("roll",),
+    options=(
+        "player",
+        "roll",
+    ),
 )
 def _stakes(line: Arguments) -> cmd.Command:
-    return cmd.AgreeStakes(line.text("the stakes"), target=line.target())
+    spill = line.spill_of("player")
+    return cmd.AgreeStakes(line.text("the stakes"), target=line.target(), spill=spill)
 
 
 @verb(
     "complication",
-    "[TEXT] [--roll ID] [= FACE]",
+    "[TEXT] [--player NAME] [--roll ID] [= FACE]",
     "Add a complication: words, the table, or both.",
     "The lamp goes out = 4",
-    options=("roll",),
+    options=(
+        "player",
+        "roll",
+    ),
 )
 def _complication(line: Arguments) -> cmd.Command:
     faces = line.faces(bare_is_text=True)
-    return cmd.Complicate(line.text(), target=line.target(), faces=faces)
+    spill = line.spill_of("player")
+    return cmd.Complicate(line.text(), target=line.target(), faces=faces, spill=spill)
 
 
 @verb(
@@ -210,21 +218,12 @@ def _complication(line: Arguments) -> cmd.Command:
 )
 def _test(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.word(A_NAME)
+    name = line.name(until=values.starts_a_pool)
     hand = values.hand(line.word("a pool"), line.options)
+    line.suspect(lookalikes.require_no_pool_terms)
     against = values.roll_id(line.option("against")) if line.option("against") else None
-    return cmd.TakeTest(hand, _intent(line), line.option("task"), against, name=name, faces=faces)
-
-
-def _intent(line: Arguments) -> str:
-    """A term that strayed from the pool must not pass for text: the wrong dice would fall."""
-    for word in line.remaining():
-        if values.is_signed_amount(word) or (word in "+-" and word == line.remaining()[0]):
-            raise Refused(
-                f"'{word}' looks like part of the pool. Write a sum with no spaces, like 5d+1d, "
-                "and a modifier like --mod=-1d. If it is text, put the text in quotes."
-            )
-    return line.text()
+    task, spill = line.option("task"), line.spill_of("task")
+    return cmd.TakeTest(hand, line.text(), task, against, name=name, faces=faces, spill=spill)
 
 
 @verb(
@@ -236,18 +235,22 @@ def _intent(line: Arguments) -> str:
 )
 def _buy(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    return cmd.Buy(target=line.target(line.any_word()), faces=faces)
+    return cmd.Buy(target=line.target(line.name(optional=True)), faces=faces)
 
 
 @verb(
     "setback",
-    "TEXT [--roll ID]",
+    "TEXT [--player NAME] [--roll ID]",
     "Say what the bought dice cost.",
     "Her shoulder gives out",
-    options=("roll",),
+    options=(
+        "player",
+        "roll",
+    ),
 )
 def _setback(line: Arguments) -> cmd.Command:
-    return cmd.PaySetback(line.text("the setback"), target=line.target())
+    spill = line.spill_of("player")
+    return cmd.PaySetback(line.text("the setback"), target=line.target(), spill=spill)
 
 
 @verb(
@@ -258,7 +261,7 @@ def _setback(line: Arguments) -> cmd.Command:
     options=("roll",),
 )
 def _spend(line: Arguments) -> cmd.Command:
-    target = line.target(line.word(A_NAME))
+    target = line.target(line.name(until=str.isdecimal))
     points = values.whole(line.word("the points"), "The points spent")
     return cmd.Spend(points, line.text("what the points buy"), target=target)
 
@@ -343,7 +346,7 @@ def _amend(line: Arguments) -> cmd.Command:
 @verb("reassign", "ID NAME", "Give a roll to the player who made it.", "1.2 Bo")
 def _reassign(line: Arguments) -> cmd.Command:
     roll = values.roll_id(line.word("an id"))
-    return cmd.Reassign(roll, line.word(A_NAME))
+    return cmd.Reassign(roll, line.name())
 
 
 @verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.", options=("roll",))
@@ -354,7 +357,7 @@ def _undo(line: Arguments) -> cmd.Command:
 @verb("dice", "physical|random|sealed|called [KEEPER]", "Choose where dice come from.", "physical")
 def _dice(line: Arguments) -> cmd.Command:
     mode = values.one_of(line.word("a kind of dice"), get_args(DiceMode), "a kind of dice")
-    return cmd.SetDice(mode, line.any_word())
+    return cmd.SetDice(mode, line.name(optional=True))
 
 
 @verb(
@@ -366,19 +369,19 @@ def _dice(line: Arguments) -> cmd.Command:
 )
 def _seal(line: Arguments) -> cmd.Command:
     length = values.whole(line.option("throws") or str(seal.DEFAULT_LENGTH), "The throws")
-    return cmd.CommitSeal(line.any_word(), length)
+    return cmd.CommitSeal(line.name(optional=True), length)
 
 
 @verb("nonce", "NAME DIGITS", "Enter another player's nonce for the seal.", "Bo 48211907")
 def _nonce(line: Arguments) -> cmd.Command:
-    name = line.word(A_NAME)
+    name = line.name(until=lambda word: bool(re.match("[a-f]*[0-9]", word)))
     return cmd.SupplyNonce(name, line.text("the digits").replace(" ", ""))
 
 
 @verb("call", "NAME DIGITS [NAME DIGITS]...", "Enter the digits called for a throw.", "Bo 7315")
 def _call(line: Arguments) -> cmd.Command:
-    calls = [(line.word(A_NAME), line.word("the digits"))]
-    while name := line.any_word():
+    calls = [(line.name(until=str.isdecimal), line.word("the digits"))]
+    while name := line.name(until=str.isdecimal, optional=True):
         calls.append((name, line.word("the digits")))
     return cmd.Call(tuple(calls))
 

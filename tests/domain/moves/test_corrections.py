@@ -111,5 +111,17 @@ def test_undo_does_not_void_a_roll_in_place_of_a_line_that_it_cannot_take_back(l
         Table(f"/roll Ana = 5 ; /roll Bo = 5 ; {line} ; /undo")
 
 
-def test_undo_reaches_the_last_roll_of_a_session_that_has_just_ended():
-    assert Table("/roll Ana = 2 ; /end ; /undo").roll().void
+@pytest.mark.parametrize(
+    "line", ["/trait Ana a typo", "/task t --goal 3", "/rules target=9", "/end"]
+)
+@pytest.mark.parametrize("good", ["A good line.", "/roll Ana = 5"])
+def test_undo_never_takes_an_earlier_line_in_the_place_of_the_last(good, line):
+    with pytest.raises(Refused, match="cannot take it back"):
+        Table(f"{good} ; {line} ; /undo")
+
+
+def test_undoing_again_stops_at_a_line_that_cannot_be_taken_back():
+    table = Table("Good. ; /trait Ana a typo ; Bad. ; /undo")
+    assert table.story.endswith("(narration): Bad.")
+    with pytest.raises(Refused, match="cannot take it back"):
+        table.play("/undo")

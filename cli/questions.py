@@ -1,0 +1,97 @@
+"""What the prompt asks before it records a line, where a script would be refused or warned."""
+
+from collections.abc import Callable
+
+from rollbook.cli import terminal
+from rollbook.domain import commands as cmd
+from rollbook.domain.errors import FacesNeeded, Refused
+from rollbook.domain.laws.common import require_faces
+from rollbook.domain.projections.status import Status
+from rollbook.domain.text import excerpt, folded, printable, tidy
+from rollbook.infrastructure.application.grammar import PROMPT_VERBS, VERBS, Answer, values
+
+
+class Declined(Exception):
+    """The answer was not to record the line."""
+
+
+def may_lack_a_slash(line: str, status: Status) -> bool:
+    """Asking is cheap here, so the prompt suspects more lines than a script does."""
+    word, _, rest = folded(line).partition(" ")
+    if not rest:
+        return word in (*PROMPT_VERBS, "exit")
+    names = [folded(player.name) for player in status.players]
+    return word in VERBS and (
+        rest.isdecimal() or any(f"{rest} ".startswith(f"{name} ") for name in names)
+    )
+
+
+class Questions:
+    def __init__(self, read: Callable[[str], str]) -> None:
+        self._read = read
+
+    def _ask(self, question: str) -> str:
+        terminal.flush()
+        try:
+            return tidy(self._read(printable(question)).strip())
+        except EOFError:
+            raise KeyboardInterrupt from None
+
+    def _require_yes(self, question: str) -> None:
+        if self._ask(f"{question} [y/N] ").lower() not in ("y", "yes"):
+            raise Declined
+
+    def which_reading(self, guess: str, *, narration: bool) -> Answer:
+        text = "narration" if narration else "text"
+        if not guess:
+            self._require_yes(f"Record it as {text}?")
+            return "text"
+        answer = self._ask(
+            f"Did you mean {excerpt(guess, 40)}? [y]es, [{text[0]}]{text[1:]}, [c]ancel: "
+        ).lower()
+        if answer in ("y", "yes"):
+            return "yes"
+        if answer in ("n", "no", text[0], text):
+            return "text"
+        raise Declined
+
+    def confirm(
+        self, command: cmd.Command, status: Callable[[], Status], *, last_recorded: bool
+    ) -> None:
+        """Before what cannot be taken back, and may not be what was meant."""
+        if command == cmd.Undo() and not last_recorded:
+            self._require_yes("The last line recorded nothing. Undo the one before it?")
+        if not isinstance(command, cmd.StartScene | cmd.StartSession):
+            return
+        part = "scene" if isinstance(command, cmd.StartScene) else "session"
+        if rolls := status().open_rolls:
+            listed = ", ".join(f"{roll.id} {roll.player} at {roll.total}" for roll in rolls)
+            terminal.say(
+                f"Still open: {listed}. A new {part} closes them as they stand.", bold=True
+            )
+            self._require_yes(f"Start the {part}?")
+        elif command.title.isdecimal():
+            self._require_yes(f"Start a new {part} with the title '{excerpt(command.title, 20)}'?")
+
+    def whose(self, players: list[str]) -> str:
+        if name := self._ask(f"Whose roll is that for: {' or '.join(players)}? "):
+            return name
+        raise Declined
+
+    def faces(self, needed: FacesNeeded) -> tuple[int, ...]:
+        """One face at a time, or several at once."""
+        faces: list[int] = []
+        sides = needed.sides
+        terminal.say(needed.purpose, bold=True)
+        while len(faces) < len(sides):
+            which = f" {len(faces) + 1} of {len(sides)}" if len(sides) > 1 else ""
+            answer = self._ask(f"Face{which} (d{sides[len(faces)]}): ").lstrip("= ")
+            try:
+                given = values.faces(answer)
+                if given is None:
+                    raise Refused("Type the number that the die shows. Ctrl-C cancels the line.")
+                require_faces(given, sides[len(faces) : len(faces) + len(given)])
+                faces += given
+            except Refused as refusal:
+                terminal.complain(refusal.lines)
+        return tuple(faces)

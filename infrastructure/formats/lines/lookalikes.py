@@ -1,0 +1,127 @@
+"""Text that may have been meant as something else. Nothing inside quotes ever comes here.
+
+The record is permanent, so such text is neither taken for what it resembles nor passed as words.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.rules.aurora import DIFFICULTY_DICE
+from rollbook.domain.text import did_you_mean, excerpt
+
+Answer = Literal["yes", "text"] | None
+"""What whoever typed a doubtful line said of it: the guess is right, or it is only text."""
+
+_IF_TEXT = "If it is text, put the text in quotes."
+_DASH = "-–—−"
+_DIE_SIGNS = str.maketrans("⚀⚁⚂⚃⚄⚅", "123456", "\ufe0f\u20e3")
+# A question mark may come before a face, and after one it is the question's: "Is it room 3?"
+_FACES = re.compile(
+    r"(?P<text>|.*[^\W\d_][:;,.?!>→–—]+|.*->)[-(\[{<*_~`'>→–—:🎲]{0,4}"
+    r"(?P<faces>[1-6](?:[,+][1-6])*)[)\]}>*_~`'.,;!+…🎲]{0,4}"
+)
+_DICE = re.compile(
+    rf"(?:^|[+:=(\[,{_DASH}])"
+    r"(?:(?:[0-9]+(?:[.,][0-9])?½?|½) ?d(?:[0-9]+|%|f)?|d(?:[0-9]+|%))(?![^\W_])",
+    re.IGNORECASE,
+)
+_ALSO_A_WORD = re.compile(r"\W*(?:[23]D|D[0-9])(?:-[a-z]+)?\W*")
+_DIFFICULTIES = "|".join(DIFFICULTY_DICE)
+_OPTION_WITHOUT_DASHES = re.compile(
+    rf"\bdiff(?:iculty)?\W+(?:{_DIFFICULTIES})\b|[(\[](?:{_DIFFICULTIES})[)\]]"
+    r"|\b(?:against|vs)\W+[0-9]+\.[0-9]+|\bactions[ :]+[0-9]\b|\b[0-9] actions\b",
+    re.IGNORECASE,
+)
+
+
+class Doubtful(Refused):
+    """A line with two readings. The prompt asks which is meant."""
+
+    def __init__(self, message: str, guess: str = "") -> None:
+        super().__init__(message)
+        self.guess = guess
+        """The reading that is not text, if it can be worked out."""
+
+
+def trailing_faces(words: Sequence[str]) -> tuple[list[str], tuple[int, ...]]:
+    """The words before any faces that end a line with no equals sign, and those faces."""
+    before, faces = list(words), ""
+    while before and len(before[-1]) < 200:
+        typed = unicodedata.normalize("NFKC", before[-1].translate(_DIE_SIGNS))
+        if not (found := _FACES.fullmatch(typed)):
+            break
+        faces = found["faces"] + faces
+        before.pop()
+        if found["text"]:
+            before.append(found["text"].removesuffix("->").rstrip(":;,>→–—"))
+            break
+    return before, tuple(map(int, re.findall("[1-6]", faces)))
+
+
+def require_no_sum(words: Sequence[str]) -> None:
+    if re.search(r"(?:^| )\(?[1-6](?: ?\+ ?[1-6])+\)?$", " ".join(words[-9:])):
+        raise Doubtful(
+            "What stands before the '=' looks like faces, and what follows like their total. "
+            f"Give only faces, after the '=', and one /push for each later die. {_IF_TEXT}"
+        )
+
+
+def require_no_leading_face(words: Sequence[str]) -> None:
+    if len(words) > 1 and trailing_faces(words[:1])[0] == []:
+        raise Doubtful(f"'{words[0]}' may be a face. If so, end the line like '= 3'. {_IF_TEXT}")
+
+
+def _dice_among(words: Sequence[str]) -> str | None:
+    return next(
+        (
+            word
+            for place, word in enumerate(words)
+            if _DICE.search(word) and not (place and _ALSO_A_WORD.fullmatch(word))
+        ),
+        None,
+    )
+
+
+def require_no_other_dice(words: Sequence[str]) -> None:
+    others = ["" if re.fullmatch(r"\W*1?[dD]6[^\w+-]*", word) else word for word in words]
+    if word := _dice_among(others):
+        raise Doubtful(
+            f"'{excerpt(word)}' looks like dice, and this line throws one d6. For a pool of d6 use "
+            f"/test, and write any other roll as narration. {_IF_TEXT}"
+        )
+
+
+def require_no_pool_terms(words: Sequence[str]) -> None:
+    """A term that strayed from the pool must not pass for text: the wrong dice would fall."""
+    first, second = (*words[:2], "", "")[:2]
+    # A long dash with no number after it only sets the text off from the pool.
+    sets_off = first in ("–", "—") and not re.match("[0-9½]", second)
+    is_term = re.fullmatch(rf"[+{_DASH}][0-9.,½]*|½|[.,]5", first) and not sets_off
+    if word := first if is_term else _dice_among(words):
+        raise Doubtful(
+            f"'{excerpt(word)}' looks like part of the pool. Write a sum of d6 with no spaces, "
+            f"like 5d+1d, and a modifier like --mod=-1d. {_IF_TEXT}"
+        )
+    if found := _OPTION_WITHOUT_DASHES.search(" ".join(words)):
+        raise Doubtful(
+            f"'{excerpt(found[0])}' looks like an option. Write it like --difficulty easy, "
+            f"--actions 2 or --against 2.1. {_IF_TEXT}"
+        )
+
+
+def require_no_stray_option(words: Sequence[str], known: Collection[str]) -> None:
+    """Autocorrect turns two hyphens into a dash, and may close up the space before it."""
+    options = [f"--{name}" for name in known]
+    for word in words:
+        joined = re.search(rf"(?:[–—−]|[{_DASH}]{{2}})([A-Za-z]+)(?:=|$)", word[-200:])
+        if joined and joined[1].lower() in known:
+            raise Doubtful(
+                f"'{excerpt(word)}' may hold the option --{joined[1].lower()}. If so, put a space "
+                f"and two hyphens before it. {_IF_TEXT}"
+            )
+        mistyped = re.match(rf"[{_DASH}]{{1,3}}([A-Za-z]{{3,}})(?:=|$)", word)
+        if mistyped and (close := did_you_mean(f"--{mistyped[1]}", options, cutoff=0.8)):
+            raise Doubtful(f"'{excerpt(word)}' is no option.{close} {_IF_TEXT}")

@@ -1,0 +1,232 @@
+"""Lines as phones, chats and editors leave them are taken as meant, or refused with the fix."""
+
+import pytest
+
+import rollbook as api
+from rollbook.domain.errors import WhoseRoll
+from rollbook.domain.text import tidy
+from rollbook.infrastructure.formats.lines.script import read_line
+from tests.support import FIXTURES, PLAYERS, Table, play, receipt, rollbook
+
+PREFIXED = [
+    *(
+        f"{prefix}/push = 4"
+        for prefix in ("Ana: ", "Ana:", "> ", "- ", "* ", "• ", "1. ", "1) ", "<Ana> ")
+    ),
+    *(
+        f"{prefix}/push = 4"
+        for prefix in ("[20:15] Ana: ", "1/3/26, 8:15 PM - Ana: ", "@bot ", "Ana ", "- [ ] ")
+    ),
+    *(
+        "`/push = 4`",
+        "**/push = 4**",
+        "_/push = 4_",
+        "\\push = 4",
+        "!push = 4",
+        ".push = 4",
+        "\uff0fpush = 4",
+    ),
+    *("Ana: !push = 4", "> / push = 4", "$ rollbook push = 4", "**Ana:** /Push = 4"),
+]
+
+
+@pytest.mark.parametrize("line", PREFIXED)
+def test_a_play_line_behind_a_prefix_is_refused_and_can_be_confirmed_or_said(line):
+    with pytest.raises(api.Refused, match=r"Write '/push (Ana )?= 4' on a line of its own"):
+        Table(f"/roll Ana = 1 ; {line}")
+    assert read_line(line, answer="yes").faces == (4,)
+    assert Table(f"/roll Ana = 1 ; /say {line}").roll().faces == [1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "fix"),
+    [
+        ("Ana: /psh = 4", "on a line of its own"),
+        ("Ana: I push = 4", "is no play line"),
+        ("= 3", "is no play line"),
+        ("/roll Ana leap the chasm and ; grab the ledge = 3", "rest of the /roll on line 4"),
+        ("/roll Ana leap the ; chasm and ; grab the ledge = 3.", "rest of the /roll"),
+        ("/roll Ana leap ; 3", "rest of the /roll"),
+        ("/test Ana 5d leap ; far --difficulty easy", "rest of the /test"),
+        *(
+            (f"/roll Ana leap{face}", "bare 3")
+            for face in (" 3.", " 3!", " (3)", " [3]", ":3", "->3")
+        ),
+        *(
+            (f"/roll Ana leap {face}", "bare 3")
+            for face in ("\uff13", "⚂", "3\ufe0f\u20e3", "🎲3", "*3*")
+        ),
+        ("/quick Ana Is it dark?3", "bare 3"),
+        ("/roll Ana = 1 ; /complication (3)", "bare 3"),
+        ("/roll Ana 3 leap", "may be a face"),
+        ("/roll Ana leap 2+3 = 5", "their total"),
+        ("/roll Ana leap /push = 4", "second verb"),
+        *(
+            (f"/test Ana 3d {term} climb", "part of the pool")
+            for term in ("2d", "—1d", "(+1d)", "+1")
+        ),
+        *(
+            (f"/test Ana 3d climb {term}", "part of the pool")
+            for term in ("wits:2d", "½d", "d20", "up—1d")
+        ),
+        ("/test Ana 5d leap—difficulty challenging", "option --difficulty"),
+        ("/test Ana 5d leap--difficulty challenging", "option --difficulty"),
+        ("/test Ana 5d leap —dificulty easy", "Did you mean --difficulty?"),
+        ("/test Ana 5d leap — difficulty easy", "like an option"),
+        ("/test Ana 5d leap (challenging)", "like an option"),
+        ("/test Ana 5d shove vs 1.1", "like an option"),
+        ("/quick Ana Armed?—follows", "option --follows"),
+        *(
+            (f"/roll Ana {dice} initiative", "throws one d6")
+            for dice in ("1d20", "D20", "2d6", "1d6+2", "5d", "4dF")
+        ),
+        ("/ask Ana likely yes Is it far (d100)", "throws one d6"),
+    ],
+)
+def test_what_looks_like_something_else_is_refused_with_the_fix(lines, fix):
+    with pytest.raises(api.Refused) as refusal:
+        Table(lines)
+    assert fix in str(refusal.value)
+    *_, last = lines.split(" ; ")
+    assert last in Table(f"/roll Ana {api.quote(last)} ; /say {last}").story
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ("\u200e/roll Ana leap = 3", "Ana rolls: leap\n[3]"),
+        ("/roll Ana: leap = 3", "Ana rolls: leap\n[3]"),
+        ("/roll @Ana leap = 3", "Ana rolls: leap\n[3]"),
+        ("/roll Ana d6 leap = 3", "rolls: d6 leap"),
+        ("/quick Ana Is it room 3?", "Is it room 3?"),
+        ("/roll Ana open B-3", "open B-3"),
+        ("/roll Ana pay 2.5", "pay 2.5"),
+        ("/roll Ana leap—and pray", "leap—and pray"),
+        ("/test Ana 2d fix the 3D printer", "fix the 3D printer (2d)"),
+        ("/test Ana 2d — an easy climb", "— an easy climb (2d)"),
+        ("/test Ana 3d swim --mod=—1d", "2d from 3d, -1d"),
+        ("/roll Ana shoot ;  ; Ammo = 2", "\nAmmo = 2"),
+        ('Ana: "/push = 4" is what you type.', 'Ana: "/push = 4"'),
+        (
+            "/task Repair the ship --goal 9 ; /test Ana 1d weld --task repair",
+            "weld (1d; toward Repair the ship)",
+        ),
+        (
+            "/task Repair the ship --goal 9 ; /test Ana 1d weld --task Repair the ship",
+            "weld (1d; toward",
+        ),
+        (
+            "/task Repair the ship --goal 9 ; /test Ana 1d ; /toward ship",
+            "Repair the ship stands at 0",
+        ),
+    ],
+)
+def test_what_has_one_reading_is_taken_as_meant(lines, told):
+    assert told in Table(lines).story
+
+
+def test_part_of_a_name_that_fits_two_tasks_is_not_guessed():
+    with pytest.raises(api.Refused, match="'Repair the ship', 'Repair the mast'"):
+        Table("/task Repair the ship --goal 9 ; /task Repair the mast --goal 9").play(
+            "/test Ana 1d --task repair"
+        )
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ("/roll Ana B leap = 5", "Ana B rolls: leap"),
+        ("/roll ana b = 5", "Ana B rolls\n"),
+        ('/roll "Ana B" leap = 5', "Ana B rolls: leap"),
+        ('/roll "Ana" B leap = 5', "Ana rolls: B leap"),
+        ('/roll Ana "B leap" = 5', "Ana rolls: B leap"),
+        ("/roll Ana Bolts = 5", "Ana rolls: Bolts"),
+        ("/roll Brother Tam pray = 5", "Di (Brother Tam) rolls: pray"),
+        ("/quick Ana B Is it? = 5", "Ana B asks the Quick Oracle: Is it?"),
+        ("/ask Ana B likely no Is it? = 5", "Ana B asks the Oracle"),
+        ("/test Ana B 4d = 6 6 6 6 ; /spend Ana B 1 flair", "Ana B spends 1 MoS: flair"),
+        ("/roll Ana B = 1 ; /roll Ana = 1 ; /push Ana B = 1", "Ana B pushes"),
+        ("/roll Bo = 5 ; /reassign 1.1 Ana B", "was Ana B's"),
+        ("/trait Ana B never sleeps", "Ana B has a trait: never sleeps"),
+        ("/rename Ana B Anna Bee", "Ana B is now called Anna Bee"),
+        (
+            "/roll Ana B = 1 ; /roll Ana = 1 ; /complication --player Ana B Ouch",
+            "Ana B moves on at 1.\nComplication: Ouch",
+        ),
+        (
+            "/roll Ana B = 1 ; /roll Ana = 1 ; /stakes Doom --player Ana B ; /undo --roll 1.2",
+            "At stake: Doom\n",
+        ),
+    ],
+)
+def test_the_longest_name_wins(lines, told):
+    assert told in Table(f'/player "Ana B" ; /player Di as Brother Tam ; {lines}').story
+
+
+def test_part_of_a_name_gets_a_hint():
+    with pytest.raises(api.Refused, match=r"Did you mean Brother Tam\?"):
+        Table("/player Di as Brother Tam ; /roll Tam pray")
+
+
+@pytest.mark.parametrize(
+    ("before", "line"),
+    [
+        ("/roll Bo = 2 ; /roll Ana = 3", "/complication Bo drops the rope"),
+        ("/roll Bo = 2 ; /roll Ana = 3", "/complication The rope drops"),
+        ("/roll Bo = 2 ; /roll Ana = 3", "/stakes The rope"),
+        ("/roll Bo = 2 ; /push = 6 ; /roll Ana = 3", "/complication Bo drops the rope"),
+        ("/roll Bo = 2 ; /roll Ana = 3 ; /push = 6", "/complication It falls on Bo"),
+        ("/test Bo 1d = 1 ; /buy = 1 ; /test Ana 1d = 1 ; /buy = 1", "/setback A sprain"),
+    ],
+)
+def test_a_line_that_could_be_for_anothers_roll_is_not_guessed(before, line):
+    with pytest.raises(WhoseRoll, match=r"1.1 \(Bo\) or 1.2 \(Ana\).*--player"):
+        Table(f"{before} ; {line}")
+    table = Table(f"{before} ; {line} --player Bo")
+    assert [one.roll for one in table.state.latest.lines.values()] == [1]
+    assert table.roll("1.2").open == Table(before).roll("1.2").open
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "/roll Bo = 2 ; /roll Ana = 3 ; /complication Ana drops the rope on Bo",
+        "/roll Bo = 2 ; /roll Ana = 3 ; /accept ; /complication The rope drops",
+        "/roll Bo = 5 ; /roll Ana = 3 ; /complication Bo is hit",
+        "/roll Bo = 2 ; /test Ana 1d = 1 ; /buy = 1 ; /setback A sprain",
+    ],
+)
+def test_one_that_could_not_goes_to_the_latest_roll(lines):
+    assert [one.roll for one in Table(lines).state.latest.lines.values()] == [2]
+
+
+def test_a_script_is_warned_of_the_rolls_that_a_new_scene_closes():
+    said = play(PLAYERS + "/roll Bo = 2 ; /roll Ana = 3 ; /scene 1").err
+    assert "1.1 (Bo), 1.2 (Ana)" in said
+    assert "a new scene with the title '1'" in said
+
+
+def test_a_live_comment_says_that_it_is_not_recorded():
+    with api.open_book(create=True) as book:
+        assert "is a comment" in book.enter("#dream I saw the sea.").hints[0]
+        assert book.enter("/say #dream I saw the sea.").story[-1] == "#dream I saw the sea."
+        assert book.play("\x1b[32m# in colour").events == 0
+
+
+def test_no_offer_is_made_while_its_die_waits_for_a_call_and_undo_stops_at_an_abandon():
+    play(PLAYERS + "Good. ; /test Cy 1d = 1 ; /dice called Ana")
+    play("/nonce Bo 123456")
+    assert "Buy a die" not in rollbook("buy").out + rollbook("status").out
+    assert "Buy a die" in rollbook("call", "Bo", "123").out
+    play("Also good.")
+    rollbook("buy")
+    rollbook("abandon")
+    before = receipt()
+    assert "cannot take it back" in rollbook("undo", status=1).err
+    assert receipt() == before
+
+
+def test_ordinary_fiction_goes_in_as_it_is():
+    pages = (FIXTURES / "fiction.txt").read_text(encoding="utf-8")
+    told = play(PLAYERS + "/roll Ana leap = 5\n" + pages, "--book", "b").out
+    assert [line for line in map(tidy, pages.splitlines()) if line not in told] == []
