@@ -35,7 +35,7 @@ def rescue(new_book: str, new_campaign: str | None, receipts: list[str], as_json
       rollbook rescue saved.rollbook --receipt chat.txt
     """
     with options.the_book() as book:
-        rescued = book.rescue(windows.path(new_book), campaign=new_campaign, receipts=receipts)
+        rescued = book.rescue(windows.path(new_book), new_campaign=new_campaign, receipts=receipts)
     if as_json:
         terminal.emit_json(rescued)
     else:

@@ -113,7 +113,10 @@ def simulate(events: int, seed: int, players: tuple[str, ...], as_json: bool) ->
 @click.option("--text", is_flag=True, help="Include intents and questions.")
 @click.option("--names", is_flag=True, help="Use players' own names.")
 @click.option(
-    "--receipts", is_flag=True, help="Include each receipt, which identifies its campaign."
+    "--receipts",
+    "include_receipts",
+    is_flag=True,
+    help="Include each receipt, which identifies its campaign.",
 )
 @click.option("--parquet", is_flag=True, help="Also write Parquet. Needs rollbook[parquet].")
 @click.option("--force", is_flag=True, help="Replace a dataset that is already in DIR.")

@@ -49,12 +49,12 @@ class State:
         kind = type(event)
         if kind in SPANS_SCENES:
             SPANS_SCENES[kind](self.head, scene, entry)
-            if kind in _LASTING or (type(event) is ev.RollVoided and event.reason):
-                self._note_beyond_undo()
         elif scene.throw and scene.throw.line:
             line_die(self.head, scene, entry)
         else:
             scene.evolve(entry)
+        if kind in _LASTING or (type(event) is ev.RollVoided and event.reason):
+            self._note_beyond_undo()
 
     def _note_beyond_undo(self) -> None:
         self.head.beyond_undo = (self.latest.number, self.latest.version)

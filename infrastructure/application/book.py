@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves.actors import KEEPER
@@ -13,7 +13,7 @@ from rollbook.domain.projections.results import Decision, Die, Player, Results, 
 from rollbook.domain.projections.status import Status, status_of
 from rollbook.domain.story.beats import Extent
 from rollbook.domain.story.passages import Passage, passage
-from rollbook.domain.text import tidy
+from rollbook.domain.text import excerpt, tidy
 from rollbook.infrastructure import application
 from rollbook.infrastructure.application.catching_up import projected
 from rollbook.infrastructure.application.diagnosis import diagnosed
@@ -62,13 +62,22 @@ def open_book(
     return Book(store, title if lazy else None)
 
 
+def _require(value: object, kind: Any, name: str) -> None:
+    """True and False are ints to Python, and never what a caller means by a number."""
+    if isinstance(value, bool) or not isinstance(value, kind):
+        raise Refused(f"{name} cannot be {excerpt(repr(value))}.")
+
+
 def extent_of(session: int | None, scene: int | range | None) -> Extent:
+    _require(session, int | None, "session")
+    _require(scene, int | range | None, "scene")
     if isinstance(scene, range) and (not scene or scene.step != 1):
         raise Refused("Give a scene's number, or a range of them in a row, like range(3, 6).")
     return Extent(session, range(scene, scene + 1) if isinstance(scene, int) else scene)
 
 
 def _tokens(receipts: Iterable[str]) -> list[str]:
+    _require(receipts, Iterable, "A list")
     return [receipts] if isinstance(receipts, str) else list(receipts)
 
 
@@ -111,12 +120,14 @@ class Book:
         `/game FILE` reads files only if given a `folder`, in which relative paths start.
         `encoding` is the code page of any that is not Unicode.
         """
+        _require(script, str, "script")
         commands = read_script(script, None if folder is None else Files(Path(folder), encoding))
         with diagnosed(self._store) as store:
             return record(store, KEEPER, commands, "script", self._title_if_missing)
 
     def enter(self, line: str, *, folder: Location | None = None) -> Recorded:
         """Record one line as it happens: decisions are timed, and called dice can be thrown."""
+        _require(line, str, "line")
         command = read_line(line, None if folder is None else Files(Path(folder)))
         with diagnosed(self._store) as store:
             recorded = record(store, KEEPER, [command] if command else [], "live")
@@ -144,6 +155,10 @@ class Book:
 
     def simulate(self, events: int, *, seed: int = 0, players: Iterable[str] = ()) -> Simulated:
         """Fill a book that holds no play. Each player is a policy, like 'Ana:threshold=2'."""
+        _require(seed, int, "seed")
+        _require(events, int, "events")
+        if events < 1:
+            raise Refused("A simulation needs at least one event.")
         with diagnosed(self._store) as store:
             return application.simulation.simulate(store, events, seed, _tokens(players))
 
@@ -248,7 +263,7 @@ class Book:
     def verify(self, receipts: Iterable[str] = ()) -> Audit:
         """Audit the book. A failure is a result; a mistyped receipt raises `Refused`."""
         with diagnosed(self._store) as store:
-            return application.verifying.verify_book(store, receipts)
+            return application.verifying.verify_book(store, _tokens(receipts))
 
     def redact(
         self,
@@ -270,6 +285,7 @@ class Book:
         self, player: str, *, confirm: Callable[[Erasure], bool] | None = None, purge: bool = True
     ) -> Erasure:
         """Erase a player who withdraws: their names, their words, and lines that name them."""
+        _require(player, str, "player")
         with diagnosed(self._store) as store:
             plan = application.erasing.forgetting(store, tidy(player))
         return self._erase(plan, confirm, purge)
@@ -277,6 +293,8 @@ class Book:
     def _erase(
         self, plan: application.erasing.Doom, confirm: Callable[[Erasure], bool] | None, purge: bool
     ) -> Erasure:
+        if not (confirm is None or callable(confirm)):
+            raise Refused("confirm is a function, or None to erase at once. Nothing was erased.")
         if confirm and not confirm(plan.erasure):
             raise Refused("Nothing was erased.")
         with diagnosed(self._store) as store:
@@ -296,10 +314,10 @@ class Book:
             return application.mending.rebuild(store)
 
     def rescue(
-        self, new_book: Location, *, campaign: str | None = None, receipts: Iterable[str] = ()
+        self, new_book: Location, *, new_campaign: str | None = None, receipts: Iterable[str] = ()
     ) -> Rescued:
         """Copy the longest sound beginning to a new book, and leave this one as it is."""
         with diagnosed(self._store) as store:
             return application.mending.rescue(
-                store, place_of(new_book), campaign, _tokens(receipts)
+                store, place_of(new_book), new_campaign, _tokens(receipts)
             )

@@ -66,7 +66,7 @@ def write_dataset(
     key: str | None = None,
     text: bool = False,
     names: bool = False,
-    receipts: bool = False,
+    include_receipts: bool = False,
     parquet: bool = False,
     force: bool = False,
     progress: Progress | None = None,
@@ -74,7 +74,7 @@ def write_dataset(
     """Audit books and archives, by default the book, and write them as a research package."""
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     locations = list(map(place_of, given or [None]))
-    options = Options(key, text, names, receipts, parquet, force)
+    options = Options(key, text, names, include_receipts, parquet, force)
     return _write(Path(folder), locations, campaign, options, progress or silent)
 
 

@@ -104,12 +104,14 @@ class Reading:
         return Projections(self.database, self.connection)
 
     def position(self, until: int | None) -> int:
-        if until is not None and not 1 <= until <= self.tree.size:
-            raise Refused(f"There is no position {until}: the log runs from 1 to {self.tree.size}.")
+        if until is not None and (type(until) is bool or until not in range(1, self.tree.size + 1)):
+            raise Refused(
+                f"There is no position {until!r}: the log runs from 1 to {self.tree.size}."
+            )
         return until or self.tree.size
 
     def start(self, after: int) -> int:
-        return after and self.position(after)
+        return self.position(after) if after else 0
 
     def require_played(self, session: int | None, scenes: range | None, until: int | None) -> None:
         def require(what: str, number: int, count: int) -> None:

@@ -18,7 +18,7 @@ if not Path(__file__).with_name("domain").is_dir():
     __path__.append(str(Path(__file__).parents[2]))
 
 if TYPE_CHECKING:
-    from rollbook.domain.errors import BookError, Refused, RollbookError
+    from rollbook.domain.errors import BookError, FacesNeeded, InDoubt, Refused, RollbookError
     from rollbook.domain.projections.log import Logged
     from rollbook.domain.projections.results import Decision, Die, Player, Roll
     from rollbook.domain.projections.status import Status
@@ -47,8 +47,10 @@ __all__ = [
     "Die",
     "ErasedText",
     "Erasure",
+    "FacesNeeded",
     "FairnessTest",
     "Imported",
+    "InDoubt",
     "Logged",
     "Passage",
     "Player",
@@ -70,7 +72,7 @@ __all__ = [
 
 # Loaded on first use: every command imports this package, and `--help` needs no database.
 _HOMES = {
-    "domain.errors": ("BookError", "Refused", "RollbookError"),
+    "domain.errors": ("BookError", "FacesNeeded", "InDoubt", "Refused", "RollbookError"),
     "domain.projections.log": ("Logged",),
     "domain.projections.results": ("Decision", "Die", "Player", "Roll"),
     "domain.projections.status": ("Status",),

@@ -105,7 +105,9 @@ def test_every_verb_is_in_the_manual_and_its_example_reads(verb):
 
 def test_every_event_field_and_finding_is_documented():
     for name, kind in events.TYPES.items():
-        [row] = re.findall(rf"^\| (?:`\w+`, )?`{name}`.*", read("format.md"), re.M)
+        rows = re.findall(rf"^\| (?:`\w+`, )?`{name}`.*", read("format.md"), re.M)
+        assert len(rows) == 1, f"Give {name} one row in docs/format.md."
+        row = rows[0]
         inherited = events.RollBegun.__struct_fields__ if "| those" in row else ()
         assert all(re.search(rf"`{f}\??`", row) or f in inherited for f in kind.__struct_fields__)
     assert all(f"`{cause}`" in read("trust.md") for cause in get_args(Cause))

@@ -78,6 +78,14 @@ def test_a_lazy_book_is_made_only_by_what_can_start_one(book):
         lambda book: book.story(scene=range(1, 1)),
         lambda book: book.story(after=99),
         lambda book: book.log(after=-1),
+        lambda book: book.redact(position=1, confirm=False),
+        lambda book: book.redact(position=True),
+        lambda book: book.story(session="1"),
+        lambda book: book.rolls(until="1"),
+        lambda book: book.forget(1),
+        lambda book: book.verify(None),
+        lambda book: book.play(Path("a.play")),
+        lambda book: book.simulate(0),
     ],
 )
 def test_arguments_that_make_no_sense_are_refused(call):
