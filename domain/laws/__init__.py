@@ -8,6 +8,7 @@ from rollbook.domain.errors import OutOfSequence, Refused
 from rollbook.domain.laws import campaign, corrections, dice, rolls, scenes
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.entry import CAMPAIGN, Entry
+from rollbook.domain.record.formats import ALWAYS_1, format_of
 from rollbook.domain.state.play import State
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import excerpt
@@ -25,6 +26,8 @@ _IN_A_FULL_SCENE = (*_WHILE_DICE_ARE_OWED, ev.ResultAccepted, ev.SceneEnded, ev.
 def check(state: State, entry: Entry) -> None:
     event, scene = entry.data, state.latest
     kind = type(event)
+    if kind not in ALWAYS_1 and entry.format < format_of(event):
+        raise Refused(f"Format {entry.format} has no {kind.__name__} like this one.")
     law = SCENE_LAWS.get(kind)
     if law is None:
         _check_campaign_place(state, entry)

@@ -5,23 +5,23 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import reduce
 from operator import or_
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from rollbook.domain.errors import Malformed, Unknown
 from rollbook.domain.record import events
+from rollbook.domain.record.formats import LATEST, Format, format_of
 from rollbook.domain.text import excerpt
 
-FORMAT: Literal[1] = 1
 CAMPAIGN = "campaign"
 _END_OF_YEAR_9999 = 253_402_300_799_999
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True, gc=False, tag_field="type"):
     data: events.Event
-    format: Literal[1]
+    format: Format
     stream: str
     time: Annotated[int, Meta(ge=0, le=_END_OF_YEAR_9999)]
     """Milliseconds since 1970 in UTC, by the keeper's clock."""
@@ -55,7 +55,7 @@ UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 def new_entry(event: events.Event, stream: str, version: int, time: int) -> Entry:
-    entry: Entry = _ENTRIES[type(event)](event, FORMAT, stream, time, version)
+    entry: Entry = _ENTRIES[type(event)](event, format_of(event), stream, time, version)
     return entry
 
 
@@ -78,11 +78,11 @@ def decode_all(raws: Sequence[bytes]) -> list[Entry]:
         return list(map(decode, raws))
 
 
-def require_known_format(number: object, what: str) -> None:
-    if isinstance(number, int) and number > FORMAT:
+def require_known_format(number: object, what: str, latest: int = LATEST) -> None:
+    if isinstance(number, int) and number > latest:
         raise Unknown(
             f"{what} is in format {excerpt(str(number))}, newer than this release reads "
-            f"(format {FORMAT}). Upgrade Rollbook."
+            f"(format {latest}). Upgrade Rollbook."
         )
 
 

@@ -1,7 +1,8 @@
-"""Every kind of event in format 1.
+"""Every kind of event.
 
 Events hold facts: faces and choices, never totals or outcomes. A class's name and fields are
-the stored format, so neither may change. A field at its default is left out of the entry.
+the stored format, so neither may change. A field at its default is left out of the entry, so one
+that is added needs a default which is false. `formats.py` then marks the entries that use it.
 """
 
 from collections.abc import Sequence

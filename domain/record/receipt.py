@@ -6,9 +6,11 @@ from hashlib import sha256
 from msgspec import Struct
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.record.entry import FORMAT, require_known_format
+from rollbook.domain.record.entry import require_known_format
 from rollbook.domain.text import excerpt
 
+_VERSION = 1
+"""Receipts are the same in every format so far."""
 _TOKEN = re.compile(r"(rb([0-9]{1,4})-(.+))-([0-9a-f]{8})")
 _BODY = re.compile(r"([0-9a-f]{16})-([1-9][0-9]{0,14})-([0-9a-f]{64})")
 # Wide enough to find a receipt that was damaged, so that it is reported and not passed over.
@@ -29,7 +31,7 @@ class Receipt(Struct, frozen=True):
     root: str
 
     def __str__(self) -> str:
-        body = f"rb{FORMAT}-{self.campaign}-{self.size}-{self.root}"
+        body = f"rb{_VERSION}-{self.campaign}-{self.size}-{self.root}"
         return f"{body}-{_check(body)}"
 
 
@@ -40,8 +42,8 @@ def _check(body: str) -> str:
 def parse(token: str) -> Receipt:
     found = _TOKEN.fullmatch("".join(token.translate(_AS_PASTED).lower().split()))
     if found and _check(found[1]) == found[4]:
-        require_known_format(int(found[2]), "That receipt")
-        if int(found[2]) == FORMAT and (body := _BODY.fullmatch(found[3])):
+        require_known_format(int(found[2]), "That receipt", _VERSION)
+        if int(found[2]) == _VERSION and (body := _BODY.fullmatch(found[3])):
             return Receipt(body[1], int(body[2]), body[3])
     raise Mistyped(
         f"The receipt '{excerpt(token, 40)}' is mistyped or cut short: it fails its own check. "

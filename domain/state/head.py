@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.entry import Entry
+from rollbook.domain.record.formats import Format
 from rollbook.domain.state.scene import Scene
 
 Place = tuple[int, int]
@@ -16,9 +17,11 @@ Place = tuple[int, int]
 class Head(Struct, forbid_unknown_fields=True):
     """What a move needs from earlier scenes, so that none has to load them."""
 
-    SHAPE: ClassVar[int] = 1
+    SHAPE: ClassVar[int] = 2
     """Raise this when the fields or their meaning change, and stored heads are derived again."""
 
+    format: Format = 1
+    """The latest that any entry is in."""
     scenes: int = 0
     link: str = ""
     throws: int = 0

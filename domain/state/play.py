@@ -41,6 +41,8 @@ class State:
     def evolve(self, entry: Entry) -> None:
         """Apply an entry that is already known to be lawful."""
         event, scene = entry.data, self.latest
+        if entry.format > self.head.format:
+            self.head.format = entry.format
         if entry.stream != scene.id:
             if entry.stream == CAMPAIGN:
                 self._evolve_campaign(entry)

@@ -66,7 +66,7 @@ def _archive(store: Store) -> Generator[bytes, None, None]:
             yield batch
 
     with store.reading() as reading:
-        yield from archive_lines(reading.receipt(), batches(reading))
+        yield from archive_lines(reading.receipt(), reading.format(), batches(reading))
 
 
 def _transcript(

@@ -16,6 +16,7 @@ from rollbook.domain.record import entry as codec
 from rollbook.domain.record.batch import BATCH, Batch
 from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.events import CampaignId, Hash
+from rollbook.domain.record.formats import Format
 from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
@@ -27,7 +28,7 @@ Part = TypeVar("Part")
 
 class Header(Struct, forbid_unknown_fields=True):
     campaign: CampaignId
-    format: Literal[1]
+    format: Format
     rollbook: Literal["archive"]
 
 
@@ -46,8 +47,8 @@ class Closing(Struct, forbid_unknown_fields=True):
 _decode_line = msgspec.json.Decoder(EntryLine).decode
 
 
-def archive_lines(receipt: Receipt, batches: Iterable[Batch]) -> Iterator[bytes]:
-    yield codec.encode(Header(receipt.campaign, codec.FORMAT, "archive")) + b"\n"
+def archive_lines(receipt: Receipt, latest: Format, batches: Iterable[Batch]) -> Iterator[bytes]:
+    yield codec.encode(Header(receipt.campaign, latest, "archive")) + b"\n"
     for batch in batches:
         yield b"".join(
             codec.encode(

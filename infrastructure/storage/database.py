@@ -159,10 +159,10 @@ class Database(ABC):
             )
         if len(versions) != 1 or versions[0] not in range(1, migrations.current() + 1):
             raise self.damaged("its schema version is unreadable")
-        if versions[0] < migrations.current():
-            if not write:
-                raise Outdated(f"{self.name} has an older schema.")
+        if write and versions[0] < migrations.current():
             migrations.migrate(connection, versions[0])
+        elif migrations.needed_to_read(versions[0]):
+            raise Outdated(f"{self.name} has an older schema.")
         self._was_there = True
 
     def missing(self) -> NoBook:

@@ -7,11 +7,20 @@ from sqlalchemy import Column, Connection, Index, MetaData, Table, inspect, sele
 from rollbook.domain.record.batch import BATCH
 from rollbook.infrastructure.storage import schema
 
-STEPS: list[Callable[[Connection], None]] = []
+
+def _admit_format_2(connection: Connection) -> None:
+    """No table changes. The number alone makes the first release say "newer", and not "damaged"."""
+
+
+STEPS: list[Callable[[Connection], None]] = [_admit_format_2]
 """Step n takes a book from schema n to the next, on either engine, and rewrites no entry.
 
 Append to this, and never change a step that has been released.
 """
+
+
+def needed_to_read(version: int) -> bool:
+    return any(step is not _admit_format_2 for step in STEPS[version - 1 :])
 
 
 def current() -> int:

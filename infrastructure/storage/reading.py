@@ -15,6 +15,7 @@ from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.record.batch import BATCH, Batch
 from rollbook.domain.record.commitments import Opening, Words
 from rollbook.domain.record.entry import CAMPAIGN, Entry, decode, scene_number
+from rollbook.domain.record.formats import Format
 from rollbook.domain.record.merkle import Tree
 from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.state.campaign import Campaign
@@ -167,6 +168,10 @@ class Reading:
                 "'rollbook verify' checks the log, and 'rollbook rebuild' derives the head again."
             )
         return state
+
+    def format(self) -> Format:
+        """The latest that any entry is in. Whoever left a head of shape 1 knew only format 1."""
+        return 1 if self._stored_head()[0] == 1 else self.state().head.format
 
     def state_under(self, head: Head) -> State:
         return State(self.campaign(), head, _StoredScenes(self.aggregates))

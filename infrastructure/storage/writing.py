@@ -52,7 +52,7 @@ class Writing(Reading):
         _, leaf = soundness.last_leaf(self.connection)
         tree = soundness.of_tree(self.tree, leaf or b"")
         self.checksums = soundness.Checksums(self.tree.size, tree, soundness.of_state(state))
-        fields = msgspec.to_builtins(state.head) | ({"shape": Head.SHAPE} if Head.SHAPE > 1 else {})
+        fields = msgspec.to_builtins(state.head) | {"shape": Head.SHAPE}
         head = (msgspec.json.encode(fields).decode(),)
         for table, row in ((schema.head, head), (schema.checksums, self.checksums)):
             if table.name not in self.table_names:

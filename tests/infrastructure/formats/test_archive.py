@@ -80,7 +80,7 @@ BAD = {
     "cut between lines": (b"".join(LINES[:-1]), "cut off"),
     "empty": (b"", "empty|no header"),
     "binary": (bytes(range(256)) * 9, "not a Rollbook archive|not text|not a text"),
-    "newer": (ARCHIVE.replace(b'"format":1', b'"format":2', 1), "format 2"),
+    "newer": (ARCHIVE.replace(b'"format":1', b'"format":3', 1), "format 3"),
     "newer entry": (with_line(LINES[3].strip().replace(b'"format":1', b'"format":3')), "format 3"),
     "duplicate key": (with_line(b'{"position":9,' + LINES[3].strip()[1:]), "duplicate key"),
     "duplicate key in an entry": (ARCHIVE.replace(b'"face":', b'"face":6,"face":', 1), "duplicate"),

@@ -20,6 +20,8 @@ def frozen(engine):
         shutil.copy(FROZEN / "campaign.rollbook", ".")
     else:
         rollbook("import", FROZEN / "campaign.jsonl")
+        with keeper_with_sql() as sql:
+            sql.exec_driver_sql("UPDATE rollbook SET schema_version = 1")
     return rollbook("replay").out
 
 
@@ -87,7 +89,15 @@ def test_a_head_of_another_shape_is_derived_again(frozen, monkeypatch):
     rollbook(*AUDIT)
 
 
+def test_a_book_of_the_first_release_is_marked_when_it_is_written_and_not_when_it_is_read(frozen):
+    rollbook(*AUDIT)
+    assert stored() == (1, 5)
+    play("Years later.")
+    assert stored() == (2, 5)
+    assert '"format":2' not in rollbook("export", "--format", "archive").out
+
+
 def test_whoever_changes_a_derived_shape_raises_its_number():
     rows = sum(len(row.__struct_fields__) for _, row in projections._BY_SCENE)
-    assert (Head.SHAPE, len(Head.__struct_fields__)) == (1, 8)
+    assert (Head.SHAPE, len(Head.__struct_fields__)) == (2, 9)
     assert (projections.ROW_SHAPE, rows) == (1, 46)

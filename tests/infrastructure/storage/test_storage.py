@@ -130,7 +130,7 @@ def make_foreign():
 
 def make_newer():
     with keeper_with_sql() as sql:
-        sql.exec_driver_sql("UPDATE rollbook SET schema_version = 2")
+        sql.exec_driver_sql("UPDATE rollbook SET schema_version = 99")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,83 @@
+"""Which format an event needs. An entry is marked 2 only where format 1 cannot say it.
+
+So a book that uses nothing new stays one that any release can audit, and an older release that
+meets something new says "newer" and never takes an honest keeper for a forger.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from rollbook.domain.record import events as ev
+
+Format = Literal[1, 2]
+LATEST: Format = 2
+
+# Frozen. Any other type, and any other field once it is given, is format 2's.
+_FORMAT_1 = {
+    "CampaignStarted": "campaign title",
+    "CampaignRetitled": "title",
+    "PlayerJoined": "player name",
+    "PlayerRenamed": "player name",
+    "CharacterTaken": "player name",
+    "TraitNoted": "player text",
+    "SessionStarted": "session title date",
+    "SessionEnded": "session",
+    "HouseRulesSet": "rules",
+    "GameLoaded": "title revision",
+    "TableDefined": "table role name rows",
+    "TaskDeclared": "task name goal",
+    "TaskGoalChanged": "task goal",
+    "DiceModeSet": "mode",
+    "SealCommitted": "seal tip length keeper",
+    "NonceSupplied": "player nonce",
+    "SheetOpened": "sheet name",
+    "WordsRedacted": "position erased",
+    "PlayerForgotten": "player",
+    "SceneStarted": "session title",
+    "SceneEnded": "",
+    "Narrated": "text",
+    "Spoke": "player text in_character",
+    "ActionAttempted": "roll player text row",
+    "OracleAsked": "roll player text row likely follows is_it_done",
+    "TestDeclared": "roll player text row pool rules task against",
+    "PushChosen": "roll live",
+    "DieBought": "roll live",
+    "ResultAccepted": "roll implied live",
+    "StakesAgreed": "roll text",
+    "ComplicationRecorded": "roll text from_table",
+    "SetbackRecorded": "roll text",
+    "MosSpent": "roll points text",
+    "MosPutTowardTask": "roll task",
+    "TableRolled": "table dice",
+    "MatrixRolled": "",
+    "PromptPicked": "prompt",
+    "GoalAchieved": "goal",
+    "DieRolled": "face sides source roll",
+    "LinkRevealed": "throw link calls",
+    "ThrowAbandoned": "",
+    "RollVoided": "roll reason",
+    "RollAmended": "roll faces reason",
+    "RollReassigned": "roll player",
+    "LineStruck": "line",
+}
+_NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = {}
+"""For fields that format 1 has: whether they hold what it would not allow."""
+
+_NEW_FIELDS = {
+    kind: [field for field in kind.__struct_fields__ if field not in _FORMAT_1[name].split()]
+    for name, kind in ev.TYPES.items()
+    if name in _FORMAT_1
+}
+ALWAYS_1 = frozenset(kind for kind, new in _NEW_FIELDS.items() if not new) - _NEW_VALUES.keys()
+
+
+def format_of(event: ev.Event) -> Format:
+    kind = type(event)
+    if kind in ALWAYS_1:
+        return 1
+    if kind not in _NEW_FIELDS or (kind in _NEW_VALUES and _NEW_VALUES[kind](event)):
+        return 2
+    for field in _NEW_FIELDS[kind]:
+        if getattr(event, field):
+            return 2
+    return 1
