@@ -9,7 +9,7 @@ from prompt_toolkit.document import Document
 from rollbook.domain.projections.status import Status
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.aurora import DIFFICULTY_DICE
-from rollbook.domain.text import printable
+from rollbook.domain.text import folded, printable
 from rollbook.infrastructure.application.grammar import (
     PROMPT_VERBS,
     VERBS,
@@ -23,6 +23,19 @@ from rollbook.infrastructure.application.grammar import (
 
 def _typed(names: Iterable[str]) -> list[str]:
     return [quote(name) if " " in name else name for name in names]
+
+
+def _in_play(status: Status) -> list[str]:
+    characters = [one.name for one in status.characters if not one.retired]
+    return [*(player.name for player in status.players), *characters]
+
+
+def _stats(status: Status, named: str, word: str) -> list[str]:
+    """The stats of whoever is named, each after what has been typed of the pool."""
+    so_far = word[: word.rfind("+") + 1]
+    sheets = [one.sheet for one in status.characters if folded(one.name) == folded(named)]
+    sheets += [one.sheet for one in status.players if folded(one.name) == folded(named)]
+    return [so_far + stat for sheet in sheets[:1] for stat in sheet]
 
 
 class LineCompleter(Completer):
@@ -45,10 +58,7 @@ class LineCompleter(Completer):
             summaries = {name: verb.summary for name, verb in VERBS.items()} | PROMPT_VERBS
             return {f"/{name}": summary for name, summary in summaries.items()}
         if not before:
-            speakers = [
-                name for p in self._status().players for name in (p.name, p.character) if name
-            ]
-            return {f"{name}:": "" for name in speakers}
+            return {f"{name}:": "" for name in _in_play(self._status())}
         name = before[0].lower().removeprefix("/") if before[0].startswith("/") else ""
         if name in VERBS:
             return dict.fromkeys(self._arguments(VERBS[name], before[1:], word), "")
@@ -56,7 +66,7 @@ class LineCompleter(Completer):
 
     def _arguments(self, verb: Verb, before: list[str], word: str) -> Iterable[str]:
         status, previous = self._status(), before[-1].lower() if before else ""
-        names = _typed(player.name for player in status.players)
+        names = _typed(_in_play(status))
         open_ids = [roll.id for roll in status.open_rolls]
         after: dict[str, Iterable[str]] = {
             "--difficulty": DIFFICULTY_DICE,
@@ -71,6 +81,9 @@ class LineCompleter(Completer):
             "table": _typed(status.tables),
             "game": bundled_games(),
             "void": open_ids,
+            "clear": [setback.roll for setback in status.setbacks],
+            "retire": _typed(one.name for one in status.characters if not one.retired),
+            "character": _typed(one.name for one in status.characters if one.retired),
             "task": (),
             "toward": after["--task"],
         }
@@ -78,6 +91,8 @@ class LineCompleter(Completer):
             return [f"--{option}" for option in verb.options]
         if previous in after:
             return after[previous]
+        if verb.name == "test" and len(before) == 1:
+            return _stats(status, before[0].strip('"'), word)
         if verb.name == "rules":
             return [
                 f"{key}={value}"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from textwrap import wrap
 
+from msgspec.structs import replace
 from prompt_toolkit import PromptSession
 from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
@@ -18,7 +19,7 @@ from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.cli.questions import Declined, Questions, may_lack_a_slash
 from rollbook.cli.reports.status import show_status
 from rollbook.cli.story import Narrator
-from rollbook.domain.commands import Command, for_player, with_faces
+from rollbook.domain.commands import Command, Question, for_player, with_faces
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError, WhoseRoll
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.text import did_you_mean, excerpt, printable, tidy
@@ -171,7 +172,7 @@ class Prompt:
                 self._perform(said(line))
         elif command := self._read(line):
             self._questions.confirm(command, self._book.status, last_recorded=self._last_recorded)
-            self._perform(command)
+            self._perform(replace(command, asks=True))
 
     def _read(self, line: str) -> Command | None:
         files = Files(Path(), self._encoding)
@@ -188,6 +189,8 @@ class Prompt:
             self._tell(self._book.perform(KEEPER, [command]))
         except FacesNeeded as needed:
             self._perform(with_faces(command, self._questions.faces(needed), needed.roll))
+        except Question as question:
+            self._perform(self._questions.answer(question))
         except WhoseRoll as unclear:
             self._perform(for_player(command, self._questions.whose(unclear.players)))
 

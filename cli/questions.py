@@ -20,7 +20,8 @@ def may_lack_a_slash(line: str, status: Status) -> bool:
     word, _, rest = folded(line).partition(" ")
     if not rest:
         return word in (*PROMPT_VERBS, "exit")
-    names = [folded(player.name) for player in status.players]
+    names = [folded(one.name) for one in status.players]
+    names += [folded(one.name) for one in status.characters]
     return word in VERBS and (
         rest.isdecimal() or any(f"{rest} ".startswith(f"{name} ") for name in names)
     )
@@ -72,6 +73,14 @@ class Questions:
             self._require_yes(f"Start the {part}?")
         elif command.title.isdecimal():
             self._require_yes(f"Start a new {part} with the title '{excerpt(command.title, 20)}'?")
+
+    def answer(self, question: cmd.Question) -> cmd.Command:
+        said = self._ask(f"{question} [y/n] ").lower()
+        if said in ("y", "yes"):
+            return question.yes
+        if said in ("n", "no") and question.no:
+            return question.no
+        raise Declined
 
     def whose(self, players: list[str]) -> str:
         if name := self._ask(f"Whose roll is that for: {' or '.join(players)}? "):

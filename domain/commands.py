@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rollbook.domain.errors import Refused
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.seal import DEFAULT_LENGTH
@@ -19,8 +20,8 @@ from rollbook.domain.state.roll import RollId
 
 Faces = tuple[int, ...] | None
 """Faces read off the table, or None to have the dice come from where the campaign says."""
-Parts = tuple[tuple[str, int], ...]
-"""Terms of a pool as they were typed: a name, which may be empty, and half dice."""
+Parts = tuple[tuple[str, int | None], ...]
+"""Terms of a pool as typed: a name, which may be empty, and half dice unless it is a sheet's."""
 
 
 class Target(NamedTuple):
@@ -36,15 +37,19 @@ class Hand(NamedTuple):
     base: Parts
     difficulty: Difficulty | None = None
     modifiers: Parts = ()
-    actions: int = 1
+    actions: int | None = None
     fuel: int = 0
 
     def pool(self, commit: Callable[[str], Words | None] = lambda name: None) -> ev.Pool:
         def terms(parts: Parts) -> tuple[ev.Term, ...]:
-            return tuple(ev.Term(half_dice, commit(name)) for name, half_dice in parts)
+            return tuple(ev.Term(half_dice or 0, commit(name)) for name, half_dice in parts)
 
         return ev.Pool(
-            terms(self.base), self.difficulty, terms(self.modifiers), self.actions - 1, self.fuel
+            terms(self.base),
+            self.difficulty,
+            terms(self.modifiers),
+            (self.actions or 1) - 1,
+            self.fuel,
         )
 
 
@@ -64,6 +69,18 @@ class Command(Struct, frozen=True, kw_only=True):
     """Where a refusal should point, such as 'line 7'. Empty for a command that stands alone."""
     spill: range = range(0)
     """Which words of its text came straight after an unquoted name, and may be the rest of it."""
+    may_lack_name: bool = False
+    """Whether what stands as its name may be the start of the rest, as a lone player types it."""
+    asks: bool = False
+    """Whether someone is there to answer a `Question`. A script goes ahead as it always has."""
+
+
+class Question(Refused):
+    """A command may not be what was meant. Each answer is another command, or none."""
+
+    def __init__(self, question: str, yes: Command, no: Command | None = None) -> None:
+        super().__init__(question)
+        self.yes, self.no = yes, no
 
 
 class Throws(Command, frozen=True, kw_only=True):
@@ -120,6 +137,8 @@ class EndSession(Command, frozen=True):
 
 class StartScene(Command, frozen=True):
     title: str = ""
+    same: bool = False
+    """Whether a scene that holds only rolls on tables is given the title instead."""
 
 
 class Join(Command, frozen=True):
@@ -130,6 +149,24 @@ class Join(Command, frozen=True):
 class Rename(Command, frozen=True):
     name: str
     new_name: str
+
+
+class AddCharacter(Command, frozen=True):
+    name: str
+    player: str = ""
+
+
+class Retire(Command, frozen=True):
+    name: str
+
+
+class Leave(Command, frozen=True):
+    name: str
+
+
+class FillSheet(Command, frozen=True):
+    name: str
+    stats: tuple[tuple[str, int], ...]
 
 
 class NoteTrait(Command, frozen=True):
@@ -200,6 +237,16 @@ class Buy(ThrowsOnARoll, frozen=True):
 
 class PaySetback(OnARoll, frozen=True):
     text: str
+    modifier: int = 0
+
+
+class ClearSetback(Command, frozen=True):
+    roll: RollId
+
+
+class DeclareActions(Command, frozen=True):
+    name: str
+    actions: int
 
 
 class Spend(OnARoll, frozen=True):
@@ -262,6 +309,25 @@ class Amend(Command, frozen=True):
 class Reassign(Command, frozen=True):
     roll: RollId
     name: str
+
+
+class Reopen(OnARoll, frozen=True):
+    pass
+
+
+class Reword(Command, frozen=True):
+    what: ev.Subject | int
+    """A number is a position in the log."""
+    text: str
+
+
+class DateSession(Command, frozen=True):
+    date: str
+    session: int | None = None
+
+
+class Strike(Command, frozen=True):
+    position: int
 
 
 class Undo(Command, frozen=True):

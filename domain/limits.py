@@ -17,6 +17,9 @@ TERMS = 20
 """Parts of a base pool, and also modifiers."""
 TARGET = 600
 PLAYERS = 200
+CHARACTERS = 10_000
+STATS = 100
+"""On one sheet."""
 TABLES = 100
 GOALS = 36
 CALLS = 16

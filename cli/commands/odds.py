@@ -88,7 +88,8 @@ def test_odds(
       rollbook odds test 5d --faces "4 3 2 2 1" --buy 2
     """
     given = {name: [value] for name, value in terms.items() if value}
-    held = values.hand(pool, {**given, "mod": mod}).pool()
+    hand = values.hand(pool, {**given, "mod": mod})
+    held = hand._replace(base=values.dice_only(hand.base)).pool()
     house = replace(aurora.HouseRules(), **values.house_rules(" ".join(rules)))
     require_lawful_pool(held)
     require_lawful_rules(house)

@@ -16,6 +16,8 @@ _COLUMNS = {
     "voids": "Voids",
     "amendments": "Amended",
     "reassigned_away": "Reassigned",
+    "rewordings": "Reworded",
+    "reopenings": "Reopened",
     "lines_struck": "Struck",
     "redactions": "Redacted",
     "seals": "Seals",

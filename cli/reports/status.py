@@ -1,8 +1,9 @@
 """Where the campaign stands."""
 
 from rollbook.cli import terminal
+from rollbook.domain.projections.people import SetbackStatus
 from rollbook.domain.projections.status import Part, Status
-from rollbook.domain.rules.aurora import HouseRules
+from rollbook.domain.rules.aurora import HouseRules, pool_label
 from rollbook.domain.text import counted
 
 
@@ -26,14 +27,34 @@ def _dice(status: Status) -> str:
     return f"{status.dice} (seal {seal.number}, {state})"
 
 
+def _particulars(traits: list[str], sheet: dict[str, float]) -> str:
+    dice = ", ".join(f"{stat} {pool_label(round(2 * size))}" for stat, size in sheet.items())
+    return f": {'; '.join(filter(None, (dice, *traits)))}" if traits or sheet else ""
+
+
+def setback_line(setback: SetbackStatus) -> str:
+    terms = [setback.rung, setback.lasts]
+    if setback.modifier:
+        terms.append(pool_label(round(2 * setback.modifier)))
+    return f"{setback.roll} {setback.character}: {setback.text or 'owed'} ({', '.join(terms)})"
+
+
 def show_status(status: Status) -> None:
     terminal.say(status.title, bold=True, fg="cyan")
     _line("Session", _part(status.session))
     _line("Scene", _part(status.scene))
     for player in status.players:
         character = f" as {player.character}" if player.character else ""
-        traits = f": {'; '.join(player.traits)}" if player.traits else ""
-        _line("Player", player.name + character + traits)
+        _line("Player", player.name + character + _particulars(player.traits, player.sheet))
+    played = {(player.name, player.character) for player in status.players}
+    for one in status.characters:
+        if not (one.retired or (one.player, one.name) in played):
+            name = one.name if one.npc else f"{one.name} ({one.player}'s)"
+            _line("NPC" if one.npc else "Also", name + _particulars(one.traits, one.sheet))
+    if retired := [one.name for one in status.characters if one.retired]:
+        _line("Retired", ", ".join(retired))
+    for setback in status.setbacks:
+        _line("Setback", setback_line(setback))
     _line("Dice", _dice(status))
     if status.house_rules != HouseRules().by_key():
         _line("Rules", ", ".join(f"{key}={value}" for key, value in status.house_rules.items()))

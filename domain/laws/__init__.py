@@ -5,7 +5,7 @@ Each refusal names the cause and the likely fix, because a player at the prompt 
 
 from rollbook.domain import limits
 from rollbook.domain.errors import OutOfSequence, Refused
-from rollbook.domain.laws import campaign, corrections, dice, rolls, scenes
+from rollbook.domain.laws import campaign, corrections, dice, people, rewording, rolls, scenes
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.entry import CAMPAIGN, Entry
 from rollbook.domain.record.formats import ALWAYS_1, format_of
@@ -13,7 +13,7 @@ from rollbook.domain.state.play import State
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import excerpt
 
-CAMPAIGN_LAWS = campaign.LAWS
+CAMPAIGN_LAWS = campaign.LAWS | people.LAWS | rewording.LAWS
 SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | corrections.LAWS
 
 _WHILE_DICE_ARE_OWED = frozenset(

@@ -7,7 +7,7 @@ from typing import Any
 
 from rollbook.domain import limits
 from rollbook.domain.errors import BrokenSeal, Refused
-from rollbook.domain.laws.common import require_next, require_player, require_task
+from rollbook.domain.laws.common import require_figure, require_next, require_player, require_task
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import lookup
 from rollbook.domain.rules.aurora import HouseRules
@@ -47,8 +47,13 @@ def _session_started(state: State, event: ev.SessionStarted) -> None:
     if state.campaign.session:
         raise Refused(f"Session {state.campaign.sessions} has not ended.")
     require_next("session", event.session, state.campaign.sessions)
-    if event.date is not None and not is_date(event.date):
-        raise Refused(f"'{excerpt(event.date)}' is not a date. Write it like 2026-03-01.")
+    if event.date is not None:
+        require_date(event.date)
+
+
+def require_date(text: str) -> None:
+    if not is_date(text):
+        raise Refused(f"'{excerpt(text)}' is not a date. Write it like 2026-03-01.")
 
 
 def is_date(text: str) -> bool:
@@ -124,7 +129,7 @@ LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.PlayerJoined: _player_joined,
     ev.PlayerRenamed: _about_a_player,
     ev.CharacterTaken: _about_a_player,
-    ev.TraitNoted: _about_a_player,
+    ev.TraitNoted: lambda state, event: require_figure(state, event.player, event.character),
     ev.PlayerForgotten: _about_a_player,
     ev.SessionStarted: _session_started,
     ev.SessionEnded: _session_ended,

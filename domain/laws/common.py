@@ -5,6 +5,7 @@ from typing import Any
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.record.events import Event
+from rollbook.domain.state.people import CharacterState
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
@@ -18,6 +19,22 @@ def require_player(state: State, number: int) -> None:
         raise Refused(f"There is no player {number}.")
     if players[number - 1].forgotten:
         raise Refused(f"Player {number} has withdrawn from the campaign.")
+
+
+def require_character(state: State, number: int) -> CharacterState:
+    if number > len(state.campaign.characters):
+        raise Refused(f"There is no character {number}.")
+    return state.campaign.character(number)
+
+
+def require_figure(state: State, player: int | None, character: int | None) -> None:
+    """A player, a player with one of their characters, or an NPC."""
+    if player:
+        require_player(state, player)
+    elif not character:
+        raise Refused("This names neither a player nor a character.")
+    if character and require_character(state, character).player != player:
+        raise Refused(f"Character {character} is not played by whoever this names.")
 
 
 def require_task(state: State, number: int) -> None:

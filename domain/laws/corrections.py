@@ -7,11 +7,12 @@ from rollbook.domain.laws.common import (
     SceneLaws,
     closed_roll,
     require_faces,
-    require_player,
+    require_figure,
     standing_roll,
 )
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import push
+from rollbook.domain.state.people import who
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import BY_HAND, PUSHABLE, RollState
 from rollbook.domain.state.scene import Scene
@@ -48,8 +49,9 @@ def _amended(state: State, scene: Scene, event: ev.RollAmended) -> None:
 
 def _reassigned(state: State, scene: Scene, event: ev.RollReassigned) -> None:
     roll = closed_roll(scene, event.roll)
-    require_player(state, event.player)
-    if event.player == roll.player:
+    require_figure(state, event.player, event.character)
+    same_character = event.character in (None, state.head.character_of(roll))
+    if who(event.player, event.character) == roll.player and same_character:
         raise Refused(f"Roll {roll.id} is already that player's.")
 
 

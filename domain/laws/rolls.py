@@ -1,17 +1,20 @@
 """Laws of beginning a roll, deciding on it, and paying for it."""
 
+from itertools import takewhile
+
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.common import (
     SceneLaws,
     closed_roll,
+    require_figure,
     require_next,
-    require_player,
     require_task,
     standing_roll,
 )
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import push
+from rollbook.domain.state.people import Who, who
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import KIND_NAMES, OUTCOME_NAMES, PUSHABLE, RollState
 from rollbook.domain.state.scene import Scene
@@ -27,12 +30,16 @@ def require_lawful_pool(pool: ev.Pool) -> None:
         raise Refused(f"A pool, and each of its terms, is at most {limits.POOL} dice.")
 
 
+def _require_none_open(scene: Scene, roller: Who) -> None:
+    if roller in scene.open_rolls:
+        earlier = scene.roll(scene.open_rolls[roller])
+        raise Refused(f"The same player's roll {earlier.id} is still open.")
+
+
 def _begun(state: State, scene: Scene, event: ev.RollBegun) -> None:
     require_next("roll", event.roll, len(scene.rolls))
-    require_player(state, event.player)
-    if event.player in scene.open_rolls:
-        earlier = scene.roll(scene.open_rolls[event.player])
-        raise Refused(f"The same player's roll {earlier.id} is still open.")
+    require_figure(state, event.player, event.character)
+    _require_none_open(scene, who(event.player, event.character))
     if row := event.row:
         if row.sheet > len(state.campaign.spreadsheets):
             raise Refused(f"There is no sheet {row.sheet}.")
@@ -114,6 +121,37 @@ def _setback(state: State, scene: Scene, event: ev.SetbackRecorded) -> None:
     _require_test(roll, "have a setback")
     if not roll.bought:
         raise Refused(f"Roll {roll.id} bought no dice, so it owes no setback. Use narration.")
+    if not -2 * limits.POOL <= event.modifier <= 0:
+        raise Refused(f"A setback takes away up to {limits.POOL} dice. Write it like --mod=-0.5d.")
+
+
+def _cleared(state: State, scene: Scene, event: ev.SetbackCleared) -> None:
+    roll = closed_roll(scene, event.roll)
+    if roll.id not in state.head.setbacks:
+        raise Refused(f"Roll {roll.id} has no setback that stands. 'status' lists those that do.")
+
+
+def _actions_declared(state: State, scene: Scene, event: ev.ActionsDeclared) -> None:
+    require_figure(state, event.player, event.character)
+    if event.actions > limits.POOL:
+        raise Refused(f"A turn has at most {limits.POOL} actions.")
+
+
+def _reopened(state: State, scene: Scene, event: ev.RollReopened) -> None:
+    roll = standing_roll(scene, event.roll)
+    if not roll.accepted_at:
+        raise Refused(f"Roll {roll.id} was not closed by accepting it, so it cannot be reopened.")
+    if scene.thrown_at > roll.accepted_at:
+        raise Refused(
+            f"A die has fallen since roll {roll.id} was accepted, so it stays closed. "
+            "If it is wrong, /void it and enter it again."
+        )
+    if roll.kind in PUSHABLE and not push.may_push(roll.total):
+        raise Refused(f"Roll {roll.id} now stands at {roll.total}, which closes it.")
+    since = takewhile(lambda line: line.version > roll.accepted_at, reversed(scene.lines.values()))
+    if roll.cleared or any(line.roll == roll.number and not line.struck for line in since):
+        raise Refused(f"Roll {roll.id} has been paid for or spent. /undo that first.")
+    _require_none_open(scene, roll.player)
 
 
 def _test_with_no_task(scene: Scene, number: int) -> RollState:
@@ -148,6 +186,9 @@ LAWS: SceneLaws = {
     ev.StakesAgreed: _still_deciding,
     ev.ComplicationRecorded: _complication,
     ev.SetbackRecorded: _setback,
+    ev.SetbackCleared: _cleared,
+    ev.ActionsDeclared: _actions_declared,
+    ev.RollReopened: _reopened,
     ev.MosSpent: _spent,
     ev.MosPutTowardTask: _put_toward_task,
 }

@@ -1,7 +1,7 @@
 """Laws of a scene's start and end, its prose, and the game's tables."""
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.laws.common import SceneLaws, require_player
+from rollbook.domain.laws.common import SceneLaws, require_figure
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import lookup
 from rollbook.domain.state.play import State
@@ -21,8 +21,10 @@ def _ended(state: State, scene: Scene, event: ev.SceneEnded) -> None:
 
 
 def _spoke(state: State, scene: Scene, event: ev.Spoke) -> None:
-    require_player(state, event.player)
-    if event.in_character and state.campaign.player(event.player).character is None:
+    require_figure(state, event.player, event.character)
+    if event.in_character and event.character:
+        raise Refused("Speech that names its character is not also marked as in character.")
+    if event.in_character and state.campaign.player(event.player or 0).playing is None:
         raise Refused(f"Player {event.player} has no character.")
 
 

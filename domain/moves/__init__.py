@@ -5,15 +5,26 @@ Whether those events are lawful is left to `laws`.
 
 from rollbook.domain.commands import Command
 from rollbook.domain.errors import located
-from rollbook.domain.moves import corrections, game, names, rolls, sealing, structure
+from rollbook.domain.moves import (
+    corrections,
+    game,
+    names,
+    people,
+    rewording,
+    rolls,
+    sealing,
+    structure,
+)
 from rollbook.domain.moves.actors import Actor, require_allowed
 from rollbook.domain.moves.turn import Turn
 
 MOVES = structure.MOVES | rolls.MOVES | game.MOVES | corrections.MOVES | sealing.MOVES
+MOVES |= people.MOVES | rewording.MOVES
 
 
 def make(turn: Turn, actor: Actor, command: Command) -> None:
     with located(command.place):
+        turn.asked = command if command.asks else None
         command = names.settled(turn, command)
         require_allowed(turn, actor, command)
         MOVES[type(command)](turn, command)

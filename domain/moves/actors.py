@@ -30,8 +30,10 @@ def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
 def _is_for(turn: Turn, player: int, command: cmd.Command) -> bool:
     """A command that is not named here is the keeper's alone."""
     match command:
-        case cmd.Begins(name=name) | cmd.NoteTrait(name=name):
-            return finding.player(turn, name) == player
+        case cmd.Begins() | cmd.NoteTrait() | cmd.FillSheet() | cmd.DeclareActions():
+            return finding.someone(turn, command.name).player == player
+        case cmd.Reopen():
+            return False
         case cmd.OnARoll():
             test = isinstance(command, cmd.Spend)
             return finding.roll_meant(turn, command.target, test=test).player == player

@@ -23,7 +23,20 @@ def _amend(turn: Turn, command: cmd.Amend) -> None:
 def _reassign(turn: Turn, command: cmd.Reassign) -> None:
     scene, roll = finding.by_id(turn, command.roll)
     rely_on_total(turn, roll)
-    turn.emit(ev.RollReassigned(roll.number, finding.player(turn, command.name)), scene)
+    named = finding.someone(turn, command.name)
+    then = turn.state.head.character_at(named.who, (scene.number, roll.version))
+    character = named.character if named.in_character and named.character != then else None
+    turn.emit(ev.RollReassigned(roll.number, named.player, character), scene)
+
+
+def _reopen(turn: Turn, command: cmd.Reopen) -> None:
+    scene, target = turn.state.latest, command.target
+    if target == cmd.Target() and (
+        accepted := max(scene.rolls, key=lambda roll: roll.accepted_at, default=None)
+    ):
+        target = cmd.Target(id=RollId(scene.number, accepted.number))
+    with finding.acting_on(turn, target) as roll:
+        turn.emit(ev.RollReopened(roll.number))
 
 
 def _undo(turn: Turn, command: cmd.Undo) -> None:
@@ -44,6 +57,10 @@ def _undo(turn: Turn, command: cmd.Undo) -> None:
     if touched is None:
         raise Refused("This scene has nothing to undo. For an earlier roll, use /void ID REASON.")
     _require_last(turn, touched.touched, f" To void roll {touched.id}: /undo --roll {touched.id}")
+    if command.asks and touched.accepted_at == touched.touched:
+        question = f"Take back only the acceptance of roll {touched.id}? No voids the roll."
+        roll_id = RollId(scene.number, touched.number)
+        raise cmd.Question(question, cmd.Reopen(target=cmd.Target(id=roll_id)), cmd.Undo())
     if touched is not standing[-1]:
         raise Refused(
             f"That could mean roll {touched.id}, which was acted on last, or roll "
@@ -56,7 +73,7 @@ def _require_last(turn: Turn, version: int, instead: str) -> None:
     """An earlier line must not go in the place of a later one that cannot be taken back."""
     scene = turn.state.latest
     overtaken = turn.state.head.beyond_undo >= (scene.number, version)
-    if overtaken or scene.ended or scene.abandoned_at >= version:
+    if overtaken or scene.ended or scene.overtaken_at >= version:
         raise Refused(
             "The last line was not a roll, a spend or prose, so /undo cannot take it back. If it "
             f"was wrong, enter it again as it should be.{instead}"
@@ -86,6 +103,7 @@ MOVES: Moves = {
     cmd.Void: _void,
     cmd.Amend: _amend,
     cmd.Reassign: _reassign,
+    cmd.Reopen: _reopen,
     cmd.Undo: _undo,
     cmd.Redact: _redact,
     cmd.Forget: _forget,

@@ -10,50 +10,117 @@ from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.people import Who, who
 from rollbook.domain.state.roll import PUSHABLE, RollId, RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import did_you_mean, excerpt, folded, mentions
 
 
 class Named(NamedTuple):
-    player: int
+    """Whom a name stands for."""
+
+    player: int | None
+    character: int | None
     in_character: bool
+    other: int | None = None
+    """The character, if an event must name it: an NPC, or not the one that its player plays."""
+
+    @property
+    def who(self) -> Who:
+        return who(self.player, self.character)
 
 
-def whoever(campaign: Campaign, read: Reader, name: str) -> Named | None:
-    """The player with that name or character. '#2' reaches one whose name is erased."""
+def character_called(
+    campaign: Campaign, read: Reader, name: str, of: int | None = None
+) -> int | None:
     wanted = folded(name)
-    for number, player in enumerate(campaign.players, 1):
-        if wanted in (folded(campaign.name_of(number, read)), f"#{number}"):
-            return Named(number, in_character=False)
-        if player.character and wanted and wanted == folded(read(player.character) or ""):
-            return Named(number, in_character=True)
+    for number in range(len(campaign.characters), 0, -1):
+        character = campaign.character(number)
+        if (
+            of in (None, character.player)
+            and wanted
+            and wanted == folded(read(character.name) or "")
+        ):
+            return number
     return None
 
 
-def player_in(campaign: Campaign, read: Reader, name: str) -> int:
-    if found := whoever(campaign, read, name):
-        return found.player
+def whoever(campaign: Campaign, read: Reader, name: str) -> Named | None:
+    """The player or character with that name. '#2' reaches a player whose name is erased."""
+    wanted = folded(name)
+    for number, player in enumerate(campaign.players, 1):
+        if wanted in (folded(campaign.name_of(number, read)), f"#{number}"):
+            return Named(number, player.playing, in_character=False)
+        played = campaign.character_played_by(number)
+        if played and wanted and wanted == folded(read(played) or ""):
+            return Named(number, player.playing, in_character=True)
+    if other := character_called(campaign, read, name):
+        return Named(campaign.character(other).player, other, in_character=True, other=other)
+    return None
+
+
+def names_in(campaign: Campaign, read: Reader) -> list[str]:
     names = [campaign.name_of(number + 1, read) for number in range(len(campaign.players))]
-    characters = [read(one.character) or "" for one in campaign.players if one.character]
-    longer = [one for one in names + characters if folded(name) in folded(one).split()]
-    close = (
-        f" Did you mean {' or '.join(longer[:3])}?"
-        if longer
-        else did_you_mean(name, names + characters)
-    )
-    known = f" The players are {excerpt(', '.join(names), 200)}." if names else ""
+    return [*names, *filter(None, (read(character.name) for character in campaign.characters))]
+
+
+def _named_in(campaign: Campaign, read: Reader, name: str) -> Named:
+    if found := whoever(campaign, read, name):
+        return found
+    names = names_in(campaign, read)
+    longer = [one for one in names if folded(name) in folded(one).split()]
+    close = f" Did you mean {' or '.join(longer[:3])}?" if longer else did_you_mean(name, names)
+    known = f" The names in use are {excerpt(', '.join(names), 200)}." if names else ""
+    alone = " If it starts the text, put the text in quotes." if len(campaign.players) == 1 else ""
     raise Refused(
-        f"No player is called '{excerpt(name)}'.{close or known} A new one joins with /player NAME."
+        f"No player is called '{excerpt(name)}'.{close or known} A new one joins with /player "
+        f"NAME, and an NPC with /character NAME.{alone}"
     )
+
+
+def player_in(campaign: Campaign, read: Reader, name: str) -> int:
+    if player := _named_in(campaign, read, name).player:
+        return player
+    raise Refused(f"{excerpt(name)} is an NPC, and this takes a player.")
 
 
 def player(turn: Turn, name: str) -> int:
     return player_in(turn.campaign, turn.read, name)
 
 
+def lone_player(turn: Turn) -> Named | None:
+    players = enumerate(turn.campaign.players, 1)
+    here = [Named(n, one.playing, False) for n, one in players if not (one.left or one.forgotten)]
+    return here[0] if len(here) == 1 else None
+
+
+def someone(turn: Turn, name: str) -> Named:
+    """A player, a character or, with no name, the only player."""
+    if name:
+        return _named_in(turn.campaign, turn.read, name)
+    if lone := lone_player(turn):
+        return lone
+    fix = (
+        "Only a lone player's can be left out."
+        if turn.campaign.players
+        else "Add one with /player NAME."
+    )
+    raise Refused(f"The line lacks a player's name. {fix}")
+
+
+def in_play(turn: Turn, name: str) -> Named:
+    named = someone(turn, name)
+    if named.player and turn.campaign.player(named.player).left:
+        left = turn.name_of(named.player)
+        raise Refused(f"{left} has left the table. Bring them back with /player {left}.")
+    if named.character and turn.campaign.character(named.character).retired:
+        raise Refused(f"{name} is retired. Bring them back with /character {name}.")
+    return named
+
+
 def speaker(turn: Turn, said: Say) -> Named | None:
-    return whoever(turn.campaign, turn.read, said.speaker) if said.speech else None
+    is_speech = said.speech and whoever(turn.campaign, turn.read, said.speaker)
+    return in_play(turn, said.speaker) if is_speech else None
 
 
 def known_task(turn: Turn, name: str) -> int | None:
@@ -63,7 +130,11 @@ def known_task(turn: Turn, name: str) -> int | None:
 def task(turn: Turn, name: str) -> int:
     if number := known_task(turn, name):
         return number
-    names = [turn.read(known.name) or "" for known in turn.campaign.tasks]
+    campaign = turn.campaign
+    names = [
+        "" if one.task in campaign.struck_tasks else turn.read(one.name) or ""
+        for one in campaign.tasks
+    ]
     part = mentions([name])
     fitting = [number for number, whole in enumerate(names, 1) if part.search(whole)]
     if len(fitting) == 1:
@@ -102,7 +173,7 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
 
 def roll_meant(turn: Turn, target: Target, *, test: bool = False) -> RollState:
     scene = turn.state.latest
-    whose = player(turn, target.name) if target.name else None
+    whose = someone(turn, target.name).who if target.name else None
     if target.id:
         scene, roll = by_id(turn, target.id)
         if scene.ended:

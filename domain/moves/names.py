@@ -1,4 +1,4 @@
-"""A name that was typed without quotes may run on into the text. The longest one known wins."""
+"""Where an unquoted name ends and the text starts. The longest name that is known wins."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,14 @@ from msgspec.structs import replace
 from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.moves import finding
+from rollbook.domain.moves.pools import sheet_of
 from rollbook.domain.moves.turn import Turn
+from rollbook.domain.text import did_you_mean, folded
+
+_ASKING = {
+    *("is", "are", "am", "was", "were", "do", "does", "did", "has", "have", "had", "can"),
+    *("could", "will", "would", "shall", "should", "may", "might", "must", "any", "i"),
+}
 
 
 def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
@@ -18,18 +25,20 @@ def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
         return finding.known_task(turn, name) is not None
 
     match command:
-        case _ if not command.spill:
-            return command
         case cmd.TakeTest():
-            task, text = _longest(command.task, command.text, command.spill, is_task)
-            return replace(command, task=task, text=text)
+            if command.spill:
+                task, text = _longest(command.task, command.text, command.spill, is_task)
+                command = replace(command, task=task, text=text)
+            return _with_one_stat(turn, command, is_someone) if command.may_lack_name else command
         case cmd.Attempt() | cmd.AskQuickly() | cmd.NoteTrait():
             name, text = _longest(command.name, command.text, command.spill, is_someone)
+            if command.may_lack_name and not is_someone(name) and _starts_the_text(turn, name):
+                name, text = "", f"{name} {text}".rstrip()
             return replace(command, name=name, text=text)
         case cmd.Rename():
             name, text = _longest(command.name, command.new_name, command.spill, is_someone)
             return replace(command, name=name, new_name=text)
-        case cmd.AgreeStakes() | cmd.Complicate() | cmd.PaySetback():
+        case cmd.AgreeStakes() | cmd.Complicate() | cmd.PaySetback() if command.spill:
             name, text = _longest(command.target.name, command.text, command.spill, is_someone)
             return replace(command, target=command.target._replace(name=name), text=text)
     return command
@@ -42,6 +51,33 @@ def _longest(
     for stop in range(min(spill.stop, spill.start + limits.NAME // 2), spill.start - 1, -1):
         longer = " ".join((name, *words[spill.start : stop]))
         for candidate in dict.fromkeys((longer, longer.removeprefix("@").rstrip(":,"))):
-            if len(candidate) <= limits.NAME and is_known(candidate):
+            if spill and len(candidate) <= limits.NAME and is_known(candidate):
                 return candidate, " ".join(words[: spill.start] + words[stop:])
     return name, text
+
+
+def _starts_the_text(turn: Turn, word: str) -> bool:
+    """A lone player need not be named. But what looks like a name, even mistyped, is not text."""
+    if finding.lone_player(turn) is None:
+        return False
+    if " " in word or folded(word) in _ASKING:
+        return True
+    names = finding.names_in(turn.campaign, turn.read)
+    return not word[:1].isupper() and not did_you_mean(word, names, cutoff=0.8)
+
+
+def _with_one_stat(
+    turn: Turn, command: cmd.TakeTest, is_someone: Callable[[str], bool]
+) -> cmd.TakeTest:
+    """A pool that is a single stat looks like any word, so only the names tell where it is."""
+    words = [command.name, command.hand.base[0][0], *filter(None, command.text.split(" "))]
+    lengths = range(min(len(words) - 1, limits.NAME // 2), 0, -1)
+    length = next((n for n in lengths if is_someone(" ".join(words[:n]))), None)
+    if length is None and (lone := finding.lone_player(turn)):
+        length = 0 if folded(words[0]) in sheet_of(turn, lone) else None
+    if length is None:
+        return command
+    hand = command.hand._replace(base=((words[length], None),))
+    return replace(
+        command, name=" ".join(words[:length]), hand=hand, text=" ".join(words[length + 1 :])
+    )

@@ -22,9 +22,10 @@ def require_no_rival(
     scene = turn.state.latest
 
     def place_of(player: int) -> int | None:
-        known = turn.campaign.player(player)
-        names = (turn.read(words) for words in (known.names[-1], known.character) if words)
-        found = mentions(filter(None, names)).search(command.text)
+        theirs = [one.name for one in turn.campaign.characters if one.player == player]
+        found = mentions([turn.name_of(player), *filter(None, map(turn.read, theirs))]).search(
+            command.text
+        )
         return found.start() if found else None
 
     if command.target.name or command.target.id or place_of(roll.player) == 0:

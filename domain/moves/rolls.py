@@ -6,42 +6,46 @@ from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
-from rollbook.domain.moves.finding import acting_on
+from rollbook.domain.moves.finding import Named, acting_on
+from rollbook.domain.moves.pools import pool_for
 from rollbook.domain.moves.rivals import require_no_rival
 from rollbook.domain.moves.structure import move_on, scene_in_play
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import aurora, oracle
 from rollbook.domain.rules.push import takes_complication
 from rollbook.domain.state.roll import PUSHABLE, RollState
 from rollbook.domain.text import excerpt
 
 
-def _step_up(turn: Turn, name: str) -> tuple[int, int]:
-    """Close the player's open roll, and give the number of their next one and their own."""
-    player = finding.player(turn, name)
+def _step_up(turn: Turn, name: str) -> tuple[int, Named]:
+    """Close their open roll, and give the number of the next one."""
+    named = finding.in_play(turn, name)
     scene = scene_in_play(turn)
-    if player in scene.open_rolls:
-        move_on(turn, scene.roll(scene.open_rolls[player]))
-    return len(scene.rolls) + 1, player
+    if named.who in scene.open_rolls:
+        move_on(turn, scene.roll(scene.open_rolls[named.who]))
+    return len(scene.rolls) + 1, named
 
 
 def _attempt(turn: Turn, command: cmd.Attempt) -> None:
+    number, named = _step_up(turn, command.name)
     turn.emit(
-        ev.ActionAttempted(*_step_up(turn, command.name), turn.write_any(command.text), command.row)
+        ev.ActionAttempted(
+            number, named.player, turn.write_any(command.text), command.row, named.other
+        )
     )
     turn.throw(command.faces, excerpt(command.text) or "action")
 
 
 def _ask(turn: Turn, command: cmd.Ask | cmd.AskIfDone | cmd.AskQuickly) -> None:
-    number, player = _step_up(turn, command.name)
+    number, named = _step_up(turn, command.name)
     text = "" if isinstance(command, cmd.AskIfDone) else command.text
     asked = ev.OracleAsked(
         number,
-        player,
+        named.player,
         turn.write_any(text),
         command.row,
+        named.other,
         likely=None if isinstance(command, cmd.AskQuickly) else command.likely,
         follows=_last_question(turn).number if command.follows else None,
         is_it_done=isinstance(command, cmd.AskIfDone),
@@ -70,16 +74,17 @@ def _offer_to_end_scene(turn: Turn, roll: RollState) -> None:
 
 
 def _take_test(turn: Turn, command: cmd.TakeTest) -> None:
-    number, player = _step_up(turn, command.name)
+    number, named = _step_up(turn, command.name)
     against = command.against
     if against and against.scene != turn.state.latest.number:
         raise Refused(f"Roll {against} is not in this scene, and opposed tests share one.")
     declared = ev.TestDeclared(
         number,
-        player,
+        named.player,
         turn.write_any(command.text),
         command.row,
-        pool=command.hand.pool(lambda name: turn.write_any(name, limits.NAME)),
+        named.other,
+        pool=pool_for(turn, named, command.hand),
         rules=turn.campaign.rules,
         task=finding.task(turn, command.task) if command.task else None,
         against=finding.by_id(turn, against)[1].number if against else None,
@@ -98,7 +103,7 @@ def rely_on_total(turn: Turn, roll: RollState) -> None:
 
 
 def _about(turn: Turn, verb: str, roll: RollState) -> str:
-    return f"{verb} roll {roll.id} {excerpt(shown(turn.read, roll.text))}".rstrip()
+    return f"{verb} roll {roll.id} {excerpt(roll.words(turn.read))}".rstrip()
 
 
 def _push(turn: Turn, command: cmd.Push) -> None:
@@ -147,7 +152,18 @@ def _pay_setback(turn: Turn, command: cmd.PaySetback) -> None:
     with acting_on(turn, command.target) as roll:
         require_no_rival(turn, command, roll, lambda other: other.bought > 0)
         move_on(turn, roll)
-        turn.emit(ev.SetbackRecorded(roll.number, turn.write(command.text)))
+        turn.emit(ev.SetbackRecorded(roll.number, turn.write(command.text), command.modifier))
+
+
+def _clear_setback(turn: Turn, command: cmd.ClearSetback) -> None:
+    scene, roll = finding.by_id(turn, command.roll)
+    turn.emit(ev.SetbackCleared(roll.number), scene)
+
+
+def _declare_actions(turn: Turn, command: cmd.DeclareActions) -> None:
+    named = finding.in_play(turn, command.name)
+    scene_in_play(turn)
+    turn.emit(ev.ActionsDeclared(command.actions, named.player, named.character))
 
 
 def _spend(turn: Turn, command: cmd.Spend) -> None:
@@ -196,6 +212,8 @@ MOVES: Moves = {
     cmd.TakeTest: _take_test,
     cmd.Buy: _buy,
     cmd.PaySetback: _pay_setback,
+    cmd.ClearSetback: _clear_setback,
+    cmd.DeclareActions: _declare_actions,
     cmd.Spend: _spend,
     cmd.DeclareTask: _declare_task,
     cmd.PutTowardTask: _put_toward_task,

@@ -1,5 +1,7 @@
 """Sessions, scenes, players and prose."""
 
+from msgspec.structs import replace
+
 from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
@@ -7,7 +9,6 @@ from rollbook.domain.laws import dice
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Words
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 
@@ -47,9 +48,43 @@ def _end_session(turn: Turn, command: cmd.EndSession) -> None:
     turn.emit(ev.SessionEnded(turn.campaign.sessions))
 
 
+def _open_session(turn: Turn) -> None:
+    if ended := turn.campaign.sessions:
+        if turn.asked:
+            question = f"Session {ended} has ended. Start session {ended + 1} with this line?"
+            raise cmd.Question(question, replace(turn.asked, asks=False))
+        turn.hints.append(f"Session {ended} had ended, so that started session {ended + 1}.")
+    _start_session(turn, cmd.StartSession())
+
+
+def _holds_only_tables(scene: Scene) -> bool:
+    """As when a roll on the Matrix had to open it."""
+    kinds = (line.kind in ("matrix", "table") for line in scene.lines.values())
+    return not (scene.ended or scene.title or scene.rolls) and bool(scene.lines) and all(kinds)
+
+
+def _same_scene(turn: Turn, command: cmd.StartScene) -> bool:
+    subject = ev.Subject(scene=turn.state.latest.number)
+    if subject.key in turn.campaign.reworded:
+        return False
+    if command.same:
+        turn.emit(ev.Reworded(subject, turn.write(command.title)))
+    elif turn.asked:
+        question = f"Scene {subject.scene} holds only what was rolled for it. Is this its title?"
+        raise cmd.Question(question, replace(command, same=True), replace(command, asks=False))
+    else:
+        turn.hints.append(
+            f"That left scene {subject.scene} with only its tables. "
+            "/scene TITLE --same gives such a scene its title."
+        )
+    return command.same
+
+
 def _start_scene(turn: Turn, command: cmd.StartScene) -> None:
+    if command.title and _holds_only_tables(turn.state.latest) and _same_scene(turn, command):
+        return
     if turn.campaign.session is None:
-        _start_session(turn, cmd.StartSession())
+        _open_session(turn)
     _warn_of_open_rolls(turn)
     if command.title.isdecimal() and int(command.title[:9]) <= turn.state.head.scenes:
         turn.hints.append(
@@ -82,50 +117,21 @@ def move_on(turn: Turn, roll: RollState) -> None:
         turn.emit(ev.ResultAccepted(roll.number, implied=True))
 
 
-def _join(turn: Turn, command: cmd.Join) -> None:
-    name, character = command.name, command.character
-    known = finding.whoever(turn.campaign, turn.read, name)
-    if known and not known.in_character:
-        player = known.player
-        if not character:
-            turn.hints.append(f"{turn.name_of(player)} is already a player.")
-    else:
-        player = len(turn.campaign.players) + 1
-        turn.emit(ev.PlayerJoined(player, _free_name(turn, name, player)))
-    current = turn.campaign.player(player).character
-    if character and character != (current and turn.read(current)):
-        turn.emit(ev.CharacterTaken(player, _free_name(turn, character, player)))
-
-
-def _rename(turn: Turn, command: cmd.Rename) -> None:
-    player = finding.player(turn, command.name)
-    turn.emit(ev.PlayerRenamed(player, _free_name(turn, command.new_name, player)))
-
-
-def _free_name(turn: Turn, name: str, player: int) -> Words:
-    if not name or name.isdecimal() or name.startswith(("#", "/", "--")):
-        raise Refused("A name cannot be empty or a number, or start with #, / or --.")
-    taken = finding.whoever(turn.campaign, turn.read, name)
-    if taken and taken.player != player:
-        whose = f"{turn.name_of(taken.player)}'s character" if taken.in_character else "a player"
-        raise Refused(f"'{name}' is already the name of {whose}. Choose another.")
-    return turn.write(name, limits.NAME)
-
-
 def _open_spreadsheet(turn: Turn, command: cmd.OpenSpreadsheet) -> None:
     number = len(turn.campaign.spreadsheets) + 1
     turn.emit(ev.SheetOpened(number, turn.write(command.name, limits.NAME)))
-
-
-def _note_trait(turn: Turn, command: cmd.NoteTrait) -> None:
-    turn.emit(ev.TraitNoted(finding.player(turn, command.name), turn.write(command.text)))
 
 
 def _say(turn: Turn, command: cmd.Say) -> None:
     named = finding.speaker(turn, command)
     scene_in_play(turn)
     if named:
-        turn.emit(ev.Spoke(named.player, turn.write(command.speech), named.in_character))
+        in_character, text = named.in_character and not named.other, turn.write(command.speech)
+        turn.emit(
+            ev.Spoke(
+                player=named.player, text=text, in_character=in_character, character=named.other
+            )
+        )
     else:
         turn.emit(ev.Narrated(turn.write(command.text)))
 
@@ -136,9 +142,6 @@ MOVES: Moves = {
     cmd.StartSession: _start_session,
     cmd.EndSession: _end_session,
     cmd.StartScene: _start_scene,
-    cmd.Join: _join,
-    cmd.Rename: _rename,
-    cmd.NoteTrait: _note_trait,
     cmd.Say: _say,
     cmd.OpenSpreadsheet: _open_spreadsheet,
 }

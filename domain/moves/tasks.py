@@ -15,7 +15,11 @@ class TaskNames:
     def __init__(self, campaign: Campaign, expect: Callable[[Iterable[Words]], None]) -> None:
         self._expect = expect
         """Told which names are about to be read, so that storage can fetch them together."""
-        self._tasks = campaign.tasks
+        self._tasks, self._struck = campaign.tasks, campaign.struck_tasks
+        self.forget()
+
+    def forget(self) -> None:
+        """For when a task is reworded or struck."""
         self._numbers: dict[str, int] = {}
         self._start = self._stop = len(self._tasks)
         """The slice of the tasks whose names have been read."""
@@ -29,5 +33,6 @@ class TaskNames:
             self._start -= len(batch)
             self._expect(task.name for task in batch)
             for task in reversed(batch):
-                self._numbers.setdefault(folded(read(task.name) or ""), task.task)
+                if task.task not in self._struck:
+                    self._numbers.setdefault(folded(read(task.name) or ""), task.task)
         return self._numbers.get(wanted)

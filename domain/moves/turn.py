@@ -37,6 +37,14 @@ class World(Protocol):
     def link(self, committed: ev.SealCommitted, throw: int, last: str) -> bytes: ...
 
 
+class Log(Protocol):
+    """The entries before a turn's own, from index 0."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int, /) -> Entry: ...
+
+
 class Turn:
     def __init__(
         self,
@@ -47,6 +55,7 @@ class Turn:
         live: bool = False,
         expect: Callable[[Iterable[Words]], None] = lambda words: None,
         watcher: Callable[["Turn"], None] = lambda turn: None,
+        log: Log = (),
     ) -> None:
         """`expect` hears which words will be read, and `watcher` of each entry applied."""
         self.state = state
@@ -57,12 +66,28 @@ class Turn:
         self.openings: dict[Words, Opening] = {}
         self.hints: list[str] = []
         self.task_names = TaskNames(state.campaign, expect)
+        self.asked: Command | None = None
+        """The command in hand, if someone is there to answer a question about it."""
+        self._log = log
         self._stored = stored
         self._watcher = watcher
 
     def read(self, words: Words) -> str | None:
+        """Words as they stand, after any rewording."""
+        words = self.campaign.latest(words)
         opening = self.openings.get(words)
         return opening.text if opening else self._stored(words)
+
+    def entry_at(self, position: int) -> Entry:
+        before = len(self._log)
+        if position > before:
+            # A roll on the Matrix takes as many entries as it needs to find a fresh prompt.
+            self.rely_on(None)
+        if position > (size := before + len(self.entries)):
+            raise Refused(f"There is no position {position}: the log runs from 1 to {size}.")
+        return (
+            self._log[position - 1] if position <= before else self.entries[position - before - 1]
+        )
 
     def write(self, text: str, limit: int = limits.TEXT) -> Words:
         if not text:

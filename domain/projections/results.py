@@ -12,6 +12,8 @@ from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.rules import aurora, odds
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.head import Head
+from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import words_of
 
 Session = Annotated[int, "The session's number, from 1."]
@@ -56,6 +58,8 @@ class Roll:
     against: Annotated[str | None, "The id of the test that this one opposes."]
     winner: Annotated[str | None, "The id of the test that won that contest, if either did."]
     won_by: Annotated[int | None, "The MoS by which it won."]
+    character: Annotated[str | None, "The character that it was rolled for."]
+    npc: Annotated[bool, "Whether that is a non-player character, whose name is then the player's."]
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,13 +130,16 @@ class Player:
 
 def counts(roll: RollRow) -> bool:
     """Whether statistics take the roll in."""
-    return not (roll.open or roll.void)
+    return not (roll.open or roll.void or is_npc(roll.player))
 
 
 class Results:
     """Gives rows their names and words. Pass it scenes in order: decisions look back."""
 
-    def __init__(self, campaign: Campaign, read: Reader) -> None:
+    def __init__(self, campaign: Campaign, head: Head, read: Reader) -> None:
+        """Any later head will do, since it only says whom a player's name stood for at the time."""
+        read = campaign.standing(read)
+        self._campaign, self._head = campaign, head
         self._started = campaign.started
         self._read = read
         self._name = cache(lambda player: campaign.name_of(player, read))
@@ -142,10 +149,11 @@ class Results:
         def sibling(number: int | None) -> str | None:
             return f"{row.scene}.{number}" if number else None
 
+        character = row.character or self._head.character_at(row.player, (row.scene, row.version))
         return Roll(
             id=row.id,
             player=self._name(row.player),
-            text=words_of(self._read, row.text, is_it_done=row.is_it_done),
+            text=words_of(self._read, row.id, row.text, is_it_done=row.is_it_done),
             kind=row.kind,
             dice=tuple(row.faces),
             total=row.total,
@@ -170,6 +178,10 @@ class Results:
             against=sibling(row.against),
             winner=sibling(row.winner),
             won_by=row.won_by,
+            character=self._campaign.figure_name(row.player, character, self._read)
+            if character
+            else None,
+            npc=is_npc(row.player),
         )
 
     def rolls(self, scenes: Iterable[SceneRows]) -> Iterator[Roll]:

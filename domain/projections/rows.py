@@ -1,6 +1,7 @@
 """A scene as rows of rolls, dice and decisions: what the projection tables hold.
 
-Rows name players by number and words by commitment, so erasing words never touches them.
+Rows name players by number, NPCs by minus their character's, and words by commitment. So erasing
+words never touches them.
 """
 
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class RollRow(Struct, frozen=True, gc=False):
     open: bool
     void: bool
     amended: bool
+    version: int
+    character: int | None
     answer: str | None = None
     likely: str | None = None
     follows: int | None = None
@@ -93,7 +96,7 @@ def roll_row(scene: Scene, roll: RollState) -> RollRow:
     common = (
         scene.number, roll.number, scene.session, roll.player, roll.kind, roll.text, roll.begun,
         " ".join(map(str, roll.faces)), roll.total, roll.outcome, roll.open, roll.void,
-        roll.first_faces is not None,
+        roll.first_faces is not None, roll.version, roll.character,
     )  # fmt: skip
     if roll.kind == "action":
         return RollRow(*common)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from rollbook.domain.laws.dice import awaits_call
-from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.record.events import DiceMode
+from rollbook.domain.projections import people
+from rollbook.domain.record.commitments import Reader, shown, titled
+from rollbook.domain.record.events import DiceMode, scene_key, session_key
 from rollbook.domain.state.play import State
 from rollbook.domain.story import wording
 
@@ -13,13 +14,6 @@ from rollbook.domain.story import wording
 class Part:
     number: int
     title: str
-
-
-@dataclass(frozen=True, slots=True)
-class PlayerStatus:
-    name: str
-    character: str | None
-    traits: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +57,9 @@ class Status:
     campaign: str
     session: Part | None
     scene: Part | None
-    players: list[PlayerStatus]
+    players: list[people.PlayerStatus]
+    characters: list[people.CharacterStatus]
+    setbacks: list[people.SetbackStatus]
     open_rolls: list[OpenRoll]
     tasks: list[TaskStatus]
     house_rules: dict[str, object]
@@ -93,21 +89,23 @@ def status_of(state: State, read: Reader) -> Status:
             odds,
         )
         open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
-    progress = [(task, head.progress.get(task.task, 0)) for task in campaign.tasks]
+    progress = [
+        (task, head.progress.get(task.task, 0))
+        for task in campaign.tasks
+        if task.task not in campaign.struck_tasks
+    ]
     return Status(
         title=shown(read, campaign.title),
         campaign=campaign.identity,
-        session=Part(session.session, shown(read, session.title)) if session else None,
-        scene=None if scene.ended else Part(scene.number, shown(read, scene.title)),
-        players=[
-            PlayerStatus(
-                campaign.name_of(number, read),
-                shown(read, player.character) or None,
-                [shown(read, trait) for trait in player.traits],
-            )
-            for number, player in enumerate(campaign.players, 1)
-            if not player.forgotten
-        ],
+        session=Part(session.session, titled(read, session.title, session_key(session.session)))
+        if session
+        else None,
+        scene=None
+        if scene.ended
+        else Part(scene.number, titled(read, scene.title, scene_key(scene.number))),
+        players=people.players(campaign, read),
+        characters=people.characters(campaign, read),
+        setbacks=people.setbacks(state, read),
         open_rolls=open_rolls,
         tasks=[
             TaskStatus(shown(read, task.name), task.goal, done, done >= task.goal)

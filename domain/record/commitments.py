@@ -38,6 +38,16 @@ def opens(opening: Opening) -> bool:
     return commit(bytes.fromhex(salt), text) == opening.commitment
 
 
+def is_key(words: str) -> bool:
+    """Whether this only stands in for words that were never given, as 'scene 3' does."""
+    return " " in words
+
+
+def titled(read: Reader, words: Words | None, key: str) -> str:
+    """Words that may have been left out at first, and given later."""
+    return shown(read, words) if words else read(key) or ""
+
+
 def shown(read: Reader, words: Words | None) -> str:
     if words is None:
         return ""

@@ -89,9 +89,42 @@ class CharacterTaken(CampaignEvent, frozen=True):
     name: Words
 
 
-class TraitNoted(CampaignEvent, frozen=True):
+class CharacterAdded(CampaignEvent, frozen=True):
+    character: Number
+    name: Words
+    player: PlayerNumber | None = None
+
+
+class CharacterRetired(CampaignEvent, frozen=True):
+    character: Number
+
+
+class CharacterReturned(CampaignEvent, frozen=True):
+    character: Number
+    leads: bool = False
+    """Whether its player's own name stands for it from now on."""
+
+
+class PlayerLeft(CampaignEvent, frozen=True):
     player: PlayerNumber
+
+
+class PlayerReturned(CampaignEvent, frozen=True):
+    player: PlayerNumber
+
+
+class StatRated(CampaignEvent, frozen=True):
+    stat: Number
+    half_dice: int
+    player: PlayerNumber | None = None
+    character: Number | None = None
+    name: Words | None = None
+
+
+class TraitNoted(CampaignEvent, frozen=True, kw_only=True):
+    player: PlayerNumber | None = None
     text: Words
+    character: Number | None = None
 
 
 class SessionStarted(CampaignEvent, frozen=True):
@@ -102,6 +135,43 @@ class SessionStarted(CampaignEvent, frozen=True):
 
 class SessionEnded(CampaignEvent, frozen=True):
     session: Number
+
+
+class SessionDated(CampaignEvent, frozen=True):
+    session: Number
+    date: str
+
+
+class Subject(Value, frozen=True):
+    """A session's or a scene's title, a scene's roll or line, or an entry of the campaign's."""
+
+    session: Number | None = None
+    scene: Number | None = None
+    roll: Number | None = None
+    line: Number | None = None
+    entry: Number | None = None
+
+    @property
+    def key(self) -> str:
+        """What stands in for the commitment of a title or a roll that had no words."""
+        if self.session:
+            return session_key(self.session)
+        return roll_key(f"{self.scene}.{self.roll}") if self.roll else scene_key(self.scene or 0)
+
+
+session_key, scene_key, roll_key = "session {}".format, "scene {}".format, "roll {}".format
+
+
+class Reworded(CampaignEvent, frozen=True):
+    subject: Subject
+    text: Words
+    was: Hash | None = None
+    """The subject's first words, however often it has been reworded since."""
+
+
+class EntryStruck(CampaignEvent, frozen=True):
+    entry: Number
+    """The version, in the campaign's stream, of the trait or task."""
 
 
 class HouseRulesSet(CampaignEvent, frozen=True):
@@ -181,10 +251,11 @@ class Narrated(SceneEvent, frozen=True):
     text: Words
 
 
-class Spoke(SceneEvent, frozen=True):
-    player: PlayerNumber
+class Spoke(SceneEvent, frozen=True, kw_only=True):
+    player: PlayerNumber | None = None
     text: Words
     in_character: bool = False
+    character: Number | None = None
 
 
 # Rolls
@@ -217,9 +288,12 @@ class RollBegun(SceneEvent, frozen=True):
     """What the three ways to begin a roll have in common."""
 
     roll: Number
-    player: PlayerNumber
+    player: PlayerNumber | None = None
+    """An NPC has none."""
     text: Words | None = None
     row: SpreadsheetRow | None = None
+    character: Number | None = None
+    """Given only if it is not the one that the player's name stands for."""
 
 
 class ActionAttempted(RollBegun, frozen=True):
@@ -274,6 +348,17 @@ class ComplicationRecorded(SceneEvent, frozen=True):
 class SetbackRecorded(SceneEvent, frozen=True):
     roll: Number
     text: Words
+    modifier: int = 0
+
+
+class ActionsDeclared(SceneEvent, frozen=True):
+    actions: Number
+    player: PlayerNumber | None = None
+    character: Number | None = None
+
+
+class RollReopened(SceneEvent, frozen=True):
+    roll: Number
 
 
 class MosSpent(SceneEvent, frozen=True):
@@ -351,7 +436,12 @@ class RollAmended(Correction, frozen=True):
 
 class RollReassigned(Correction, frozen=True):
     roll: Number
-    player: PlayerNumber
+    player: PlayerNumber | None = None
+    character: Number | None = None
+
+
+class SetbackCleared(Correction, frozen=True):
+    roll: Number
 
 
 class LineStruck(Correction, frozen=True):

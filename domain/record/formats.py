@@ -60,7 +60,17 @@ _FORMAT_1 = {
     "RollReassigned": "roll player",
     "LineStruck": "line",
 }
-_NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = {}
+_NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = dict.fromkeys(
+    (
+        ev.TraitNoted,
+        ev.Spoke,
+        ev.ActionAttempted,
+        ev.OracleAsked,
+        ev.TestDeclared,
+        ev.RollReassigned,
+    ),
+    lambda event: event.player is None,
+)
 """For fields that format 1 has: whether they hold what it would not allow."""
 
 _NEW_FIELDS = {

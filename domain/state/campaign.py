@@ -7,18 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Reader, Words
+from rollbook.domain.record.commitments import Reader, Words, is_key, shown
 from rollbook.domain.record.entry import CAMPAIGN, Entry
 from rollbook.domain.rules.aurora import HouseRules
+from rollbook.domain.state.people import CharacterState, Figure, PlayerState, Stat, Who, is_npc
 from rollbook.domain.text import folded, mentions
-
-
-class PlayerState(Struct):
-    names: list[Words]
-    """Every name that the player has gone by. The last is the current one."""
-    character: Words | None = None
-    traits: list[Words] = []
-    forgotten: bool = False
 
 
 class Campaign(Struct):
@@ -28,7 +21,10 @@ class Campaign(Struct):
     title: Words | None = None
     started: int = 0
     players: list[PlayerState] = []
+    characters: list[CharacterState] = []
     sessions: int = 0
+    session_starts: list[ev.SessionStarted] = []
+    """As they stand, after any correction of a date."""
     session: ev.SessionStarted | None = None
     """The session in progress."""
     rules: HouseRules = HouseRules()
@@ -41,11 +37,50 @@ class Campaign(Struct):
     nonces: list[str] = []
     """Those of every seal so far."""
     spreadsheets: list[Words] = []
+    worded: dict[int, Words] = {}
+    """The traits, tasks and characters that stand, by the version that brought each."""
+    strikable: dict[int, int] = {}
+    """The traits and tasks among those, with each task's number."""
+    struck: dict[int, tuple[int, Words]] = {}
+    struck_tasks: set[int] = set()
+    reworded: dict[str, list[Words]] = {}
+    """The later versions of each first wording, or of the key of what had none."""
 
     def player(self, number: int) -> PlayerState:
         return self.players[number - 1]
 
-    def name_of(self, number: int, read: Reader) -> str:
+    def character(self, number: int) -> CharacterState:
+        return self.characters[number - 1]
+
+    def character_played_by(self, player: int) -> Words | None:
+        playing = self.player(player).playing
+        return self.character(playing).name if playing else None
+
+    def figure(self, player: int | None, character: int | None) -> Figure:
+        """The character or, if none is named, whoever the player's name stands for."""
+        character = character or self.player(player or 0).playing
+        return self.character(character) if character else self.player(player or 0)
+
+    def figure_name(self, one: Who, character: int | None, read: Reader) -> str:
+        return shown(read, self.character(character).name) if character else self.name_of(one, read)
+
+    def latest(self, words: Words) -> Words:
+        return self.reworded[words][-1] if words in self.reworded else words
+
+    def standing(self, read: Reader, *, with_first: bool = False) -> Reader:
+        """A reader of words as they stand, or as they were first and then as they stand."""
+
+        def reader(words: Words) -> str | None:
+            if words not in self.reworded or not with_first:
+                return read(self.latest(words))
+            first = "" if is_key(words) else shown(read, words)
+            return f"{first} (reworded: {shown(read, self.latest(words))})".lstrip()
+
+        return reader
+
+    def name_of(self, number: Who, read: Reader) -> str:
+        if is_npc(number):
+            return read(self.character(-number).name) or f"Redacted character {-number}"
         return read(self.player(number).names[-1]) or f"Redacted player {number}"
 
     def under_pseudonyms(self, read: Reader, pseudonym: Callable[[int], str]) -> Reader:
@@ -76,6 +111,7 @@ class Campaign(Struct):
 
 def _session_started(campaign: Campaign, event: ev.SessionStarted, time: int) -> None:
     campaign.sessions, campaign.session = event.session, event
+    campaign.session_starts.append(event)
 
 
 def _session_ended(campaign: Campaign, event: ev.SessionEnded, time: int) -> None:
@@ -84,6 +120,7 @@ def _session_ended(campaign: Campaign, event: ev.SessionEnded, time: int) -> Non
 
 def _task_declared(campaign: Campaign, event: ev.TaskDeclared, time: int) -> None:
     campaign.tasks.append(event)
+    campaign.worded[campaign.version], campaign.strikable[campaign.version] = event.name, event.task
 
 
 def _house_rules_set(campaign: Campaign, event: ev.HouseRulesSet, time: int) -> None:
@@ -108,15 +145,6 @@ def _player_joined(campaign: Campaign, event: ev.PlayerJoined, time: int) -> Non
 
 def _player_renamed(campaign: Campaign, event: ev.PlayerRenamed, time: int) -> None:
     campaign.player(event.player).names.append(event.name)
-
-
-def _character_taken(campaign: Campaign, event: ev.CharacterTaken, time: int) -> None:
-    player = campaign.player(event.player)
-    player.character, player.traits = event.name, []
-
-
-def _trait_noted(campaign: Campaign, event: ev.TraitNoted, time: int) -> None:
-    campaign.player(event.player).traits.append(event.text)
 
 
 def _player_forgotten(campaign: Campaign, event: ev.PlayerForgotten, time: int) -> None:
@@ -148,6 +176,69 @@ def _sheet_opened(campaign: Campaign, event: ev.SheetOpened, time: int) -> None:
     campaign.spreadsheets.append(event.name)
 
 
+def _character_taken(campaign: Campaign, event: ev.CharacterTaken, time: int) -> None:
+    campaign.characters.append(
+        CharacterState(event.name, event.player, campaign.version, taken_up=True)
+    )
+    campaign.worded[campaign.version] = event.name
+    campaign.player(event.player).playing = len(campaign.characters)
+
+
+def _character_added(campaign: Campaign, event: ev.CharacterAdded, time: int) -> None:
+    campaign.characters.append(CharacterState(event.name, event.player, campaign.version))
+    campaign.worded[campaign.version] = event.name
+    if event.player and campaign.player(event.player).playing is None:
+        campaign.player(event.player).playing = event.character
+
+
+def _character_retired(campaign: Campaign, event: ev.CharacterRetired, time: int) -> None:
+    character = campaign.character(event.character)
+    character.retired, character.taken_up = True, False
+    if character.player and campaign.player(character.player).playing == event.character:
+        campaign.player(character.player).playing = None
+
+
+def _character_returned(campaign: Campaign, event: ev.CharacterReturned, time: int) -> None:
+    character = campaign.character(event.character)
+    character.retired = False
+    if event.leads and character.player:
+        campaign.player(character.player).playing = event.character
+
+
+def _came_or_went(campaign: Campaign, event: ev.PlayerLeft | ev.PlayerReturned, time: int) -> None:
+    campaign.player(event.player).left = isinstance(event, ev.PlayerLeft)
+
+
+def _trait_noted(campaign: Campaign, event: ev.TraitNoted, time: int) -> None:
+    campaign.figure(event.player, event.character).traits[campaign.version] = event.text
+    campaign.worded[campaign.version], campaign.strikable[campaign.version] = event.text, 0
+
+
+def _stat_rated(campaign: Campaign, event: ev.StatRated, time: int) -> None:
+    sheet = campaign.figure(event.player, event.character).sheet
+    if event.name:
+        sheet.append(Stat(event.name, event.half_dice))
+    sheet[event.stat - 1].half_dice = event.half_dice
+
+
+def _session_dated(campaign: Campaign, event: ev.SessionDated, time: int) -> None:
+    starts = campaign.session_starts
+    starts[event.session - 1] = replace(starts[event.session - 1], date=event.date)
+
+
+def _reworded(campaign: Campaign, event: ev.Reworded, time: int) -> None:
+    campaign.reworded.setdefault(event.was or event.subject.key, []).append(event.text)
+
+
+def _entry_struck(campaign: Campaign, event: ev.EntryStruck, time: int) -> None:
+    task = campaign.strikable.pop(event.entry)
+    campaign.struck[event.entry] = task, campaign.worded.pop(event.entry)
+    if task:
+        campaign.struck_tasks.add(task)
+    for figure in (*campaign.players, *campaign.characters):
+        figure.traits.pop(event.entry, None)
+
+
 STEPS: dict[type[ev.Event], Callable[[Campaign, Any, int], None]] = {
     ev.SessionStarted: _session_started,
     ev.SessionEnded: _session_ended,
@@ -167,5 +258,14 @@ STEPS: dict[type[ev.Event], Callable[[Campaign, Any, int], None]] = {
     ev.SealCommitted: _seal_committed,
     ev.NonceSupplied: _nonce_supplied,
     ev.SheetOpened: _sheet_opened,
+    ev.CharacterAdded: _character_added,
+    ev.CharacterRetired: _character_retired,
+    ev.CharacterReturned: _character_returned,
+    ev.PlayerLeft: _came_or_went,
+    ev.PlayerReturned: _came_or_went,
+    ev.StatRated: _stat_rated,
+    ev.SessionDated: _session_dated,
+    ev.Reworded: _reworded,
+    ev.EntryStruck: _entry_struck,
     ev.WordsRedacted: lambda campaign, event, time: None,
 }

@@ -58,6 +58,11 @@ class State:
         if kind in _LASTING or (type(event) is ev.RollVoided and event.reason):
             self._note_beyond_undo()
 
+    def _note_cast(self, player: int | None) -> None:
+        if player:
+            now = ((self.latest.number, self.latest.version), self.campaign.player(player).playing)
+            self.head.cast.setdefault(player, []).append(now)
+
     def _note_beyond_undo(self) -> None:
         self.head.beyond_undo = (self.latest.number, self.latest.version)
 
@@ -77,6 +82,13 @@ class State:
         match entry.data:
             case ev.SealCommitted(tip=tip):
                 self.head.link, self.head.throws = tip, 0
+            case ev.SessionEnded(session=session):
+                self.head.sessions_ended = session
+                self.head.lapse_setbacks(with_session=True)
+            case ev.CharacterTaken(player=player):
+                self._note_cast(player)
+            case ev.CharacterAdded() | ev.CharacterRetired() | ev.CharacterReturned() as event:
+                self._note_cast(self.campaign.character(event.character).player)
             case ev.GameLoaded(revision=False):
                 self.head.crossed_out, self.head.achieved = {}, {}
 
@@ -94,4 +106,4 @@ class Replay(State):
             yield self.latest
 
 
-_LASTING = (ev.RollAmended, ev.RollReassigned)
+_LASTING = (ev.RollAmended, ev.RollReassigned, ev.SetbackCleared)

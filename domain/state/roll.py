@@ -4,9 +4,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from rollbook.domain.record.commitments import Reader, Words, shown
-from rollbook.domain.record.events import Source, SpreadsheetRow
+from rollbook.domain.record.commitments import Reader, Words, titled
+from rollbook.domain.record.events import Source, SpreadsheetRow, roll_key
 from rollbook.domain.rules import aurora, oracle, push
+from rollbook.domain.state.people import Who
 
 Kind = Literal["action", "oracle", "quick", "test"]
 Choice = Literal["push", "buy", "accept"]
@@ -33,9 +34,9 @@ PUSHABLE: tuple[Kind, ...] = ("action", "oracle")
 BY_HAND: tuple[Source, ...] = ("physical", "transcribed")
 
 
-def words_of(read: Reader, text: Words | None, *, is_it_done: bool) -> str:
+def words_of(read: Reader, roll: str, text: Words | None, *, is_it_done: bool) -> str:
     """What a roll was for."""
-    return oracle.IS_IT_DONE if is_it_done else shown(read, text)
+    return oracle.IS_IT_DONE if is_it_done else titled(read, text, roll_key(roll))
 
 
 class RollId(NamedTuple):
@@ -59,7 +60,7 @@ class DecisionState(Struct, array_like=True, gc=False):
 class RollState(Struct, array_like=True, gc=False):
     scene: int
     number: int
-    player: int
+    player: Who
     kind: Kind
     text: Words | None
     row: SpreadsheetRow | None
@@ -67,6 +68,9 @@ class RollState(Struct, array_like=True, gc=False):
     touched: int
     """The version of the last event in which someone chose what to do with this roll."""
     last_die_at: int
+    version: int
+    character: int | None
+    """Only if the event named one. The head knows whom a player's name stood for."""
     sides: tuple[int, ...] = (6,)
     """The dice of the first throw."""
     faces: list[int] = []
@@ -87,13 +91,16 @@ class RollState(Struct, array_like=True, gc=False):
     task: int | None = None
     against: int | None = None
     spent: int = 0
+    setback_lines: tuple[int, ...] = ()
+    cleared: bool = False
+    accepted_at: int = 0
 
     @property
     def id(self) -> str:
         return f"{self.scene}.{self.number}"
 
     def words(self, read: Reader) -> str:
-        return words_of(read, self.text, is_it_done=self.is_it_done)
+        return words_of(read, self.id, self.text, is_it_done=self.is_it_done)
 
     @property
     def total(self) -> int:

@@ -10,6 +10,7 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import Entry, scene_stream
 from rollbook.domain.rules import aurora, lookup, push
+from rollbook.domain.state.people import Who, who
 from rollbook.domain.state.roll import Choice, DecisionState, RollState
 
 LineKind = Literal[
@@ -23,6 +24,7 @@ LineKind = Literal[
     "table",
     "matrix",
     "goal",
+    "actions",
 ]
 
 
@@ -34,10 +36,11 @@ class Line(Struct, array_like=True, gc=False):
     text: Words | None = None
     roll: int | None = None
     number: int = 0
-    """The points spent, or the task, table, prompt or goal."""
+    """The points spent, the modifier, the actions, or the task, table, prompt or goal."""
     faces: list[int] = []
     sources: list[ev.Source] = []
     struck: bool = False
+    character: int | None = None
 
 
 class Throw(Struct, gc=False):
@@ -60,15 +63,19 @@ class Scene(Struct):
     ended: bool = False
     rolls: list[RollState] = []
     lines: dict[int, Line] = {}
-    open_rolls: dict[int, int] = {}
-    """For each player with a roll open, its number."""
+    open_rolls: dict[Who, int] = {}
+    """For each player or NPC with a roll open, its number."""
     opposers: dict[int, list[int]] = {}
     """For each test that is opposed, the tests against it."""
     last_acted_on: int = 0
     throw: Throw | None = None
     last_throw: Throw | None = None
     """The latest to have landed or been abandoned, which the story still has to tell."""
-    abandoned_at: int = 0
+    thrown_at: int = 0
+    overtaken_at: int = 0
+    """The version of the last event here that /undo cannot take back, unless the head knows it."""
+    turns: dict[Who, list[int]] = {}
+    """The lines that declared each one's actions."""
     replaced: RollState | None = None
     """The last roll to be amended or reassigned, as it was before."""
 
@@ -108,10 +115,11 @@ def _ended(scene: Scene, event: ev.SceneEnded, time: int) -> None:
 
 
 def _begin(scene: Scene, event: ev.RollBegun, time: int) -> RollState:
-    number = scene.last_acted_on = scene.open_rolls[event.player] = event.roll
+    roller = who(event.player, event.character)
+    number = scene.last_acted_on = scene.open_rolls[roller] = event.roll
     roll = RollState(
-        scene.number, number, event.player, "action", event.text, event.row,
-        time, scene.version, time,
+        scene.number, number, roller, "action", event.text, event.row,
+        time, scene.version, time, scene.version, event.character,
     )  # fmt: skip
     scene.rolls.append(roll)
     scene.throw = Throw(roll.sides, number)
@@ -158,7 +166,18 @@ def _bought(scene: Scene, event: ev.DieBought, time: int) -> None:
 
 
 def _accepted(scene: Scene, event: ev.ResultAccepted, time: int) -> None:
-    _close(scene, _decide(scene, event.roll, "accept", time if event.live else None, event.implied))
+    roll = _decide(scene, event.roll, "accept", time if event.live else None, event.implied)
+    roll.accepted_at = scene.version
+    _close(scene, roll)
+
+
+def _reopened(scene: Scene, event: ev.RollReopened, time: int) -> None:
+    """The acceptance was a slip of the hand, so it is no decision of the player's."""
+    roll = scene.roll(event.roll)
+    roll.decisions.pop()
+    roll.open, roll.accepted_at = True, 0
+    scene.open_rolls[roll.player] = scene.last_acted_on = roll.number
+    scene.overtaken_at = scene.version
 
 
 def _close(scene: Scene, roll: RollState) -> None:
@@ -172,7 +191,7 @@ def _die_rolled(scene: Scene, event: ev.DieRolled, time: int) -> None:
     assert throw
     throw.landed += 1
     if throw.landed == len(throw.sides):
-        scene.throw, scene.last_throw = None, throw
+        scene.throw, scene.last_throw, scene.thrown_at = None, throw, scene.version
     if throw.line:
         line = scene.lines[throw.line]
         line.faces.append(event.face)
@@ -196,7 +215,7 @@ def _link_revealed(scene: Scene, event: ev.LinkRevealed, time: int) -> None:
 
 def _abandoned(scene: Scene, event: ev.ThrowAbandoned, time: int) -> None:
     throw = scene.last_throw = scene.throw
-    scene.throw, scene.abandoned_at = None, scene.version
+    scene.throw, scene.overtaken_at = None, scene.version
     assert throw
     if throw.line:
         scene.lines[throw.line].struck = True
@@ -217,6 +236,21 @@ def _write(
         scene.last_acted_on = roll
     if dice:
         scene.throw = Throw(dice, roll, scene.version)
+
+
+def _setback_recorded(scene: Scene, event: ev.SetbackRecorded, time: int) -> None:
+    _write(scene, "setback", event.text, event.roll, event.modifier)
+    scene.roll(event.roll).setback_lines += (scene.version,)
+
+
+def _cleared(scene: Scene, event: ev.SetbackCleared, time: int) -> None:
+    scene.roll(event.roll).cleared = True
+
+
+def _actions_declared(scene: Scene, event: ev.ActionsDeclared, time: int) -> None:
+    _write(scene, "actions", number=event.actions)
+    scene.lines[scene.version].character = event.character
+    scene.turns.setdefault(who(event.player, event.character), []).append(scene.version)
 
 
 def _spent(scene: Scene, event: ev.MosSpent, time: int) -> None:
@@ -249,7 +283,8 @@ def _amended(scene: Scene, event: ev.RollAmended, time: int) -> None:
 
 def _reassigned(scene: Scene, event: ev.RollReassigned, time: int) -> None:
     roll = _correct(scene, event.roll)
-    scene.replaced, roll.player = replace(roll), event.player
+    scene.replaced = replace(roll)
+    roll.player, roll.character = who(event.player, event.character), event.character
 
 
 def _struck(scene: Scene, event: ev.LineStruck, time: int) -> None:
@@ -276,7 +311,10 @@ STEPS: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ev.ComplicationRecorded: lambda scene, event, _: _write(
         scene, "complication", event.text, event.roll, dice=(6,) if event.from_table else ()
     ),
-    ev.SetbackRecorded: lambda scene, event, _: _write(scene, "setback", event.text, event.roll),
+    ev.SetbackRecorded: _setback_recorded,
+    ev.SetbackCleared: _cleared,
+    ev.ActionsDeclared: _actions_declared,
+    ev.RollReopened: _reopened,
     ev.MosSpent: _spent,
     ev.MosPutTowardTask: _put_toward_task,
     ev.TableRolled: lambda scene, event, _: _write(

@@ -16,7 +16,7 @@ _LARGEST_LOG = 690.0
 
 @dataclass(frozen=True, slots=True)
 class FairnessTest:
-    """One player's dice of one size and source. The Matrix and other tables have no player."""
+    """One player's dice of one size and source. Those of tables and NPCs have no player."""
 
     player: str | None
     sides: int
@@ -56,7 +56,7 @@ def fairness(scenes: Iterable[SceneRows], name_of: Callable[[int], str]) -> list
     groups: dict[tuple[int, int, str], dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for scene in scenes:
         for die in scene.dice:
-            groups[die.player or 0, die.sides, die.source][die.face] += 1
+            groups[max(die.player or 0, 0), die.sides, die.source][die.face] += 1
     tests = []
     for player, sides, source in sorted(groups, key=lambda key: (not key[0], key[0], -key[1], key)):
         counts = tuple(groups[player, sides, source][face + 1] for face in range(sides))

@@ -12,6 +12,7 @@ from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
 from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.rules import aurora, odds, push
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import OUTCOME_NAMES, PUSHABLE
 from rollbook.domain.statistics import inference, weak_hit
 from rollbook.domain.statistics.expectation import expected_mos
@@ -198,6 +199,8 @@ def stats(scenes: Iterable[SceneRows], campaign: Campaign, read: Reader, scope: 
     mos: dict[tuple[str, int], _Mos] = defaultdict(_Mos)
     still_open = 0
     for roll, decisions in (pair for scene in scenes for pair in scene.decided()):
+        if is_npc(roll.player):
+            continue
         player = players[roll.player]
         if scope.holds(roll):
             player.void += roll.void
@@ -209,7 +212,11 @@ def stats(scenes: Iterable[SceneRows], campaign: Campaign, read: Reader, scope: 
             player.last_action = roll.outcome
 
     def total(by: str, number: int, of: _Mos) -> MosTotal:
-        name = shown(read, campaign.tasks[number - 1].name) if by == "task" else None
+        name = (
+            shown(campaign.standing(read), campaign.tasks[number - 1].name)
+            if by == "task"
+            else None
+        )
         return MosTotal(by, number, name, of.tests, of.earned, of.spent, of.expected)
 
     return Stats(

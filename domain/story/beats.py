@@ -140,7 +140,8 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
     for beat in beats:
         view = final.get(beat.roll)
         gone = beat.kind != "correction" and bool(
-            (view and view.void)
+            beat.struck
+            or (view and view.void)
             or (beat.scene, beat.line) in struck
             or (beat.contest and results[beat.contest] is not beat)
         )
@@ -156,4 +157,17 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
             )
         else:
             told.append(replace(beat, dice=()))
-    return told
+    return told if depth == "audit" else _without_empty_sessions(told)
+
+
+def _without_empty_sessions(beats: list[Beat]) -> list[Beat]:
+    """An untitled one in which nothing stands was started by a stray line, and is left out."""
+    struck = {(beat.scene, beat.line, beat.roll) for beat in beats if beat.struck}
+    stray = {beat.session for beat in beats if beat.kind == "session" and not beat.words}
+    stray -= {
+        beat.session
+        for beat in beats
+        if beat.words or beat.kind not in HEADINGS
+        if (beat.scene, beat.line, beat.roll) not in struck
+    }
+    return [beat for beat in beats if beat.session not in stray]

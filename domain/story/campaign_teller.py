@@ -6,9 +6,11 @@ from itertools import count
 from typing import Any
 
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Reader, shown
+from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.rules import lookup
+from rollbook.domain.rules.aurora import pool_label
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.people import who
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import counted
 
@@ -25,6 +27,7 @@ class CampaignTeller:
 
     def __init__(self, campaign: Campaign, read: Reader) -> None:
         self._campaign = campaign
+        self._read = read
         self._text = partial(shown, read)
         self._name = partial(campaign.name_of, read=read)
 
@@ -39,8 +42,26 @@ class CampaignTeller:
         yield Beat("note", "A new goal for the task", task, tail=f"(goal {event.goal})")
 
     def session_started(self, event: ev.SessionStarted) -> Iterator[Beat]:
-        says = f"Session {event.session}:" if event.title else f"Session {event.session}"
-        yield Beat("session", says, self._text(event.title), date=event.date)
+        says, title = (
+            f"Session {event.session}",
+            titled(self._read, event.title, ev.session_key(event.session)),
+        )
+        yield Beat("session", f"{says}:" if title else says, title, date=event.date)
+
+    def session_dated(self, event: ev.SessionDated) -> Iterator[Beat]:
+        yield Beat("procedure", f"Session {event.session} was played on {event.date}.")
+
+    def reworded(self, event: ev.Reworded) -> Iterator[Beat]:
+        subject = event.subject
+        what = subject.key.capitalize()
+        if subject.line or subject.entry:
+            what = f"A line of scene {subject.scene}" if subject.line else "An earlier entry"
+        yield Beat("procedure", f"{what} now reads:", self._text(event.text))
+
+    def entry_struck(self, event: ev.EntryStruck) -> Iterator[Beat]:
+        task, words = self._campaign.struck[event.entry]
+        says = f"Struck ({'task' if task else 'trait'}):"
+        yield Beat("correction", says, self._text(words), line=event.entry)
 
     def session_ended(self, event: ev.SessionEnded) -> Iterator[Beat]:
         yield Beat("ledger", f"Session {event.session} ends.")
@@ -55,10 +76,47 @@ class CampaignTeller:
     def character_taken(self, event: ev.CharacterTaken) -> Iterator[Beat]:
         yield Beat("note", "plays", self._text(event.name) + ".", self._name(event.player))
 
+    def _figure(self, player: int | None, character: int | None) -> str:
+        character = character or self._campaign.player(player or 0).playing
+        return self._campaign.figure_name(who(player, character), character, self._read)
+
+    def character_added(self, event: ev.CharacterAdded) -> Iterator[Beat]:
+        if event.player:
+            also = "" if self._campaign.player(event.player).playing == event.character else "also "
+            yield Beat(
+                "note", f"{also}plays", self._text(event.name) + ".", self._name(event.player)
+            )
+        else:
+            yield Beat("note", "enters the story, as an NPC.", who=self._text(event.name))
+
+    def character_retired(self, event: ev.CharacterRetired) -> Iterator[Beat]:
+        yield Beat("note", "retires.", who=self._figure(None, event.character))
+
+    def character_returned(self, event: ev.CharacterReturned) -> Iterator[Beat]:
+        name, player = (
+            self._figure(None, event.character),
+            self._campaign.character(event.character).player,
+        )
+        if event.leads and player:
+            yield Beat("note", "plays", name, self._name(player), tail="again.")
+        else:
+            yield Beat("note", "is back in play.", who=name)
+
+    def player_left(self, event: ev.PlayerLeft) -> Iterator[Beat]:
+        yield Beat("note", "leaves the table.", who=self._name(event.player))
+
+    def player_returned(self, event: ev.PlayerReturned) -> Iterator[Beat]:
+        yield Beat("note", "is back at the table.", who=self._name(event.player))
+
+    def stat_rated(self, event: ev.StatRated) -> Iterator[Beat]:
+        stat = self._campaign.figure(event.player, event.character).sheet[event.stat - 1]
+        name, dice = self._figure(event.player, event.character), pool_label(event.half_dice)
+        yield Beat("procedure", "has", self._text(stat.name), name, tail=f"{dice}.")
+
     def trait_noted(self, event: ev.TraitNoted) -> Iterator[Beat]:
-        character = self._text(self._campaign.player(event.player).character)
+        name = self._figure(event.player, event.character)
         yield Beat(
-            "note", "has a trait:", self._text(event.text), character or self._name(event.player)
+            "note", "has a trait:", self._text(event.text), name, line=self._campaign.version
         )
 
     def house_rules_set(self, event: ev.HouseRulesSet) -> Iterator[Beat]:
@@ -78,7 +136,13 @@ class CampaignTeller:
             yield Beat("note", f"Goal {number}:", self._text(goal))
 
     def task_declared(self, event: ev.TaskDeclared) -> Iterator[Beat]:
-        yield Beat("note", "A task:", self._text(event.name), tail=f"(goal {event.goal})")
+        yield Beat(
+            "note",
+            "A task:",
+            self._text(event.name),
+            tail=f"(goal {event.goal})",
+            line=self._campaign.version,
+        )
 
     def dice_mode_set(self, event: ev.DiceModeSet) -> Iterator[Beat]:
         yield Beat("procedure", _DICE_MODES[event.mode])
@@ -110,6 +174,15 @@ WORDING: dict[type[ev.Event], Callable[[CampaignTeller, Any], Iterator[Beat]]] =
     ev.PlayerJoined: CampaignTeller.player_joined,
     ev.PlayerRenamed: CampaignTeller.player_renamed,
     ev.CharacterTaken: CampaignTeller.character_taken,
+    ev.SessionDated: CampaignTeller.session_dated,
+    ev.Reworded: CampaignTeller.reworded,
+    ev.EntryStruck: CampaignTeller.entry_struck,
+    ev.CharacterAdded: CampaignTeller.character_added,
+    ev.CharacterRetired: CampaignTeller.character_retired,
+    ev.CharacterReturned: CampaignTeller.character_returned,
+    ev.PlayerLeft: CampaignTeller.player_left,
+    ev.PlayerReturned: CampaignTeller.player_returned,
+    ev.StatRated: CampaignTeller.stat_rated,
     ev.TraitNoted: CampaignTeller.trait_noted,
     ev.HouseRulesSet: CampaignTeller.house_rules_set,
     ev.GameLoaded: CampaignTeller.game_loaded,

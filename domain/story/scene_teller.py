@@ -6,13 +6,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Reader, Words, shown
+from rollbook.domain.record.commitments import Reader, Words, shown, titled
 from rollbook.domain.rules import aurora, lookup, push
+from rollbook.domain.state.people import Who, is_npc, who
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Line, Scene
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat, RollView, ShownDie
+from rollbook.domain.text import counted
 
 
 class SceneTeller:
@@ -30,20 +32,30 @@ class SceneTeller:
     def _name(self, player: int) -> str:
         return self._campaign.name_of(player, self._read)
 
+    def _figure(self, one: Who, character: int | None) -> str:
+        return self._campaign.figure_name(one, character, self._read)
+
+    def _roller(self, roll: RollState) -> str:
+        name, character = self._name(roll.player), self._state.head.character_of(roll)
+        if character and not is_npc(roll.player):
+            return f"{name} ({self._figure(roll.player, character)})"
+        return name
+
     def _view(self, roll: RollState) -> RollView:
         return wording.view_of(roll, self._name(roll.player))
 
     def started(self, event: ev.SceneStarted) -> Iterator[Beat]:
         says = f"Scene {self._scene.number}"
-        yield Beat("scene", f"{says}:" if event.title else says, self._text(event.title))
+        title = titled(self._read, event.title, ev.scene_key(self._scene.number))
+        yield Beat("scene", f"{says}:" if title else says, title)
 
     def ended(self, event: ev.SceneEnded) -> Iterator[Beat]:
         yield Beat("ledger", f"Scene {self._scene.number} ends.")
 
     def spoke(self, event: ev.Spoke) -> Iterator[Beat]:
-        character = self._campaign.player(event.player).character
-        who = self._text(character) if event.in_character else self._name(event.player)
-        yield Beat("speech", ":", self._text(event.text), who, line=self._scene.version)
+        playing = self._campaign.player(event.player or 0).playing if event.in_character else None
+        speaker = self._figure(who(event.player, event.character), event.character or playing)
+        yield Beat("speech", ":", self._text(event.text), speaker, line=self._scene.version)
 
     def begun(self, event: ev.RollBegun) -> Iterator[Beat]:
         roll = self._scene.roll(event.roll)
@@ -66,15 +78,12 @@ class SceneTeller:
             says = "asks the Oracle" if roll.likely else "asks the Quick Oracle"
             terms += [f"likely {roll.likely}"] if roll.likely else []
             terms += [f"following {self._scene.number}.{roll.follows}"] if roll.follows else []
-        who = self._name(roll.player)
-        if character := self._text(self._campaign.player(roll.player).character):
-            who = f"{who} ({character})"
         tail = f"({'; '.join(terms)})" if terms else ""
         return Beat(
             "intent",
             f"{says}:" if words else says,
             words,
-            who,
+            self._roller(roll),
             tail,
             self._view(roll),
             roll=roll.id,
@@ -157,8 +166,10 @@ class SceneTeller:
     def link_revealed(self, event: ev.LinkRevealed) -> Iterator[Beat]:
         roll, _ = self._thrown_for()
         for call in event.calls:
-            who = self._name(call.player)
-            yield Beat("choice", f"calls {call.digits}.", who=who, roll=roll.id if roll else None)
+            caller = self._name(call.player)
+            yield Beat(
+                "choice", f"calls {call.digits}.", who=caller, roll=roll.id if roll else None
+            )
         yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
 
     def abandoned(self, event: ev.ThrowAbandoned) -> Iterator[Beat]:
@@ -220,10 +231,30 @@ class SceneTeller:
         if line.kind == "stakes":
             return replace(beat, kind="choice", says="At stake:")
         if line.kind == "setback":
-            return replace(beat, says=f"Setback ({wording.setback_name(roll.bought)}):")
+            tail = f"({aurora.pool_label(line.number)})" if line.number else ""
+            return replace(beat, says=f"Setback ({wording.setback_name(roll.bought)}):", tail=tail)
         if line.kind == "complication":
             return replace(beat, says="Complication:")
         raise NotImplementedError(f"A line of the kind '{line.kind}' has no wording.")
+
+    def actions_declared(self, event: ev.ActionsDeclared) -> Iterator[Beat]:
+        name = self._figure(who(event.player, event.character), event.character)
+        cost = aurora.pool_label(aurora.pool_size(0, None, event.actions - 1, 0))
+        each = f", each at {cost}" if event.actions > 1 else ""
+        says = f"declares {counted(event.actions, 'action')}{each}."
+        yield Beat("note", says, who=name, line=self._scene.version)
+
+    def cleared(self, event: ev.SetbackCleared) -> Iterator[Beat]:
+        roll = self._scene.roll(event.roll)
+        name = self._figure(roll.player, self._state.head.character_of(roll))
+        yield Beat("note", f"is over the setback of roll {roll.id}.", who=name)
+
+    def reopened(self, event: ev.RollReopened) -> Iterator[Beat]:
+        roll = self._scene.roll(event.roll)
+        says = f"Roll {roll.id} was accepted by mistake, and is open again."
+        yield Beat("correction", says, view=self._view(roll), roll=roll.id)
+        if roll.task:
+            yield self._task_standing(roll.task, roll.id)
 
     def struck(self, event: ev.LineStruck) -> Iterator[Beat]:
         line = self._scene.lines[event.line]
@@ -252,7 +283,8 @@ class SceneTeller:
     def reassigned(self, event: ev.RollReassigned) -> Iterator[Beat]:
         roll, before = self._scene.roll(event.roll), self._scene.replaced
         assert before
-        whose = f"was {self._name(roll.player)}'s, not {self._name(before.player)}'s"
+        name = self._roller if before.player == roll.player else lambda one: self._name(one.player)
+        whose = f"was {name(roll)}'s, not {name(before)}'s"
         yield from self._corrected(roll, whose, None)
 
     def _corrected(self, roll: RollState, how: str, reason: Words | None) -> Iterator[Beat]:
@@ -287,5 +319,8 @@ WORDING: dict[type[ev.Event], Callable[[SceneTeller, Any], Iterator[Beat]]] = {
     ev.RollVoided: SceneTeller.voided,
     ev.RollAmended: SceneTeller.amended,
     ev.RollReassigned: SceneTeller.reassigned,
+    ev.ActionsDeclared: SceneTeller.actions_declared,
+    ev.SetbackCleared: SceneTeller.cleared,
+    ev.RollReopened: SceneTeller.reopened,
     ev.LineStruck: SceneTeller.struck,
 }

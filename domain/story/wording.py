@@ -1,9 +1,11 @@
 """A roll in words: its verdict, its dice, and the chances of going on."""
 
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from rollbook.domain.rules import aurora, odds, oracle
 from rollbook.domain.state.roll import OUTCOME_NAMES, RollState
+from rollbook.domain.state.scene import Scene
 from rollbook.domain.story.beats import Chance, RollView, ShownDie
 
 
@@ -87,6 +89,20 @@ def _offer(roll: RollState) -> tuple[str, tuple[Chance, ...]]:
         chances = [Chance(label, result, chance) for label, (result, chance) in pairs]
         offer = "Push"
     return offer, tuple(chance for chance in chances if chance.chance)
+
+
+def who_is_ahead(scene: Scene, roll: RollState, name_of: Callable[[int], str]) -> Iterator[str]:
+    """For each of a test's contests in which both have thrown and either may still buy."""
+    for number in (roll.number, *scene.opposers.get(roll.number, ())):
+        opponent = scene.roll(number)
+        if opponent.against and (contest := scene.contest(opponent)):
+            initiator, (leader, mos) = scene.roll(opponent.against), contest
+            if initiator.open or opponent.open:
+                behind = name_of((opponent if leader is initiator else initiator).player)
+                standing = "both are failing"
+                if leader:
+                    standing = f"{name_of(leader.player)} is ahead of {behind}, with MoS {mos}"
+                yield f"{initiator.id} against {opponent.id}: {standing}."
 
 
 def percent(chance: float | Fraction) -> str:

@@ -8,9 +8,7 @@ from typing import IO, TYPE_CHECKING, Any, Self
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves.actors import KEEPER
-from rollbook.domain.projections.log import Logged, logged
 from rollbook.domain.projections.results import Decision, Die, Player, Results, Roll
-from rollbook.domain.projections.status import Status, status_of
 from rollbook.domain.story.beats import Extent
 from rollbook.domain.story.passages import Passage, passage
 from rollbook.domain.text import excerpt, tidy
@@ -25,6 +23,8 @@ from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage.store import Store
 
 if TYPE_CHECKING:
+    from rollbook.domain.projections.log import Logged
+    from rollbook.domain.projections.status import Status
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import Stats
     from rollbook.infrastructure.application.erasing import Erasure
@@ -165,20 +165,16 @@ class Book:
     # Reading
 
     def status(self) -> Status:
-        with diagnosed(self._store) as store, store.reading() as reading:
-            state = reading.state()
-            reading.lexicon.expect(task.name for task in state.campaign.tasks)
-            reading.lexicon.expect(trait for one in state.campaign.players for trait in one.traits)
-            return status_of(state, reading.read)
+        with diagnosed(self._store) as store:
+            return application.looking.status(store)
 
     def log(self, *, after: int = 0, until: int | None = None) -> list[Logged]:
         """The events that follow position `after`, with their words in place."""
         return list(self._log(after, until))
 
     def _log(self, after: int, until: int | None) -> Generator[Logged, None, None]:
-        with diagnosed(self._store) as store, store.reading() as reading:
-            for position, entry in reading.entries(after=reading.start(after), until=until):
-                yield logged(position, entry, reading.read)
+        with diagnosed(self._store) as store:
+            yield from application.looking.log(store, after, until)
 
     def story(
         self,
@@ -204,17 +200,17 @@ class Book:
 
     def _rolls(self, until: int | None) -> Generator[Roll, None, None]:
         with diagnosed(self._store) as store, projected(store) as reading:
-            results = Results(reading.campaign(until), reading.read)
+            results = Results(reading.campaign(until), reading.state().head, reading.read)
             yield from results.rolls(reading.rows(until, text=True))
 
     def decisions(self, *, until: int | None = None) -> list[Decision]:
         with diagnosed(self._store) as store, projected(store) as reading:
-            results = Results(reading.campaign(until), reading.read)
+            results = Results(reading.campaign(until), reading.state().head, reading.read)
             return list(results.decisions(reading.rows(until)))
 
     def dice(self, *, until: int | None = None) -> list[Die]:
         with diagnosed(self._store) as store, projected(store) as reading:
-            results = Results(reading.campaign(until), reading.read)
+            results = Results(reading.campaign(until), reading.state().head, reading.read)
             return list(results.dice(reading.rows(until, dice=True)))
 
     def players(self, *, until: int | None = None) -> list[Player]:

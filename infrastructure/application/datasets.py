@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rollbook.domain.projections.results import Results
 from rollbook.domain.projections.rows import SceneRows, scene_rows
+from rollbook.domain.state.people import who
 from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.application import dataset_sources
@@ -128,7 +129,8 @@ def _write_campaign(
             read, lambda player: _pseudonym(key, "p", f"{campaign.identity}/{player}")
         )
     gone = {number for number, player in enumerate(campaign.players, 1) if player.forgotten}
-    results = Results(campaign, read)
+    gone |= {who(None, number + 1) for number in range(len(campaign.characters))}
+    results = Results(campaign, state.head, read)
 
     def written() -> Iterator[SceneRows]:
         for scene in state.all_scenes():

@@ -7,7 +7,6 @@ from rollbook.domain.commands import Command
 from rollbook.domain.moves.actors import KEEPER, Actor
 from rollbook.domain.projections.log import Logged
 from rollbook.domain.projections.results import Roll
-from rollbook.domain.projections.status import lately
 from rollbook.domain.story.passages import Passage
 from rollbook.infrastructure import application
 from rollbook.infrastructure.application.book import Book, extent_of
@@ -43,8 +42,8 @@ class Desk(Book):
         application.demo.play_demo(self._store)
 
     def lately(self) -> list[str]:
-        with diagnosed(self._store) as store, store.reading() as reading:
-            return lately(reading.state(), reading.read)
+        with diagnosed(self._store) as store:
+            return application.looking.last_few(store)
 
     # These keep a transaction open while they are read, in return for holding nothing in memory.
 

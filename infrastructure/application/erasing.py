@@ -9,9 +9,11 @@ from rollbook.domain import commands as cmd
 from rollbook.domain.errors import BookError, Refused, WrongOptions
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.moves.finding import player_in
+from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
-from rollbook.domain.record.entry import decode, scene_stream
+from rollbook.domain.record.entry import decode, scene_number, scene_stream
 from rollbook.domain.record.merkle import Tree
+from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.text import folded, mentions, tidy
 from rollbook.infrastructure.application.recording import perform
 from rollbook.infrastructure.files.drafts import sweep
@@ -90,7 +92,15 @@ def _at_position(reading: Reading, position: int) -> Doom:
             f"Position {position} holds no words, or they are already erased. "
             "'rollbook log' shows the positions."
         )
-    return Doom(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])
+    here = {one.commitment for one in openings}
+    if (versions := _with_every_version(reading.campaign(), here)) == here:
+        return Doom(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])
+    return Doom(reading.tree, [Doomed(*one) for one in reading.all_words() if one[1] in versions])
+
+
+def _with_every_version(campaign: Campaign, words: set[Words]) -> set[Words]:
+    wordings = ({first, *later} for first, later in campaign.reworded.items())
+    return words.union(*(versions for versions in wordings if versions & words))
 
 
 def _of_player(reading: Reading, name: str) -> Doom:
@@ -110,6 +120,8 @@ def _of_player(reading: Reading, name: str) -> Doom:
         about = (entry.stream, getattr(entry.data, "roll", None))
         if player in entry.data.players() or about in rolls:
             theirs.update(entry.data.commitments())
+    theirs |= {ev.roll_key(f"{scene_number(stream)}.{roll}") for stream, roll in rolls}
+    theirs = _with_every_version(campaign, theirs)
     # Another player may have a name that holds this one, as Ana Maria's holds Ana.
     spared = {
         other.names[-1] for number, other in enumerate(campaign.players, 1) if number != player

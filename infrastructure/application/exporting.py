@@ -76,7 +76,9 @@ def _transcript(
         read: Reader = reading.read
         if pseudonyms:
             read = reading.campaign().under_pseudonyms(read, "Player {}".format)
-        beats = with_hindsight(list(telling.story(reading, read, extent)), depth)
+        beats = with_hindsight(
+            list(telling.story(reading, read, extent, with_first=depth == "audit")), depth
+        )
         told = Transcript(beats, depth, reading.receipt())
         if kind == "html":
             # Only the page needs numpy and Jinja2.

@@ -12,6 +12,7 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, Words, shown
 from rollbook.domain.record.entry import scene_number
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.people import is_npc, who
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import excerpt, folded
@@ -54,7 +55,7 @@ def _held(reading: Reading, sheets: int) -> list[list[Held]]:
                         costs.setdefault(line.roll, []).append(line.text)
             row = Held(
                 scene.roll(begun.roll),
-                begun.player,
+                who(begun.player, begun.character),
                 costs.get(begun.roll, []),
                 sessions[scene.session],
                 scene.title,
@@ -69,9 +70,11 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
         return kept is None or folded(kept) == folded(text)
 
     def is_named(number: int) -> bool:
+        if is_npc(number):
+            return folded(row.player) == folded(campaign.name_of(number, read))
         player = campaign.player(number)
         names = [read(name) for name in player.names]
-        known = [*names, read(player.character) if player.character else None]
+        known = [*names, *(read(one.name) for one in campaign.characters if one.player == number)]
         return None in names or folded(row.player) in [folded(name or "") for name in known]
 
     roll = held.roll
@@ -91,7 +94,9 @@ def _require_nobody_returns(rows: Sequence[Row], sheet: Match, campaign: Campaig
     """The sheet itself still ties a forgotten player's name to their old rows."""
     pairs = zip(rows, sheet.held, strict=False)
     gone = {
-        folded(row.player) for row, held in pairs if campaign.player(held.first_player).forgotten
+        folded(row.player)
+        for row, held in pairs
+        if not is_npc(held.first_player) and campaign.player(held.first_player).forgotten
     }
     for row in rows[len(sheet.held) :]:
         if folded(row.player) in gone:

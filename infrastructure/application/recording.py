@@ -1,7 +1,7 @@
 """Recording: take the lock, make each command's move, commit, and only then tell what happened."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rollbook.domain import moves
@@ -18,8 +18,9 @@ from rollbook.domain.state.play import Replay
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.story.passages import Passage, passage
 from rollbook.domain.story.teller import tell
-from rollbook.domain.story.wording import odds_line
+from rollbook.domain.story.wording import odds_line, who_is_ahead
 from rollbook.infrastructure.formats.lines.values import roll_id
+from rollbook.infrastructure.storage.past import StoredLog
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
@@ -125,7 +126,15 @@ def perform(
     def played(kind: type[Turn]) -> Turn:
         beats.clear()
         state, live, expect = writing.state(), manner == "live", writing.lexicon.expect
-        turn = kind(state, world, writing.read, live=live, expect=expect, watcher=watch)
+        turn = kind(
+            state,
+            world,
+            writing.read,
+            live=live,
+            expect=expect,
+            watcher=watch,
+            log=StoredLog(writing),
+        )
         _make(turn, actor, commands, title)
         return turn
 
@@ -139,7 +148,7 @@ def perform(
         rolls=_rolls_told(turn, beats),
         hints=turn.hints,
         receipt=str(writing.receipt()),
-        passages=_passages(beats, odds=not awaits_call(turn.state)),
+        passages=_passages(turn, beats),
         receipt_due=_receipt_is_due(turn),
         created=before == 0,
     )
@@ -159,16 +168,24 @@ def _receipt_is_due(turn: Turn) -> bool:
 
 
 def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
-    results = Results(turn.campaign, turn.read)
+    results = Results(turn.campaign, turn.state.head, turn.read)
     ids = dict.fromkeys(roll_id(beat.roll) for beat in beats if beat.roll)
     return [results.roll(roll_row(*by_id(turn, one))) for one in ids]
 
 
-def _passages(beats: list[Beat], *, odds: bool) -> list[Passage]:
-    latest = {beat.roll: beat for beat in beats if beat.view}
-    return [
-        passage(
-            beat, odds_line(beat.view) if odds and beat.view and latest[beat.roll] is beat else ""
-        )
-        for beat in beats
-    ]
+def _passages(turn: Turn, beats: list[Beat]) -> list[Passage]:
+    """The last step of each roll comes with what whoever must decide next needs to know."""
+    latest = {} if awaits_call(turn.state) else {beat.roll: beat for beat in beats if beat.view}
+    told: list[Passage] = []
+    said: set[str] = set()
+    for beat in beats:
+        is_last = latest.get(beat.roll) is beat
+        told.append(passage(beat, odds_line(beat.view) if beat.view and is_last else ""))
+        if is_last and beat.roll:
+            standings = set(who_is_ahead(*by_id(turn, roll_id(beat.roll)), turn.name_of)) - said
+            told += [
+                replace(told[-1], kind="consequence", text=one, odds="")
+                for one in sorted(standings)
+            ]
+            said |= standings
+    return told

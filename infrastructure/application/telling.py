@@ -22,11 +22,28 @@ def reading_for(store: Store, extent: Extent, after: int = 0) -> AbstractContext
 
 
 def story(
-    reading: Reading, read: Reader, extent: Extent, after: int = 0, until: int | None = None
+    reading: Reading,
+    read: Reader,
+    extent: Extent,
+    after: int = 0,
+    until: int | None = None,
+    *,
+    with_first: bool = False,
 ) -> Iterator[Beat]:
-    """The record told again in order, under its latest title."""
+    """The record told again in order, in its words as they stand and, if asked, as they were."""
     reading.require_played(extent.session, extent.scenes, until)
-    title, select = shown(read, reading.campaign(until).title), extent.selector()
+    final, select = reading.campaign(until), extent.selector()
+    read = final.standing(read, with_first=with_first)
+
+    def as_it_stands(beat: Beat) -> Beat:
+        if beat.kind == "campaign":
+            return replace(beat, words=shown(read, final.title))
+        if beat.kind == "session" and not with_first:
+            return replace(beat, date=final.session_starts[beat.session - 1].date)
+        if beat.scene is None and beat.kind == "note" and beat.line in final.struck:
+            return replace(beat, struck=True)
+        return beat
+
     state, at = None, 0
     for start, stop in _spans(reading, extent, reading.start(after), reading.position(until)):
         if state is None or start > at + BATCH:
@@ -34,7 +51,7 @@ def story(
         for position, entry in reading.entries(after=at, until=stop) if stop > at else ():
             state.evolve(entry)
             for beat in tell(state, read, position, entry) if position > start else ():
-                chosen = select(replace(beat, words=title) if beat.kind == "campaign" else beat)
+                chosen = select(as_it_stands(beat))
                 yield from (one for one in chosen if one.position > after)
         at = max(at, stop)
 

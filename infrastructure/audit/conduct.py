@@ -7,6 +7,7 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.people import Who, is_npc
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
 from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord
@@ -24,9 +25,16 @@ NOTED = frozenset(
         ev.PlayerForgotten,
         ev.WordsRedacted,
         ev.DiceModeSet,
+        ev.Reworded,
+        ev.RollReopened,
+        ev.EntryStruck,
     )
 )
 _UNDER_SEAL = frozenset(("sealed", "called"))
+
+
+def _player(one: Who) -> int | None:
+    return None if is_npc(one) else one
 
 
 def whose(state: State, entry: Entry) -> int | None:
@@ -34,7 +42,7 @@ def whose(state: State, entry: Entry) -> int | None:
     event, scene = entry.data, state.scene_of(entry.stream)
     roll: int | None = getattr(event, "roll", None)
     if scene and roll and roll <= len(scene.rolls):
-        return scene.roll(roll).player
+        return _player(scene.roll(roll).player)
     player: int | None = getattr(event, "player", None)
     return player if player and player <= len(state.campaign.players) + 1 else None
 
@@ -61,6 +69,13 @@ class Conduct:
                 roll = state.latest.roll(throw.roll) if throw and throw.roll else None
                 self._thrower(roll).abandoned_throws += 1
                 self.set_aside += 1
+            case ev.Reworded(subject=ev.Subject(scene=scene, roll=number)):
+                roll = state.scene(scene).roll(number) if scene and number else None
+                self._thrower(roll).rewordings += 1
+            case ev.RollReopened():
+                self._thrower(state.latest.roll(event.roll)).reopenings += 1
+            case ev.EntryStruck():
+                self.by_player[None].lines_struck += 1
             case ev.PlayerForgotten():
                 self.by_player[event.player].withdrawn = True
             case ev.SealCommitted():
@@ -71,7 +86,7 @@ class Conduct:
                 self.mode_changes.append(ModeChange(position, event.mode))
 
     def _thrower(self, roll: RollState | None) -> PlayerRecord:
-        return self.by_player[self._throwers.get(roll.id, roll.player) if roll else None]
+        return self.by_player[_player(self._throwers.get(roll.id, roll.player)) if roll else None]
 
     def _corrected(self, state: State, entry: Entry) -> None:
         scene = state.scene_of(entry.stream)
@@ -86,7 +101,7 @@ class Conduct:
             case ev.RollReassigned():
                 roll = scene.roll(event.roll)
                 self._throwers.setdefault(roll.id, roll.player)
-                self.by_player[roll.player].reassigned_away += 1
+                self.by_player[_player(roll.player)].reassigned_away += 1
                 self.set_aside += not _UNDER_SEAL.isdisjoint(roll.sources)
             case ev.LineStruck():
                 line = scene.lines[event.line]

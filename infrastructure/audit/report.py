@@ -55,6 +55,8 @@ class PlayerRecord:
     number: int | None = None
     former_names: list[str] = field(default_factory=list)
     calls: int = 0
+    rewordings: int = 0
+    reopenings: int = 0
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """A Push game as a TOML file: its complications, Matrix, Agenda and other tables."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,6 +66,8 @@ def parse_game(text: str, name: str) -> Game:
 def _document(text: str) -> dict[str, object]:
     if text.count("\n") > limits.SCRIPT_LINES:
         raise Refused(f"It is over {limits.SCRIPT_LINES:,} lines.")
+    import tomllib
+
     text = _TYPESET.sub(_as_typed, text)
     _require_modest(text)
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, Text, bindparam, cast, select
 
 from rollbook.domain.errors import Malformed
-from rollbook.domain.record.commitments import Opening, Words, opens
+from rollbook.domain.record.commitments import Opening, Words, is_key, opens
 from rollbook.infrastructure.storage.schema import words
 
 TEXT = cast(words.c.text, Text)
@@ -22,6 +22,8 @@ class Lexicon:
         self._texts: dict[Words, str | None] = {}
 
     def read(self, commitment: Words) -> str | None:
+        if is_key(commitment):
+            return None
         if commitment not in self._texts:
             self._fetch([commitment])
         return self._texts[commitment]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rollbook.domain.record.entry import Entry
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
@@ -54,3 +55,15 @@ def state_at(reading: Reading, position: int) -> Past:
         for _, entry in reading.entries(after=state.checkpoint, until=position, words=False):
             state.evolve(entry)
     return state
+
+
+class StoredLog:
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._size = reading, reading.tree.size
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: int) -> Entry:
+        [(_, entry)] = self._reading.entries(after=index, until=index + 1, words=False)
+        return entry

@@ -68,7 +68,11 @@ def json_names(value, path):
 def usages(verb):
     """As it is written now, and as it was before each later option was added."""
     yield verb.usage
-    yield verb.usage.replace(" [--player NAME]", "")
+    yield (
+        verb.usage.replace(" [--player NAME]", "")
+        .replace(" [--mod=DICE]", "")
+        .replace(" [--same]", "")
+    )
 
 
 def offered():

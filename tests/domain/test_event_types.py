@@ -17,8 +17,9 @@ NOT_PLAYERS = {
     *("session", "roll", "follows", "against", "line", "position", "task", "goal", "points"),
     *("table", "prompt", "sheet", "ordinal", "seal", "length", "throw", "face", "faces", "sides"),
     *("half_dice", "extra_actions", "fuel", "target"),
+    *("character", "stat", "scene", "entry", "modifier", "actions"),
 }
-NOT_WORDS = {"campaign", "date", "nonce", "digits", "tip", "link", "erased"}
+NOT_WORDS = {"campaign", "date", "nonce", "digits", "tip", "link", "erased", "was"}
 
 
 @each_type

@@ -42,7 +42,7 @@ def _table(name: str, record: type, key: tuple[str, ...], text: bool) -> DataFil
         kind = tuple if get_origin(kind) is tuple else (get_args(kind) or (kind,))[0]
         if field in ROLL_IDS:
             description += " An r goes before it here, so that no reader takes it for a number."
-        if text or field != "text":
+        if field not in ("character", "npc") and (text or field != "text"):
             fields.append(Column(field, _TYPES[kind], description))
     return DataFile(name, record.__doc__ or "", fields, ("campaign", *key))
 

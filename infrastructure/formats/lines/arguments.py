@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import takewhile
 
 from rollbook.domain.commands import Target
 from rollbook.domain.errors import Refused
@@ -12,7 +13,10 @@ from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import lookalikes, values
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 
-FLAGS = ("follows",)
+FLAGS = (
+    "follows",
+    "same",
+)
 REPEATABLE = ("mod",)
 
 # A quotation opens only where a word or a value starts, so that 6" is just six inches.
@@ -151,10 +155,22 @@ class Arguments:
             raise self.misuse("The line lacks a player's name.")
         return name
 
+    def name_if_any(self, until: Callable[[str], bool]) -> str:
+        """The same, for a line in which a lone player's name may be left out."""
+        return "" if self._words and until(self._words[0]) else self.name(until)
+
+    def close_up(self, sign: str) -> None:
+        self._words = deque(tokens(re.sub(f" ?{sign} ?", sign, " ".join(self._words))))
+
+    def has(self, test: Callable[[str], bool]) -> bool:
+        """Whether a word before the first text in quotes passes, or the first word."""
+        later = takewhile(lambda word: not word.startswith('"'), list(self._words)[1:])
+        return any(map(test, (*list(self._words)[:1], *later)))
+
     def name_before_text(self) -> tuple[str, range]:
         """Its first word, and which words of the text may be the rest of it."""
         is_quoted = bool(self._words) and self._words[0].startswith('"')
-        name = self.word("a player's name")
+        name = self.any_word()
         return name, range(0) if is_quoted else self._run_from(0)
 
     def spill_of(self, option: str) -> range:

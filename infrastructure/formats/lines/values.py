@@ -1,11 +1,12 @@
 """Faces, pools, ids and house rules as people type them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar, get_args
 
 from rollbook.domain.commands import Hand, Parts
 from rollbook.domain.errors import Refused
+from rollbook.domain.record.events import Subject
 from rollbook.domain.rules import aurora
 from rollbook.domain.state.roll import RollId
 from rollbook.domain.text import did_you_mean, excerpt
@@ -14,6 +15,7 @@ Word = TypeVar("Word", bound=str)
 
 _FACES = re.compile(r"[0-9]{1,9}(?:[ ,+]+[0-9]{1,9})*")
 _AMOUNT = re.compile(r"([+-]?)([0-9]{0,9})(?:(½|[.,]50*)|[.,]0+)? ?d6?", re.IGNORECASE)
+_STAT = re.compile(r"(?!d[0-9%])[^\W\d½](?:[\w' ]|-(?![0-9.½]))*", re.IGNORECASE)
 _MINUS = str.maketrans("−–—", "---")
 
 HOUSE_RULES: dict[str, tuple[str, ...]] = {
@@ -62,7 +64,7 @@ def half_dice(text: str) -> int:
 
 
 def starts_a_pool(word: str) -> bool:
-    return bool(re.match(r"(?:.*:)?[+-]?(?:[0-9.,]+½?|½)d", word, re.IGNORECASE))
+    return bool(re.match(r"(?:.*:)?[+-]?(?:[0-9.,]+½?|½)d|[^+]+\+\w", word, re.IGNORECASE))
 
 
 def _term(text: str) -> tuple[str, int]:
@@ -70,9 +72,46 @@ def _term(text: str) -> tuple[str, int]:
     return name.replace('"', "").strip(), half_dice(amount.strip())
 
 
+def stats(text: str) -> tuple[tuple[str, int], ...]:
+    """STAT=DICE pairs."""
+    found = []
+    for setting in re.sub(r" ?[=:] ?", "=", re.sub(r",(?![0-9])", " ", text)).split():
+        name, _, amount = setting.partition("=")
+        if not (amount and _STAT.fullmatch(name)):
+            raise Refused(
+                f"'{excerpt(setting)}' is not STAT=DICE. Write it like wits=3d, "
+                "with a stat of one word."
+            )
+        found.append((name, half_dice(amount)))
+    return tuple(found)
+
+
+def dice_only(parts: Parts) -> Parts:
+    """For a pool that has no sheet behind it."""
+    return tuple(
+        (name, size) if size is not None else ("", half_dice(name)) for name, size in parts
+    )
+
+
+def subject(word: str, number: Callable[[], str]) -> Subject | int:
+    """A roll's id, a position, or a session or a scene with the number that follows it."""
+    if word.lower() == "session":
+        return Subject(session=whole(number(), "A session"))
+    if word.lower() == "scene":
+        return Subject(scene=whole(number(), "A scene"))
+    if "." not in word:
+        return whole(
+            word, "What to reword is a roll's id, 'session N', 'scene N' or a position, which"
+        )
+    scene, roll = roll_id(word)
+    if not (scene and roll):
+        raise Refused(f"There is no roll {word}. 'rollbook rolls' lists them.")
+    return Subject(scene=scene, roll=roll)
+
+
 def pool_parts(text: str) -> Parts:
-    """5d, or a sum of parts that may be named: agility:2d+stealth:2.5d."""
-    return tuple(map(_term, text.split("+")))
+    """5d, or a sum of parts that may be named or be stats: agility:2d+stealth+1d."""
+    return tuple((part, None) if _STAT.fullmatch(part) else _term(part) for part in text.split("+"))
 
 
 def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
@@ -82,7 +121,7 @@ def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
         pool_parts(pool),
         one_of(difficulty[0], aurora.DIFFICULTY_DICE, "a difficulty") if difficulty else None,
         tuple(map(_term, options.get("mod", ()))),
-        whole(actions[0], "The number of actions") if actions else 1,
+        whole(actions[0], "The number of actions") if actions else None,
         half_dice(fuel[0]) if fuel else 0,
     )
 

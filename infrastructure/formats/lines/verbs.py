@@ -66,9 +66,9 @@ def _title(line: Arguments) -> cmd.Command:
     return cmd.Retitle(line.text("a title"))
 
 
-@verb("scene", "[TITLE]", "Start a scene.", "The landing stage")
+@verb("scene", "[TITLE] [--same]", "Start a scene.", "The landing stage", options=("same",))
 def _scene(line: Arguments) -> cmd.Command:
-    return cmd.StartScene(line.text())
+    return cmd.StartScene(line.text(), "same" in line.options)
 
 
 @verb("end", "", "End the session, and print a receipt.")
@@ -82,6 +82,44 @@ def _player(line: Arguments) -> cmd.Command:
     return cmd.Join(name, line.text("a character") if line.skip("as") else "")
 
 
+@verb(
+    "character",
+    "NAME [--player NAME]",
+    "Add another character of a player's, or an NPC.",
+    "Wren --player Ana",
+    options=("player",),
+)
+def _character(line: Arguments) -> cmd.Command:
+    spill = line.spill_of("player")
+    words = line.text("a name").split(" ")
+    if spill.start == 0 and spill:
+        spill = range(0)
+    player = " ".join((line.option("player"), *words[spill.start : spill.stop])).strip()
+    return cmd.AddCharacter(" ".join(words[: spill.start] + words[spill.stop :]), player)
+
+
+@verb("retire", "CHARACTER", "Take a character out of play. /character brings them back.", "Wren")
+def _retire(line: Arguments) -> cmd.Command:
+    return cmd.Retire(line.name())
+
+
+@verb("leave", "NAME", "Note that a player has left. /player brings them back.", "Bo")
+def _leave(line: Arguments) -> cmd.Command:
+    return cmd.Leave(line.name())
+
+
+@verb(
+    "sheet",
+    "NAME STAT=DICE...",
+    "Set the dice on a character's sheet.",
+    "Kestrel wits=3d locks=2.5d",
+)
+def _sheet(line: Arguments) -> cmd.Command:
+    line.close_up("=")
+    name = line.name_if_any(until=lambda word: "=" in word or ":" in word)
+    return cmd.FillSheet(name, values.stats(line.text("a stat")))
+
+
 @verb("rename", "NAME NEW-NAME", "Rename a player. Their record stays whole.", "Bo Robin")
 def _rename(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
@@ -91,7 +129,7 @@ def _rename(line: Arguments) -> cmd.Command:
 @verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")
 def _trait(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
-    return cmd.NoteTrait(name, line.text("the trait"), spill=spill)
+    return cmd.NoteTrait(name, line.text(), spill=spill, may_lack_name=True)
 
 
 @verb("say", "TEXT", "Narrate or speak, even what looks like a verb.", "The wind picks up.")
@@ -106,11 +144,11 @@ def _roll(line: Arguments) -> cmd.Command:
     line.suspect(lookalikes.require_no_other_dice)
     if faces is None:
         line.suspect(lookalikes.require_no_leading_face)
-    return cmd.Attempt(line.text(), name=name, faces=faces, spill=spill)
+    return cmd.Attempt(line.text(), name=name, faces=faces, spill=spill, may_lack_name=True)
 
 
 def _asker(line: Arguments) -> tuple[str, Answer]:
-    name = line.name(until=lambda word: word.lower() == "likely")
+    name = line.name_if_any(until=lambda word: word.lower() == "likely")
     answer = line.any_word().lower().rstrip(",:") if line.skip("likely") else ""
     if answer not in get_args(Answer):
         raise line.misuse("The likely answer is declared first, as 'likely yes' or 'likely no'.")
@@ -156,7 +194,12 @@ def _quick(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
     line.suspect(lookalikes.require_no_other_dice)
     return cmd.AskQuickly(
-        line.text(), "follows" in line.options, name=name, faces=faces, spill=spill
+        line.text(),
+        "follows" in line.options,
+        name=name,
+        faces=faces,
+        spill=spill,
+        may_lack_name=True,
     )
 
 
@@ -218,12 +261,26 @@ def _complication(line: Arguments) -> cmd.Command:
 )
 def _test(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name = line.name(until=values.starts_a_pool)
-    hand = values.hand(line.word("a pool"), line.options)
+    one_stat = not line.has(values.starts_a_pool)
+    name = line.any_word() if one_stat else line.name_if_any(until=values.starts_a_pool)
+    if not (pool := line.any_word()):
+        name, pool = "", name
+    if not pool:
+        raise line.misuse("The line lacks a pool.")
+    hand = values.hand(pool, line.options)
     line.suspect(lookalikes.require_no_pool_terms)
     against = values.roll_id(line.option("against")) if line.option("against") else None
     task, spill = line.option("task"), line.spill_of("task")
-    return cmd.TakeTest(hand, line.text(), task, against, name=name, faces=faces, spill=spill)
+    return cmd.TakeTest(
+        hand,
+        line.text(),
+        task,
+        against,
+        name=name,
+        faces=faces,
+        spill=spill,
+        may_lack_name=one_stat and bool(name) and hand.base == ((pool, None),),
+    )
 
 
 @verb(
@@ -240,17 +297,30 @@ def _buy(line: Arguments) -> cmd.Command:
 
 @verb(
     "setback",
-    "TEXT [--player NAME] [--roll ID]",
+    "TEXT [--mod=DICE] [--player NAME] [--roll ID]",
     "Say what the bought dice cost.",
     "Her shoulder gives out",
     options=(
+        "mod",
         "player",
         "roll",
     ),
 )
 def _setback(line: Arguments) -> cmd.Command:
+    modifier = sum(map(values.half_dice, line.options.get("mod", ())))
     spill = line.spill_of("player")
-    return cmd.PaySetback(line.text("the setback"), target=line.target(), spill=spill)
+    return cmd.PaySetback(line.text("the setback"), modifier, target=line.target(), spill=spill)
+
+
+@verb("clear", "ID", "Note that a roll's setback is over.", "2.1")
+def _clear(line: Arguments) -> cmd.Command:
+    return cmd.ClearSetback(values.roll_id(line.word("the id of its roll")))
+
+
+@verb("actions", "NAME N", "Declare a turn's actions, which lower each of its tests.", "Kestrel 3")
+def _actions(line: Arguments) -> cmd.Command:
+    name = line.name_if_any(until=str.isdecimal)
+    return cmd.DeclareActions(name, values.whole(line.word("a number"), "The number of actions"))
 
 
 @verb(
@@ -261,7 +331,7 @@ def _setback(line: Arguments) -> cmd.Command:
     options=("roll",),
 )
 def _spend(line: Arguments) -> cmd.Command:
-    target = line.target(line.name(until=str.isdecimal))
+    target = line.target(line.name_if_any(until=str.isdecimal))
     points = values.whole(line.word("the points"), "The points spent")
     return cmd.Spend(points, line.text("what the points buy"), target=target)
 
@@ -347,6 +417,45 @@ def _amend(line: Arguments) -> cmd.Command:
 def _reassign(line: Arguments) -> cmd.Command:
     roll = values.roll_id(line.word("an id"))
     return cmd.Reassign(roll, line.name())
+
+
+@verb(
+    "reopen",
+    "[NAME] [--roll ID]",
+    "Take back an acceptance, if no die has fallen since.",
+    "Ana",
+    options=("roll",),
+)
+def _reopen(line: Arguments) -> cmd.Command:
+    return cmd.Reopen(target=line.target(line.name(optional=True)))
+
+
+@verb(
+    "reword",
+    "ID|POSITION|session N|scene N TEXT",
+    "Put words right. The first ones are kept.",
+    "1.2 leap the chasm",
+)
+def _reword(line: Arguments) -> cmd.Command:
+    what = values.subject(line.word("what to reword"), lambda: line.word("a number"))
+    return cmd.Reword(what, line.text("the new words"))
+
+
+@verb(
+    "date",
+    "YYYY-MM-DD [--session N]",
+    "Put a session's date right.",
+    "2026-03-01",
+    options=("session",),
+)
+def _date(line: Arguments) -> cmd.Command:
+    session = values.whole(line.option("session"), "A session") if line.option("session") else None
+    return cmd.DateSession(line.word("a date"), session)
+
+
+@verb("strike", "POSITION", "Take back an older line, trait or task.", "42")
+def _strike(line: Arguments) -> cmd.Command:
+    return cmd.Strike(values.whole(line.word("a position"), "A position in the log"))
 
 
 @verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.", options=("roll",))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import OUTCOME_NAMES
 from rollbook.domain.statistics.figures import PlayerStats, Stats
 from rollbook.domain.story import wording
@@ -78,7 +79,7 @@ def _running_totals(beats: list[Beat]) -> tuple[dict[int, str], dict[int, list[l
     history: dict[int, list[list[int]]] = defaultdict(lambda: [[0] * (1 + len(_TOTALS))])
     standing: dict[str | None, RollView] = {}
     for step, beat in enumerate(beats):
-        if beat.view is None:
+        if beat.view is None or is_npc(beat.view.player):
             continue
         names[beat.view.player] = beat.view.who
         for view, sign in ((standing.get(beat.roll), -1), (beat.view, 1)):

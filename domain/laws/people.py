@@ -1,0 +1,71 @@
+"""Laws of characters, their sheets, and who is in play. All of these events are format 2's."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.common import (
+    require_character,
+    require_figure,
+    require_next,
+    require_player,
+)
+from rollbook.domain.record import events as ev
+from rollbook.domain.state.play import State
+
+
+def _added(state: State, event: ev.CharacterAdded) -> None:
+    require_next("character", event.character, len(state.campaign.characters))
+    if event.character > limits.CHARACTERS:
+        raise Refused(f"A campaign holds at most {limits.CHARACTERS:,} characters.")
+    if event.player:
+        require_player(state, event.player)
+
+
+def _retired(state: State, event: ev.CharacterRetired) -> None:
+    if require_character(state, event.character).retired:
+        raise Refused("That character is already retired. /character brings them back.")
+
+
+def _returned(state: State, event: ev.CharacterReturned) -> None:
+    character = require_character(state, event.character)
+    if not (character.retired or event.leads):
+        raise Refused("That character is already in play.")
+    if event.leads and character.player is None:
+        raise Refused("Only a player's character can be the one that they play.")
+
+
+def _left(state: State, event: ev.PlayerLeft) -> None:
+    require_player(state, event.player)
+    if state.campaign.player(event.player).left:
+        raise Refused("That player has already left. /player brings them back.")
+
+
+def _came_back(state: State, event: ev.PlayerReturned) -> None:
+    require_player(state, event.player)
+    if not state.campaign.player(event.player).left:
+        raise Refused("That player has not left.")
+
+
+def _rated(state: State, event: ev.StatRated) -> None:
+    require_figure(state, event.player, event.character)
+    stats = len(state.campaign.figure(event.player, event.character).sheet)
+    if event.name:
+        require_next("stat", event.stat, stats)
+    elif event.stat > stats:
+        raise Refused(f"The sheet has no stat {event.stat}.")
+    if event.stat > limits.STATS:
+        raise Refused(f"A sheet holds at most {limits.STATS} stats.")
+    if not 0 <= event.half_dice <= 2 * limits.POOL:
+        raise Refused(f"A stat is 0 to {limits.POOL} dice. A penalty is a --mod on the test.")
+
+
+LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
+    ev.CharacterAdded: _added,
+    ev.CharacterRetired: _retired,
+    ev.CharacterReturned: _returned,
+    ev.PlayerLeft: _left,
+    ev.PlayerReturned: _came_back,
+    ev.StatRated: _rated,
+}

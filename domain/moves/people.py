@@ -1,0 +1,135 @@
+"""Players and characters: joining and leaving, traits and sheets."""
+
+from rollbook.domain import commands as cmd
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.moves import finding
+from rollbook.domain.moves.structure import move_on
+from rollbook.domain.moves.turn import Moves, Turn
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.state.people import Who
+from rollbook.domain.text import folded
+
+
+def _join(turn: Turn, command: cmd.Join) -> None:
+    known = finding.whoever(turn.campaign, turn.read, command.name)
+    if known and not known.in_character:
+        player = known.who
+        if turn.campaign.player(player).left:
+            turn.emit(ev.PlayerReturned(player))
+        elif not command.character:
+            turn.hints.append(f"{turn.name_of(player)} is already a player.")
+    else:
+        player = len(turn.campaign.players) + 1
+        turn.emit(ev.PlayerJoined(player, free_name(turn, command.name, player)))
+    if command.character:
+        _take_up(turn, player, command.character)
+
+
+def _take_up(turn: Turn, player: int, name: str) -> None:
+    campaign = turn.campaign
+    theirs = finding.character_called(campaign, turn.read, name, of=player)
+    if theirs and theirs != campaign.player(player).playing:
+        free_name(turn, name, player)
+        turn.emit(ev.CharacterReturned(theirs, leads=True))
+    elif not theirs or turn.read(campaign.character(theirs).name) != name:
+        turn.emit(ev.CharacterTaken(player, free_name(turn, name, player)))
+
+
+def free_name(turn: Turn, name: str, owner: Who | None) -> Words:
+    """`owner` may hold the name already, in person or in character."""
+    if not name or name.isdecimal() or name.startswith(("#", "/", "--")):
+        raise Refused("A name cannot be empty or a number, or start with #, / or --.")
+    taken = finding.whoever(turn.campaign, turn.read, name)
+    if taken and taken.who != owner and not (owner and _was_put_down(turn, taken)):
+        whose = "a player"
+        if taken.in_character:
+            whose = f"{turn.name_of(taken.player)}'s character" if taken.player else "an NPC"
+        raise Refused(f"'{name}' is already the name of {whose}. Choose another.")
+    return turn.write(name, limits.NAME)
+
+
+def _was_put_down(turn: Turn, named: finding.Named) -> bool:
+    return bool(named.other and turn.campaign.character(named.other).taken_up)
+
+
+def _rename(turn: Turn, command: cmd.Rename) -> None:
+    named = finding.someone(turn, command.name)
+    if named.player is None:
+        subject = ev.Subject(entry=turn.campaign.character(-named.who).entry)
+        name = free_name(turn, command.new_name, named.who)
+        turn.emit(ev.Reworded(subject, name, turn.campaign.character(-named.who).name))
+    else:
+        turn.emit(ev.PlayerRenamed(named.player, free_name(turn, command.new_name, named.player)))
+
+
+def _add_character(turn: Turn, command: cmd.AddCharacter) -> None:
+    campaign = turn.campaign
+    player = finding.player(turn, command.player) if command.player else None
+    known = finding.whoever(campaign, turn.read, command.name)
+    if (
+        known
+        and known.other
+        and campaign.character(known.other).retired
+        and player in (None, known.player)
+    ):
+        leads = known.player is not None and campaign.player(known.player).playing is None
+        turn.emit(ev.CharacterReturned(known.other, leads))
+    else:
+        name = free_name(turn, command.name, None)
+        turn.emit(ev.CharacterAdded(len(campaign.characters) + 1, name, player))
+
+
+def _close_roll_of(turn: Turn, who: Who, character: int | None = None) -> None:
+    scene = turn.state.latest
+    if who in scene.open_rolls:
+        roll = scene.roll(scene.open_rolls[who])
+        if character in (None, turn.state.head.character_of(roll)):
+            move_on(turn, roll)
+
+
+def _retire(turn: Turn, command: cmd.Retire) -> None:
+    named = finding.someone(turn, command.name)
+    if not (named.in_character and named.character):
+        raise Refused(f"{command.name} is a player. Name a character, or use /leave.")
+    _close_roll_of(turn, named.who, named.character)
+    turn.emit(ev.CharacterRetired(named.character))
+
+
+def _leave(turn: Turn, command: cmd.Leave) -> None:
+    named = finding.someone(turn, command.name)
+    if named.in_character:
+        raise Refused(f"{command.name} is a character. Name a player, or use /retire.")
+    _close_roll_of(turn, named.who)
+    turn.emit(ev.PlayerLeft(named.who))
+
+
+def _note_trait(turn: Turn, command: cmd.NoteTrait) -> None:
+    named = finding.in_play(turn, command.name)
+    turn.emit(
+        ev.TraitNoted(player=named.player, text=turn.write(command.text), character=named.other)
+    )
+
+
+def _fill_sheet(turn: Turn, command: cmd.FillSheet) -> None:
+    named = finding.in_play(turn, command.name)
+    sheet = turn.campaign.figure(named.player, named.character).sheet
+    for name, half_dice in command.stats:
+        known = [folded(turn.read(stat.name) or "") for stat in sheet]
+        if folded(name) in known:
+            stat, words = known.index(folded(name)) + 1, None
+        else:
+            stat, words = len(sheet) + 1, turn.write(name, limits.NAME)
+        turn.emit(ev.StatRated(stat, half_dice, named.player, named.character, words))
+
+
+MOVES: Moves = {
+    cmd.Join: _join,
+    cmd.Rename: _rename,
+    cmd.AddCharacter: _add_character,
+    cmd.Retire: _retire,
+    cmd.Leave: _leave,
+    cmd.NoteTrait: _note_trait,
+    cmd.FillSheet: _fill_sheet,
+}

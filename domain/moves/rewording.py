@@ -1,0 +1,101 @@
+"""Putting words right, and striking older lines. The originals stay in the record."""
+
+from rollbook.domain import commands as cmd
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.rewording import first_words
+from rollbook.domain.moves import finding
+from rollbook.domain.moves.people import free_name
+from rollbook.domain.moves.turn import Moves, Turn
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.commitments import Words
+from rollbook.domain.record.entry import Entry, scene_number
+from rollbook.domain.state.people import who
+
+
+def _subject_at(turn: Turn, position: int) -> ev.Subject:
+    entry = turn.entry_at(position)
+    scene = scene_number(entry.stream)
+    match event := entry.data:
+        case ev.Reworded():
+            return event.subject
+        case ev.SessionStarted():
+            return ev.Subject(session=event.session)
+        case ev.SceneStarted():
+            return ev.Subject(scene=scene)
+        case ev.RollBegun():
+            return ev.Subject(scene=scene, roll=event.roll)
+        case ev.TraitNoted() | ev.TaskDeclared() | ev.CharacterTaken() | ev.CharacterAdded():
+            return ev.Subject(entry=entry.version)
+        case ev.CampaignStarted() | ev.CampaignRetitled():
+            raise Refused("The campaign's title is changed with /title.")
+        case ev.PlayerJoined() | ev.PlayerRenamed():
+            raise Refused("A player's name is changed with /rename.")
+    if scene and (line := turn.state.scene(scene).lines.get(entry.version)) and line.text:
+        return ev.Subject(scene=scene, line=entry.version)
+    raise Refused(
+        f"Position {position} holds no words that can be changed. 'find' and 'rollbook log' show "
+        "positions."
+    )
+
+
+def _reword(turn: Turn, command: cmd.Reword) -> None:
+    subject = _subject_at(turn, command.what) if isinstance(command.what, int) else command.what
+    was = first_words(turn.state, subject)
+    now = turn.campaign.latest(was or subject.key)
+    if now != subject.key and turn.read(now) is None:
+        raise Refused("Those words were erased, so they cannot be reworded. Write a new line.")
+    if turn.read(now) == command.text:
+        raise Refused("It already reads that way.")
+    turn.emit(ev.Reworded(subject, _new_words(turn, subject, was, command.text), was))
+    turn.task_names.forget()
+
+
+def _new_words(turn: Turn, subject: ev.Subject, was: Words | None, text: str) -> Words:
+    """A name must stay one that nothing else has."""
+    for number, character in enumerate(turn.campaign.characters if subject.entry else (), 1):
+        if character.name == was:
+            taken = finding.character_called(turn.campaign, turn.read, text)
+            return free_name(
+                turn, text, who(character.player, number) if taken in (None, number) else None
+            )
+    if task := turn.campaign.strikable.get(subject.entry or 0):
+        if finding.known_task(turn, text) not in (None, task):
+            raise Refused(f"There is already a task called '{text}'. Choose another name.")
+        return turn.write(text, limits.NAME)
+    return turn.write(text)
+
+
+def _date(turn: Turn, command: cmd.DateSession) -> None:
+    if not (session := command.session or turn.campaign.sessions):
+        raise Refused("There is no session yet. Start one with /session TITLE --date YYYY-MM-DD.")
+    turn.emit(ev.SessionDated(session, command.date))
+
+
+def _strike(turn: Turn, command: cmd.Strike) -> None:
+    entry = turn.entry_at(command.position)
+    if isinstance(entry.data, ev.TraitNoted | ev.TaskDeclared):
+        turn.emit(ev.EntryStruck(entry.version))
+        turn.task_names.forget()
+        return
+    number = scene_number(entry.stream)
+    scene = turn.state.scene(number) if number else None
+    if not (scene and (line := scene.lines.get(entry.version))):
+        raise Refused(_cannot_strike(command.position, entry))
+    if line.struck:
+        raise Refused(f"The line at position {command.position} is already struck.")
+    if line.kind == "matrix":
+        turn.rely_on(None)
+    turn.emit(ev.LineStruck(entry.version), scene)
+
+
+def _cannot_strike(position: int, entry: Entry) -> str:
+    if roll := getattr(entry.data, "roll", None):
+        roll_id = f"{scene_number(entry.stream)}.{roll}"
+        return f"Position {position} is part of roll {roll_id}. Use /void {roll_id} REASON"
+    return (
+        f"Position {position} is no line, trait or task. 'find' and 'rollbook log' show positions."
+    )
+
+
+MOVES: Moves = {cmd.Reword: _reword, cmd.DateSession: _date, cmd.Strike: _strike}

@@ -1,0 +1,48 @@
+"""Players and characters as they stand."""
+
+from msgspec import Struct
+
+from rollbook.domain.record.commitments import Words
+
+Who = int
+"""Whoever rolls: a player's number or, for a non-player character, minus the character's."""
+
+
+def who(player: int | None, character: int | None) -> Who:
+    return player or -(character or 0)
+
+
+def is_npc(one: Who) -> bool:
+    return one < 0
+
+
+class Stat(Struct):
+    name: Words
+    half_dice: int
+
+
+class Figure(Struct, kw_only=True):
+    """A character, or a player who has none."""
+
+    traits: dict[int, Words] = {}
+    """By the version, in the campaign's stream, that noted each."""
+    sheet: list[Stat] = []
+
+
+class PlayerState(Figure):
+    names: list[Words]
+    """Every name that the player has gone by. The last is the current one."""
+    playing: int | None = None
+    """The character that the player's own name stands for."""
+    left: bool = False
+    forgotten: bool = False
+
+
+class CharacterState(Figure):
+    name: Words
+    player: int | None
+    entry: int
+    """The version, in the campaign's stream, that brought it in."""
+    taken_up: bool = False
+    """Whether it came by `/player ... as`, so that its name is free again once it is put down."""
+    retired: bool = False

@@ -1,0 +1,29 @@
+"""Where a book stands, and its log."""
+
+from collections.abc import Generator
+
+from rollbook.domain.projections.log import Logged, logged
+from rollbook.domain.projections.status import Status, lately, status_of
+from rollbook.infrastructure.storage.store import Store
+
+
+def status(store: Store) -> Status:
+    with store.reading() as reading:
+        state = reading.state()
+        campaign = state.campaign
+        figures = (*campaign.players, *campaign.characters)
+        reading.lexicon.expect(campaign.worded.values())
+        reading.lexicon.expect(stat.name for figure in figures for stat in figure.sheet)
+        return status_of(state, campaign.standing(reading.read))
+
+
+def last_few(store: Store) -> list[str]:
+    with store.reading() as reading:
+        state = reading.state()
+        return lately(state, state.campaign.standing(reading.read))
+
+
+def log(store: Store, after: int, until: int | None) -> Generator[Logged, None, None]:
+    with store.reading() as reading:
+        for position, entry in reading.entries(after=reading.start(after), until=until):
+            yield logged(position, entry, reading.read)
