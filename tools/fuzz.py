@@ -57,10 +57,9 @@ def _archive(data: bytes) -> None:
 
 
 def _sheet(data: bytes) -> None:
-    from rollbook.infrastructure.application.transcribing import checked_rows
-    from rollbook.infrastructure.formats.spreadsheets.grid import read_grid
+    from rollbook.infrastructure.application.spreadsheets import Choices, understand
 
-    checked_rows(read_grid(data, "sheet"), "sheet")
+    understand(data, "sheet", Choices({}), [])
 
 
 def _workbook() -> zipfile.ZipFile:
@@ -82,6 +81,13 @@ def _xlsx(data: bytes) -> None:
     _sheet(packed.getvalue())
 
 
+def _ods(data: bytes) -> None:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as mutant:
+        mutant.writestr("content.xml", data)
+    _sheet(packed.getvalue())
+
+
 def _game(data: bytes) -> None:
     from rollbook.infrastructure.files.reading import decoded
     from rollbook.infrastructure.formats.gamefile import parse_game
@@ -90,13 +96,16 @@ def _game(data: bytes) -> None:
 
 
 READERS: dict[str, Callable[[bytes], None]] = {
-    read.__name__.lstrip("_"): read for read in (_lines, _receipt, _archive, _sheet, _xlsx, _game)
+    read.__name__.lstrip("_"): read
+    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game)
 }
 
 
 def _seed(target: str) -> bytes:
     if target == "xlsx":
         return _workbook().read(_WORKSHEET)
+    if target == "ods":
+        return zipfile.Path(FIXTURES / "spreadsheets/libreoffice.ods", "content.xml").read_bytes()
     paths = {
         "lines": "every-line.play",
         "receipt": "format-1/receipts.txt",

@@ -85,7 +85,7 @@ def play(file: Path | None, odds: bool, encoding: str | None, as_json: bool) -> 
       rollbook play
       rollbook play evening.play
     """
-    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".jsonl"):
+    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".ods", ".jsonl"):
         raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
     at_table = file is None and sys.stdin.isatty()
     if at_table and as_json:

@@ -56,27 +56,75 @@ def export(
         terminal.note(f"Wrote {output}.")
 
 
+def _columns(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for pair in given:
+        field, equals, heading = pair.partition("=")
+        if not equals:
+            raise click.BadParameter("Write it like player=Name.")
+        columns.setdefault(field, []).append(heading)
+    return columns
+
+
 @click.command("import")
 @click.argument("file", type=options.PATH)
-@click.option("--dry-run", is_flag=True, help="Check everything, and change nothing.")
-@click.option("--source", metavar="NAME", help="What to know a sheet by. Default: its file's name.")
+@click.option("--dry-run", is_flag=True, help="Show how it is read, and change nothing.")
+@click.option(
+    "--source", metavar="NAME", help="What to know a spreadsheet by. Default: its file's name."
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=HEADING",
+    callback=_columns,
+    help="Read this column as session, date, scene, player, character, kind, text, dice, likely, "
+    "pool, complication or result, or else ignore it. Repeatable.",
+)
+@click.option(
+    "--tab",
+    "tabs",
+    multiple=True,
+    metavar="NAME",
+    help="Read only these tabs, in this order. Repeatable.",
+)
+@options.encoding
 @options.receipts
 @options.as_json
 def import_(
-    file: Path, dry_run: bool, source: str | None, receipts: list[str], as_json: bool
+    file: Path,
+    dry_run: bool,
+    source: str | None,
+    columns: dict[str, list[str]],
+    tabs: tuple[str, ...],
+    encoding: str | None,
+    receipts: list[str],
+    as_json: bool,
 ) -> None:
-    """Bring in an archive, or a spreadsheet of rolls (CSV, TSV or xlsx).
+    """Bring in an archive, or a spreadsheet of rolls (CSV, TSV, xlsx or ods).
 
     Importing a file again adds only what is new in it.
 
     \b
       rollbook import rolls.csv --dry-run
+      rollbook import rolls.xlsx --tab March --column player=Spieler
       rollbook --book copy.rollbook import ferry.jsonl
     """
     with options.the_book() as book:
         done = book.import_file(
-            file, receipts=receipts, source=source, dry_run=dry_run, purge=False
+            file,
+            receipts=receipts,
+            source=source,
+            dry_run=dry_run,
+            purge=False,
+            columns=columns,
+            tabs=tabs,
+            encoding=encoding,
         )
+        for notice in done.notices:
+            terminal.note(notice)
         if done.ignored_columns:
             terminal.note(f"Ignored these columns: {', '.join(done.ignored_columns)}.")
         if done.created:
@@ -86,6 +134,8 @@ def import_(
                 {key: getattr(done, key) for key in ("unit", "found", "added", "dry_run")}
             )
         else:
+            for line in done.preview if dry_run else ():
+                terminal.say(line)
             terminal.say(_summary(done))
         if done.erased:
             book.purge()
@@ -95,7 +145,7 @@ def _summary(done: "rollbook.Imported") -> str:
     added = f"{'Would add' if done.dry_run else 'Added'} {counted(done.added, done.unit)}."
     if done.found == done.added:
         return added
-    known_as = f", from the sheet '{done.source}' (--source names a different sheet)"
+    known_as = f", from the spreadsheet '{done.source}' (--source names a different one)"
     held = f"{done.found - done.added:,}{known_as if done.source else ''}"
     return f"{added} The book already holds {held}."
 

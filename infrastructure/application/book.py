@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
@@ -143,11 +143,21 @@ class Book:
         source: str | None = None,
         dry_run: bool = False,
         purge: bool = True,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        tabs: Iterable[str] = (),
+        encoding: str | None = None,
     ) -> Imported:
         """Add what is new in an archive, which is audited first, or in a spreadsheet of rolls."""
         with diagnosed(self._store) as store:
             imported = application.importing.import_file(
-                store, Path(path), _tokens(receipts), source, dry_run=dry_run
+                store,
+                Path(path),
+                _tokens(receipts),
+                source,
+                dry_run=dry_run,
+                columns=columns or {},
+                tabs=_tokens(tabs),
+                encoding=encoding,
             )
         if purge and imported.erased:
             self.purge()

@@ -1,7 +1,7 @@
-"""Tells which rows of a sheet the book already holds.
+"""Tells which rows of a spreadsheet the book already holds.
 
-A row is known by its sheet and its ordinal. Words are compared only while the book has them, so
-importing again never brings redacted words back.
+A row is known by its spreadsheet and its ordinal. Words are compared only while the book has them,
+so importing again never brings redacted words back.
 """
 
 from collections.abc import Sequence
@@ -29,23 +29,25 @@ class Held(NamedTuple):
     roll: RollState
     first_player: int
     costs: list[Words | None]
-    session_title: Words | None
+    session: ev.SessionStarted
     scene_title: Words | None
 
 
 class Match(NamedTuple):
-    sheet: int | None
+    spreadsheet: int | None
     name: str
     held: Sequence[Held]
 
 
-def _held(reading: Reading, sheets: int) -> list[list[Held]]:
-    held: list[list[Held]] = [[] for _ in range(sheets)]
+def _held(reading: Reading, spreadsheets: int) -> list[list[Held]]:
+    held: list[list[Held]] = [[] for _ in range(spreadsheets)]
     scene, costs = Scene(0, ""), dict[int | None, list[Words | None]]()
-    sessions: dict[int, Words | None] = {}
-    for _, entry in reading.entries(topics=["SessionStarted", *_BEGINNINGS]) if sheets else ():
+    sessions: dict[int, ev.SessionStarted] = {}
+    for _, entry in (
+        reading.entries(topics=["SessionStarted", *_BEGINNINGS]) if spreadsheets else ()
+    ):
         if isinstance(entry.data, ev.SessionStarted):
-            sessions[entry.data.session] = entry.data.title
+            sessions[entry.data.session] = entry.data
         if isinstance(begun := entry.data, ev.RollBegun) and begun.row:
             if entry.stream != scene.id:
                 scene = reading.scene_at(scene_number(entry.stream) or 0, reading.tree.size)
@@ -69,6 +71,11 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
         kept = read(words) if words else ""
         return kept is None or folded(kept) == folded(text)
 
+    def reads_as(field: str, words: Words | None, *texts: str) -> bool:
+        """The book may hold the row as release 1.0 read it, without dates, notes or dittos."""
+        earlier = [row.as_plain[field]] if row.as_plain else []
+        return any(agrees(text, words) for text in (*texts, *earlier))
+
     def is_named(number: int) -> bool:
         if is_npc(number):
             return folded(row.player) == folded(campaign.name_of(number, read))
@@ -77,60 +84,65 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
         known = [*names, *(read(one.name) for one in campaign.characters if one.player == number)]
         return None in names or folded(row.player) in [folded(name or "") for name in known]
 
-    roll = held.roll
+    roll, setting = held.roll, row.setting
+    dates = {setting.date, held.session.date} - {None}
     return (
         list(row.faces) in (roll.faces, roll.first_faces)
         and (row.kind, row.likely) == (roll.kind, roll.likely)
         and (row.hand.pool().half_dice if row.hand else 0) == roll.half_dice
         and (is_named(held.first_player) or is_named(roll.player))
-        and agrees(row.text, roll.text)
-        and agrees(row.session, held.session_title)
-        and agrees(row.scene, held.scene_title)
-        and (not row.complication or any(agrees(row.complication, cost) for cost in held.costs))
+        and reads_as("text", roll.text, row.text)
+        and reads_as("session", held.session.title, setting.session, *setting.other_titles)
+        and (len(dates) < 2 or not setting.other_titles)
+        and reads_as("scene", held.scene_title, setting.scene)
+        and (
+            not row.complication
+            or any(reads_as("complication", cost, row.complication) for cost in held.costs)
+        )
     )
 
 
-def _require_nobody_returns(rows: Sequence[Row], sheet: Match, campaign: Campaign) -> None:
-    """The sheet itself still ties a forgotten player's name to their old rows."""
-    pairs = zip(rows, sheet.held, strict=False)
+def _require_nobody_returns(rows: Sequence[Row], spreadsheet: Match, campaign: Campaign) -> None:
+    """The spreadsheet itself still ties a forgotten player's name to their old rows."""
+    pairs = zip(rows, spreadsheet.held, strict=False)
     gone = {
         folded(row.player)
         for row, held in pairs
         if not is_npc(held.first_player) and campaign.player(held.first_player).forgotten
     }
-    for row in rows[len(sheet.held) :]:
+    for row in rows[len(spreadsheet.held) :]:
         if folded(row.player) in gone:
-            raise Refused(f"row {row.number}: This player has withdrawn. Remove their new rows.")
+            raise Refused(f"{row.place}: This player has withdrawn. Remove their new rows.")
 
 
 def match(reading: Reading, rows: Sequence[Row], name: str, *, by_name_only: bool) -> Match:
-    """The sheet with this name or, failing that, one with the same rows under another name."""
+    """The spreadsheet with this name or else one with the same rows under another name."""
     campaign, read = reading.campaign(), reading.read
-    sheets = [
+    spreadsheets = [
         Match(number, shown(read, campaign.spreadsheets[number - 1]), held)
         for number, held in enumerate(_held(reading, len(campaign.spreadsheets)), 1)
     ]
-    named = [sheet for sheet in sheets if folded(sheet.name) == folded(name)]
-    for sheet in named or ([] if by_name_only else sheets):
-        pairs = list(zip(rows, sheet.held, strict=False))
+    named = [
+        spreadsheet for spreadsheet in spreadsheets if folded(spreadsheet.name) == folded(name)
+    ]
+    for spreadsheet in named or ([] if by_name_only else spreadsheets):
+        pairs = list(zip(rows, spreadsheet.held, strict=False))
         differing = [(row, held) for row, held in pairs if not _same(row, held, campaign, read)]
         alike = len(pairs) - len(differing)
         if not differing:
-            if not named and alike < _FEWEST_TO_SUSPECT and len(rows) != len(sheet.held):
+            if not named and alike < _FEWEST_TO_SUSPECT and len(rows) != len(spreadsheet.held):
                 raise Refused(
-                    f"This begins like the sheet '{sheet.name}', but with too few rows to tell if "
-                    "it is the same one. Say which sheet it is with --source NAME."
+                    f"This begins like the spreadsheet '{spreadsheet.name}', but with too few "
+                    "rows to tell if it is the same one. Say which it is with --source NAME."
                 )
-            _require_nobody_returns(rows, sheet, campaign)
-            return sheet
+            _require_nobody_returns(rows, spreadsheet, campaign)
+            return spreadsheet
         if named or alike >= max(_FEWEST_TO_SUSPECT, len(differing)):
-            listed = ", ".join(
-                f"row {row.number} from roll {held.roll.id}" for row, held in differing
-            )
+            listed = ", ".join(f"{row.place} from roll {held.roll.id}" for row, held in differing)
             raise Refused(
-                f"This looks like the sheet '{sheet.name}', which is already imported, but rows "
-                f"differ: {excerpt(listed, 300)}. New rows go at the end, and a recorded roll is "
-                "corrected with /amend or /void. If this is another sheet, import it with "
-                "--source NEW-NAME. Nothing was imported."
+                f"This looks like the spreadsheet '{spreadsheet.name}', which is already imported, "
+                f"but rows differ: {excerpt(listed, 300)}. New rows go at the end, and a recorded "
+                "roll is corrected with /amend or /void. If this is another spreadsheet or tab, "
+                "import it with --source NEW-NAME. Nothing was imported."
             )
     return Match(None, name, ())

@@ -5,6 +5,7 @@ import resource
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from rollbook.domain import limits
@@ -65,3 +66,22 @@ def test_a_full_scene_can_still_be_closed_and_corrected(monkeypatch):
     monkeypatch.setattr(limits, "SCENE_EVENTS", 3)
     table = Table("/test Ana 3d ; /scene Next ; /void 1.1 too late ; /roll Bo")
     assert table.roll().void
+
+
+def test_a_far_off_cell_costs_no_memory_and_is_named():
+    workbook = openpyxl.Workbook()
+    for row in (["player", "dice"], ["Ana", 9]):
+        workbook.active.append(row)
+    workbook.active["XFD1048576"] = workbook.active["CA1000000"] = "x"
+    workbook.save("a.xlsx")
+    error = capped("import", "a.xlsx")
+    assert "1 bad row" in error
+    assert "beyond column 256" in error
+
+
+def test_a_cell_that_is_repeated_without_end_is_refused():
+    cell = '<table-cell number-columns-repeated="999999999"><p>x</p></table-cell>'
+    row = f'<table-row number-rows-repeated="999999999">{cell}</table-row>'
+    with zipfile.ZipFile("a.ods", "w") as package:
+        package.writestr("content.xml", f"<table>{row}</table>")
+    assert "too many cells" in capped("import", "a.ods")

@@ -6,79 +6,113 @@ from typing import NamedTuple, get_args
 from rollbook.domain.commands import Hand
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.rolls import require_lawful_pool
+from rollbook.domain.rules import push
 from rollbook.domain.rules.oracle import Answer
-from rollbook.domain.state.roll import Kind
+from rollbook.domain.state.roll import KIND_NAMES, Kind
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.lines import values
-from rollbook.infrastructure.formats.spreadsheets.grid import Cells, Date, Formula
+from rollbook.infrastructure.formats.spreadsheets import words
+from rollbook.infrastructure.formats.spreadsheets.cells import Broken, Date, Merged
+from rollbook.infrastructure.formats.spreadsheets.faces import read_faces
+from rollbook.infrastructure.formats.spreadsheets.headings import KIN
+from rollbook.infrastructure.formats.spreadsheets.walking import Line, Setting
 
-_A_DATE = re.compile(
-    r"[0-9]+[-/.:][0-9]+[-/.:][0-9].*|[0-9]+[-/:][0-9]+|[0-9]+[-/. ]+[^\W\d]{3,}.*"
-    r"|[^\W\d]{3,}[-/. ]+[0-9]+|[0-9]{5}"
-)
-_ANSWERS: dict[str, Answer] = {"yes": "yes", "y": "yes", "no": "no", "n": "no"}
-_ANSWERS |= {"true": "yes", "false": "no"}
+_NEEDS = {
+    "likely": ("oracle", "its likely answer, yes or no"),
+    "pool": ("test", "its pool, like 4d"),
+}
 
 
 class Row(NamedTuple):
-    number: int
-    session: str
-    scene: str
+    place: str
+    setting: Setting
     player: str
+    character: str
     kind: Kind
     text: str
     faces: tuple[int, ...]
     likely: Answer | None
     hand: Hand | None
     complication: str
+    results: list[str]
+    as_plain: dict[str, str]
 
 
-def read_row(cells: Cells, session: str, scene: str) -> Row:
-    """`session` and `scene` are the titles in force, which a sheet may write only once."""
-    if cells.spills:
-        raise Refused("It has more cells than the header. Put quotes around any that hold a comma.")
-    cell = dict.fromkeys(("player", "kind", "text", "dice", "likely", "pool", "complication"), "")
-    cell |= cells.by_column
+def read_row(line: Line) -> Row:
+    if line.fault:
+        raise Refused(line.fault)
+    cell = dict.fromkeys(KIN, "") | line.cell
     if not cell["player"]:
-        raise Refused("The player is missing.")
-    kind: Kind = values.one_of(cell["kind"] or "action", get_args(Kind), "a kind of roll")
-    for column, owner in (("likely", "oracle"), ("pool", "test")):
-        if bool(cell[column]) != (kind == owner):
-            raise Refused(
-                f"The '{column}' cell is filled for rolls of kind {owner} and for no others, "
-                f"and this one is of kind {kind}."
-            )
-    if cell["likely"] and cell["likely"].lower() not in _ANSWERS:
+        raise Refused("The player is missing. Write the name, or a ditto mark for the one above.")
+    if cell["player"].startswith("=") or isinstance(cell["player"], Date):
+        raise Refused(f"The player '{excerpt(cell['player'])}' is not a name. Type the name.")
+    if isinstance(cell["player"], Merged) and isinstance(cell["text"], Merged):
+        raise Refused(
+            "Its player and text are merged with the row above, so its dice may be pushes. "
+            "If so, move them to that row. If not, unmerge the text."
+        )
+    kind, faces = _kind(cell), _faces(line.dice)
+    if cell["likely"] and cell["likely"].lower() not in words.ANSWERS:
         raise Refused(f"The likely answer is yes or no, not '{excerpt(cell['likely'])}'.")
-    for column in ("text", "complication"):
-        if re.fullmatch(r"=? ?[1-6]", cell[column]):
-            raise Refused(f"The {column} is a bare number, which may be a die. Write it in words.")
+    # Release 1.0 let any note pass, so one is doubted only where a push could have come.
+    is_note = bool(line.as_plain) and not line.as_plain["text"]
+    for field in ("text", "complication"):
+        harmless = field == "text" and is_note and not push.may_push(sum(faces))
+        if re.fullmatch(r"=? ?[1-6]", cell[field]) and not harmless:
+            raise Refused(
+                f"The {field} is a bare number, which may be a die. Move it to the dice, write it "
+                "in words, or leave its column out with --column ignore=HEADING."
+            )
     return Row(
-        number=cells.row,
-        session=session,
-        scene=scene,
+        place=line.place,
+        setting=line.setting,
         player=str(cell["player"]),
+        character=str(cell["character"]),
         kind=kind,
         text=str(cell["text"]),
-        faces=_faces(cell["dice"]),
-        likely=_ANSWERS.get(cell["likely"].lower()),
+        faces=faces,
+        likely=words.ANSWERS.get(cell["likely"].lower()),
         hand=_hand(cell["pool"]) if cell["pool"] else None,
         complication=str(cell["complication"]),
+        results=[
+            one for one in line.results if _is_written(one) and one.lower() not in words.DITTO
+        ],
+        as_plain=line.as_plain,
     )
 
 
-def _faces(cell: str) -> tuple[int, ...]:
-    advice = "Format the column as text, and write the faces with spaces, like 3 2."
-    if isinstance(cell, Date) or _A_DATE.fullmatch(cell):
-        raise Refused(f"The dice cell '{excerpt(cell)}' has been turned into a date. {advice}")
-    if isinstance(cell, Formula):
-        raise Refused(f"The dice cell is a formula, which hides the single faces. {advice}")
-    text = re.sub(r"^'|^=\"(.*)\"$", r"\1", cell).replace(";", " ")
-    text = re.sub(r"^([0-9])[.,]0+$", r"\1", text)
-    faces = values.faces(text) if text else ()
-    if faces is None or any(face > 9 for face in faces):
-        raise Refused(f"The dice cell '{excerpt(cell)}' is not a list of faces. {advice}")
-    return faces
+def _is_written(cell: str) -> bool:
+    return bool(cell) and cell.lower() not in words.NOTHING
+
+
+def _kind(cell: dict[str, str]) -> Kind:
+    kind = words.kind_of(cell["kind"] or "action")
+    if not kind:
+        raise Refused(
+            f"'{excerpt(cell['kind'])}' is not a kind of roll. "
+            f"Write one of: {', '.join(get_args(Kind))}."
+        )
+    for field, (owner, what) in _NEEDS.items():
+        if kind == owner and not cell[field]:
+            raise Refused(f"This is {KIND_NAMES[kind]}, so it needs a '{field}' cell with {what}.")
+        if kind != owner and cell[field]:
+            raise Refused(
+                f"This is {KIND_NAMES[kind]}, which has no '{field}' cell. "
+                f"Empty that, or make the kind {owner}."
+            )
+    return kind
+
+
+def _faces(dice: list[str]) -> tuple[int, ...]:
+    written = [cell for cell in dice if _is_written(cell)]
+    if written and not _is_written(dice[0]):
+        raise Refused("The first die is missing, though a later one is there. Write its face.")
+    for cell in written:
+        if isinstance(cell, Merged) or cell.lower() in words.DITTO:
+            raise Refused("Its dice only repeat the row above. Write each roll's own faces.")
+        if isinstance(cell, Broken) and cell.startswith("#"):
+            raise Refused(f"The dice cell is the error {excerpt(cell)}. Type the faces, like 3 2.")
+    return tuple(face for cell in written for face in read_faces(cell))
 
 
 def _hand(cell: str) -> Hand:

@@ -118,7 +118,6 @@ def test_files_as_people_save_them_give_the_same_rolls(how):
         (as_csv(changed("text", "dice")), "two columns"),
         (as_csv(ROWS[1:]), "no header row"),
         (as_csv(ROWS[:1]), "no rolls"),
-        (as_xlsx(ROWS, ROWS), "2 worksheets"),
         (as_xlsx(ROWS)[:900], "not a readable xlsx"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

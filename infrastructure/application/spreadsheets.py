@@ -1,0 +1,173 @@
+"""Imports a spreadsheet: reads it, checks every row, and records those that the book lacks."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from rollbook.domain import limits
+from rollbook.domain.errors import Refused, WrongOptions
+from rollbook.domain.moves.actors import KEEPER
+from rollbook.domain.rules.aurora import pool_label
+from rollbook.domain.text import counted, excerpt, tidy
+from rollbook.infrastructure.application.matching import Match, match
+from rollbook.infrastructure.application.recording import perform, rehearse
+from rollbook.infrastructure.application.transcribing import alone, new_rows
+from rollbook.infrastructure.files.reading import decoded, opened, read_limited
+from rollbook.infrastructure.formats.spreadsheets.delimited import read_delimited
+from rollbook.infrastructure.formats.spreadsheets.headings import Chosen, header_row, is_plain
+from rollbook.infrastructure.formats.spreadsheets.rows import Row, read_row
+from rollbook.infrastructure.formats.spreadsheets.tables import Table, find_tables
+from rollbook.infrastructure.formats.spreadsheets.walking import walk
+from rollbook.infrastructure.formats.spreadsheets.workbooks import is_workbook, read_workbook
+from rollbook.infrastructure.storage.store import Store
+from rollbook.infrastructure.storage.writing import Writing
+from rollbook.infrastructure.world import SystemWorld
+
+_MOST_LISTED = 1_000
+_PREVIEWED = 5
+
+
+class Choices(NamedTuple):
+    """What the user settled about how to read the file."""
+
+    columns: Chosen
+    tabs: Sequence[str] = ()
+    encoding: str | None = None
+
+
+class Understood(NamedTuple):
+    rows: list[Row]
+    ignored_columns: list[str]
+    preview: list[str]
+
+
+class Transcribed(NamedTuple):
+    source: str
+    added: int
+    created: bool
+    understood: Understood
+    notices: list[str]
+
+
+def import_spreadsheet(
+    store: Store, path: Path, source: str | None, choices: Choices, *, dry_run: bool
+) -> Transcribed:
+    with opened(path) as file:
+        data = read_limited(file, str(path))
+    name = tidy(source or path.stem)[: limits.NAME] or "sheet"
+    notices: list[str] = []
+    try:
+        understood = understand(data, str(path), choices, notices)
+        rows, known, created = understood.rows, Match(None, name, ()), False
+        if not store.exists():
+            rehearse(partial(new_rows, rows, known, notices))
+        if store.exists() or not dry_run:
+            with store.reading() if dry_run else store.writing(create=True) as reading:
+                created = reading.tree.size == 0
+                find = partial(match, reading, name=name, by_name_only=source is not None)
+                try:
+                    known = find(rows)
+                except Refused:
+                    if choices.tabs or not (held := _held_from_hidden(data, choices, find)):
+                        raise
+                    return held
+                plan = partial(new_rows, rows, known, notices)
+                if isinstance(reading, Writing):
+                    perform(reading, KEEPER, plan, "bulk", world=SystemWorld(by_hand="transcribed"))
+                else:
+                    rehearse(plan, on=reading)
+    except Refused as refusal:
+        # What was assumed or left out may be the very cause.
+        refusal.lines += tuple(_listed(notices))
+        raise
+    added = max(len(rows) - len(known.held), 0)
+    return Transcribed(known.name, added, created, understood, _listed(notices))
+
+
+def _held_from_hidden(
+    data: bytes, choices: Choices, find: Callable[[list[Row]], Match]
+) -> Transcribed | None:
+    """Release 1.0 read a hidden tab in place of visible ones whose headings it did not know."""
+    tabs = read_workbook(data, "") if is_workbook(data) else []
+    for tab in tabs:
+        if tab.hidden and (row := header_row(tab, {})) and is_plain(tab.lines[row]):
+            with suppress(Refused):
+                understood = understand(data, "", choices._replace(tabs=[tab.name]), [])
+                if len((known := find(understood.rows)).held) >= len(understood.rows):
+                    visible = ", ".join(one.name for one in tabs if not one.hidden)
+                    notice = (
+                        f"The book holds the hidden tab '{tab.name}'. To add the visible tabs "
+                        f"({visible}), import again with --source NEW-NAME."
+                    )
+                    return Transcribed(known.name, 0, False, understood, [notice])
+            break
+    return None
+
+
+def understand(data: bytes, name: str, choices: Choices, notices: list[str]) -> Understood:
+    """Every row, or a refusal that lists each bad one. No book is needed to tell."""
+    if is_workbook(data):
+        tabs = read_workbook(data, name)
+    elif choices.tabs:
+        raise WrongOptions(f"--tab is for a workbook, and {name} has no tabs.")
+    else:
+        text, notice = decoded(data, name, choices.encoding)
+        notices += [notice] if notice else []
+        tabs = [read_delimited(text, name, choices.columns)]
+    tables = find_tables(tabs, name, choices.columns, choices.tabs, notices)
+    rows, faults, preview = [], [], []
+    for table in tables:
+        good, bad = _checked(table, notices)
+        rows += good
+        faults += bad
+        where = f" of tab '{table.tab.name}'" if table.tab.name else ""
+        preview += [f"Columns{where}: {table.layout}", *map(_described, good[:_PREVIEWED])]
+    if faults:
+        heading = f"{name} has {counted(len(faults), 'bad row')}, so nothing was imported."
+        raise Refused(heading, details=_listed(faults))
+    if not rows:
+        raise Refused(f"{name} has a header and no rolls.")
+    ignored = dict.fromkeys(column for table in tables for column in table.layout.ignored)
+    return Understood(rows, list(ignored), preview)
+
+
+def _checked(table: Table, notices: list[str]) -> tuple[list[Row], list[str]]:
+    rows, faults = [], []
+    for line in walk(table, notices):
+        try:
+            row = read_row(line)
+            rehearse(partial(alone, row))
+            rows.append(row)
+        except Refused as refusal:
+            # The trial's roll has an id that means nothing to whoever wrote the spreadsheet.
+            cause = re.sub(r"^Roll 1\.1\b", "The roll", str(refusal))
+            faults.append(f"  {line.place}: {cause}")
+    return rows, faults
+
+
+def _listed(lines: list[str]) -> list[str]:
+    """Once each, since a plan that is rehearsed and then performed says everything twice."""
+    lines = list(dict.fromkeys(lines))
+    more = len(lines) - _MOST_LISTED
+    return lines[:_MOST_LISTED] + ([f"  ... and {more:,} more."] if more > 0 else [])
+
+
+def _described(row: Row) -> str:
+    parts = {
+        "session": row.setting.session,
+        "date": row.setting.date,
+        "scene": row.setting.scene,
+        "player": row.player,
+        "character": row.character,
+        "kind": row.kind,
+        "likely": row.likely,
+        "pool": pool_label(row.hand.pool().half_dice) if row.hand else "",
+        "dice": " ".join(map(str, row.faces)),
+        "text": row.text,
+        "complication": row.complication,
+    }
+    said = "; ".join(f"{field} {excerpt(value, 40)}" for field, value in parts.items() if value)
+    return f"  {row.place}: {said}"

@@ -1,0 +1,185 @@
+"""Walks down a table: fills in what is written only once, and passes what is no roll."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.laws.campaign import is_date
+from rollbook.domain.text import excerpt, folded
+from rollbook.infrastructure.formats.spreadsheets import headings, words
+from rollbook.infrastructure.formats.spreadsheets.cells import Broken, Formula, Merged, at
+from rollbook.infrastructure.formats.spreadsheets.dates import Calendar, day_of
+from rollbook.infrastructure.formats.spreadsheets.faces import seen_in
+from rollbook.infrastructure.formats.spreadsheets.tables import Table
+
+_TOTAL = re.compile(
+    r"((grand|session|scene|running) ?[0-9]* |sub-? ?)?totals?( rolls| dice)?:?", re.I
+)
+_FIGURE = re.compile(r"(sum|summe|average|avg|mean|count|totals? .*|.* totals?):?", re.I)
+_TITLES = ("session", "scene", "date")
+
+
+class Setting(NamedTuple):
+    """Where in the campaign a row stands."""
+
+    session: str = ""
+    date: str | None = None
+    scene: str = ""
+    sitting: tuple[str, ...] = ()
+    """Differs wherever a session starts."""
+    other_titles: tuple[str, ...] = ()
+    """What an earlier import may have called the session, before the file had more tabs."""
+
+
+class Line(NamedTuple):
+    place: str
+    cell: dict[str, str]
+    """By field, but for the dice and the results."""
+    dice: list[str]
+    results: list[str]
+    setting: Setting
+    as_plain: dict[str, str]
+    """The titles and texts as release 1.0 read them, if it could read the table."""
+    fault: str
+
+
+def walk(table: Table, notices: list[str]) -> Iterator[Line]:
+    walker = _Walker(table, notices)
+    for number, cells in table.body.items():
+        if line := walker.line(table.tab.place(number), cells):
+            yield line
+
+
+def _titles_after(titles: dict[str, str], cell: dict[str, str]) -> dict[str, str]:
+    session, scene = cell.get("session", ""), cell.get("scene", "")
+    if session and folded(session) != folded(titles["session"]):
+        return {"session": str(session), "scene": str(scene)}
+    return {"session": titles["session"], "scene": str(scene) or titles["scene"]}
+
+
+class _Walker:
+    def __init__(self, table: Table, notices: list[str]) -> None:
+        self._table, self._notices = table, notices
+        self._header, self._fields = table.layout.header, table.layout.fields
+        self._single = {f: at_[0] for f, at_ in self._fields.items() if f not in headings.SEVERAL}
+        self._plain = {
+            word: place
+            for place, word in enumerate(map(headings.plain, self._header))
+            if word in headings.PLAIN and headings.is_plain(self._header)
+        }
+        dated = self._fields.get("date", ())
+        self._calendar = Calendar(at(cells, p) for cells in table.body.values() for p in dated)
+        self._width = max(len(self._header), min(map(len, table.body.values()), default=0))
+        self._above: dict[str, str] = {}
+        self._titles = self._plain_titles = {"session": "", "scene": ""}
+        self._day, self._date = "", table.title if is_date(table.title) else None
+        self._sum = 0
+
+    def line(self, place: str, cells: list[str]) -> Line | None:
+        player = at(cells, self._single["player"])
+        heading = at(self._header, self._single["player"])
+        if self._is_header(cells) or (isinstance(player, Merged) and player == heading):
+            return None
+        dice = [at(cells, column) for column in self._fields["dice"]]
+        if self._is_total(cells, player, dice):
+            self._notices.append(f"{place}: Passed over as a row of totals.")
+            return None
+        self._sum += sum(sum(seen_in(cell)) for cell in dice)
+        raw = {word: at(cells, column) for word, column in self._plain.items()}
+        raw = {word: cell for word, cell in raw.items() if not isinstance(cell, Merged)}
+        self._plain_titles = _titles_after(self._plain_titles, raw)
+        faults: list[str] = []
+        cell = {field: self._value(field, cells, place, faults) for field in self._single}
+        self._titles = _titles_after(self._titles, cell)
+        self._turn_to(day_of(cell.get("date", "")), place, faults)
+        own = {f for f, value in cell.items() if value and not isinstance(value, Merged)}
+        if not faults and not any(dice) and not any(map(self._matters, own - set(_TITLES))):
+            if own - set(_TITLES) or any(map(seen_in, cells)):
+                self._notices.append(f"{place}: Passed over, since it has no player and no dice.")
+            return None
+        if self._spills(cells):
+            faults.append(
+                "It has more cells than the header. Put quotes around any that hold a comma."
+            )
+        self._above = cell
+        results = [at(cells, column) for column in self._fields.get("result", ())]
+        texts = {field: raw.get(field, "") for field in ("text", "complication")}
+        as_plain = self._plain_titles | texts if self._plain else {}
+        return Line(place, cell, dice, results, self._setting(), as_plain, "".join(faults[:1]))
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """As at the top of every page."""
+        places = range(max(len(cells), len(self._header)))
+        return all(folded(at(cells, p)) == folded(at(self._header, p)) for p in places)
+
+    def _matters(self, field: str) -> bool:
+        """A note or a character by itself is no roll, and no fault in one stops a plain table."""
+        if self._plain:
+            return field in self._plain or field in ("player", "likely", "pool")
+        return field not in ("text", "character")
+
+    def _is_total(self, cells: list[str], player: str, dice: list[str]) -> bool:
+        if any(len(seen_in(cell)) > 1 for cell in dice):
+            return False
+        if not player or player.isdecimal():
+            labelled = any(_TOTAL.fullmatch(cell) or _FIGURE.fullmatch(cell) for cell in cells)
+            return labelled or any(isinstance(cell, Formula | Broken) for cell in dice)
+        if _FIGURE.fullmatch(player) and not _TOTAL.fullmatch(player):
+            # Count may be somebody's name, so there must be more to go on.
+            face = () if isinstance(dice[0], Formula) else seen_in(dice[0])
+            return "total" in player.lower() or face in ((), (self._sum,))
+        return bool(_TOTAL.fullmatch(player))
+
+    def _value(self, field: str, cells: list[str], place: str, faults: list[str]) -> str:
+        value = at(cells, self._single[field])
+        if isinstance(value, Broken):
+            if self._plain and not self._matters(field):
+                self._notices.append(f"{place}: The {field} '{excerpt(value)}' was left out.")
+            else:
+                faults.append(
+                    f"The {field} cell '{excerpt(value)}' is a formula with no value. "
+                    "Type the value in its place."
+                )
+            return ""
+        if value.lower() in words.DITTO:
+            if not self._above and field not in (*_TITLES, "text", "character"):
+                faults.append(f"The {field} is a ditto mark with no roll above it. Write it out.")
+            return "" if field in _TITLES else str(self._above.get(field, ""))
+        if field == "complication" and isinstance(value, Merged):
+            return ""
+        keeps_dashes = field in ("text", "session", "scene") or (field == "player" and self._plain)
+        return "" if value.lower() in words.NOTHING and not keeps_dashes else value
+
+    def _turn_to(self, day: str, place: str, faults: list[str]) -> None:
+        if not day or day == self._day:
+            return
+        self._day, self._date = str(day), None
+        try:
+            self._date = self._calendar.date(day)
+        except Refused as doubt:
+            if self._plain:
+                self._notices.append(
+                    f"{place}: {doubt} Its session gets no date, unless you write it as YYYY-MM-DD."
+                )
+            else:
+                self._day = ""
+                heading = excerpt(headings.label(self._header, self._single["date"]))
+                faults.append(
+                    f'{doubt} Write it as YYYY-MM-DD, or add --column "session={heading}" to '
+                    "keep it as a title."
+                )
+
+    def _setting(self) -> Setting:
+        session, scene = self._titles["session"], self._titles["scene"]
+        if session:
+            return Setting(session, session if is_date(session) else self._date, scene, (session,))
+        title = self._table.title or ("" if self._date else self._day)
+        sitting = (self._table.title, self._date or self._day)
+        return Setting(title, self._date, scene, sitting, ("", self._day))
+
+    def _spills(self, cells: list[str]) -> bool:
+        """A separator that ends every row is a habit of the program, unless a face follows."""
+        extra = [] if self._table.tab.name else cells[len(self._header) :]
+        after_dice = at(cells, self._fields["dice"][0] + 1)
+        return bool(extra) and (len(cells) > self._width or any(extra) or after_dice.isdecimal())

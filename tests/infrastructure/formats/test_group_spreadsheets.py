@@ -1,0 +1,293 @@
+"""Spreadsheets as groups keep them: their own headings, tabs and habits."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import rollbook as api
+from tests.support import FIXTURES, receipt, rollbook
+
+CASES = FIXTURES / "spreadsheets"
+OLD = CASES / "first-release"
+
+
+def written(text):
+    Path("a.csv").write_text(text.replace(" / ", "\n") + "\n", encoding="utf-8")
+    return "a.csv"
+
+
+def workbook(tabs, merged=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in tabs.items():
+        tab = book.create_sheet(name)
+        for row in rows.split(" / "):
+            tab.append([int(cell) if cell.isdigit() else cell or None for cell in row.split(",")])
+        for span in merged:
+            tab.merge_cells(span)
+    book.save("a.xlsx")
+    return "a.xlsx"
+
+
+def rewritten(path, *changes):
+    name = "b" + Path(path).suffix
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(name, "w") as new:
+        for part in old.namelist():
+            data = old.read(part)
+            for before, after in changes:
+                data = data.replace(before.encode(), after.encode())
+            new.writestr(part, data)
+    return name
+
+
+def rolls():
+    return " / ".join(
+        " ".join([roll["player"], *map(str, roll["dice"]), roll["text"] or ""]).strip()
+        for roll in rollbook("rolls", "--json").json
+    )
+
+
+def events(kind):
+    entries = rollbook("log", "--json").json
+    return [entry["data"] for entry in entries if entry["type"] == kind]
+
+
+def dates():
+    return [session.get("date") for session in events("SessionStarted")]
+
+
+def story():
+    return rollbook("export").out
+
+
+def refused(*arguments):
+    error = rollbook("import", *arguments, status=1).err
+    assert not Path("campaign.rollbook").exists()
+    return error
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "notice"),
+    [
+        ("merged-heading.xlsx", "Ana 3 4 jump / Bo 1 2 2 hide", "column D"),
+        ("blank-heading.csv", "Ana 3 4", "column C"),
+        ("later-tabs.xlsx", "Ana 3 / Bo 5 / Ana 6 / Bo 2", "'Session 2': It has no header"),
+        ("hidden-tab.xlsx", "Bo 6 / Cy 5", "hidden tab 'Old' was not read"),
+        ("total-row.csv", "Ana 3 / Bo 2", "row 4: Passed over"),
+        ("line-break.xlsx", "Ana 3 climb then jump", ""),
+        ("own-headings.csv", "Ana 3 2 haggle", ""),
+        ("die-columns.csv", "Ana 3 4", ""),
+        ("wrong-advice.csv", "Ana 3 / Bo 3 2 / Cy 5", ""),
+    ],
+)
+def test_each_case_gives_its_rolls(name, expected, notice):
+    assert notice in rollbook("import", CASES / name).err
+    assert rolls() == expected
+    assert rollbook("import", CASES / name, "--json").json["added"] == 0
+
+
+def test_a_quick_oracle_is_quick_and_a_dash_is_no_complication():
+    Path("a.csv").write_bytes((CASES / "wrong-advice.csv").read_bytes())
+    rollbook("import", "a.csv")
+    assert [roll["kind"] for roll in rollbook("rolls", "--json").json][:2] == ["quick", "action"]
+    assert "omplication" not in story()
+
+
+def test_a_type_of_oracle_needs_its_likely_answer():
+    assert "row 2: This is an Oracle question, so it needs" in refused(CASES / "type-and-notes.csv")
+
+
+@pytest.mark.parametrize(("name", "player"), [("windows-1250", "Łucja"), ("mac-roman", "René")])
+def test_a_code_page_is_named_or_its_assumption_told(name, player):
+    assert "Windows-1252" in rollbook("import", CASES / f"{name}.csv", "--dry-run").err
+    assert "Windows-1252" not in rollbook("import", CASES / f"{name}.csv", "--encoding", name).err
+    assert player in rolls()
+
+
+def test_the_encoding_is_told_in_a_result_and_in_a_refusal():
+    Path("a.csv").write_bytes("player,dice,text\nJo,9,„Ich weiß“".encode("cp1252"))
+    assert "Windows-1252" in refused("a.csv")
+    Path("a.csv").write_bytes("Wer,Wurf,text\nJo,3,„Ich weiß“".encode("cp1252"))
+    with api.open_book(create=True) as book:
+        done = book.import_file("a.csv", columns={"player": "Wer", "dice": ["Wurf"]})
+    assert "Windows-1252" in done.notices[0]
+    assert rolls() == 'Jo 3 "Ich weiß"'
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Who,Second die,First die / Ana,2,3 / Bo,-,5", "Ana 3 2 / Bo 5"),
+        ("Name,Roll,Push 1,Push 2,Total / Ana,1,2,3,6", "Ana 1 2 3"),
+        ("Name,Roll,Die 1,Die 2 / Ana,5,3,2", "Ana 3 2"),
+        ("Name,Die,Die / Ana,3,2", "Ana 3 2"),
+        ("Name,D1,D2 / Ana,3,2", "Ana 3 2"),
+        ("Name,Dice,Roll / Ana,2d6,3 2", "Ana 3 2"),
+        ("Character,Roll (d6) / Kestrel,3+2=5 / Wren,⚀⚁", "Kestrel 3 2 / Wren 1 2"),
+        ("Player,Dice,Pushes / Ana,3 2,1 / Bo,4,0", "Ana 3 2 / Bo 4"),
+        ("Player,Dice / -,3", "- 3"),
+        ("Player,Dice,Pushed? / Ana,3 2,yes", "Ana 3 2"),
+        (
+            'Player,Text,Dice / Ana,run,3 / ",",4 / ",hide,2 / 〃,ditto,1',
+            "Ana 3 run / Ana 4 run / Ana 2 hide / Ana 1 hide",
+        ),
+        ('Player,Dice / Ana,3 / ",4 / ",2', "Ana 3 / Ana 4 / Ana 2"),
+        ('Player,Dice / Ana,3 / """",4', "Ana 3 / Ana 4"),
+        ('Player\tText\tDice / Ana\t"Halt\t3 / Bo\tgo"\t4', 'Ana 3 "Halt / Bo 4 go"'),
+        ('Player\tText\tDice / Ana\t"Halt" I say\t3', 'Ana 3 "Halt" I say'),
+        ('Player\tDice\tText / Ana\t3\t"up\nand\nover" / Bo\t4\t', "Ana 3 up and over / Bo 4"),
+        ("Date,Name,Roll / ,Count,3 / ,Bo,2 / Total:,2,5 / ,Average,2.5", "Count 3 / Bo 2"),
+    ],
+)
+def test_habits(text, expected):
+    rollbook("import", written(text))
+    assert rolls() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,Roll,Push / Ana,1 2,5", "Both 'Roll' and 'Push' may hold dice"),
+        ("Name,Dice,Roll / Ana,2,3 1", "Both 'Dice' and 'Roll' may hold dice"),
+        ("Name,Die 1,Die 2 / Ana,,2", "first die is missing"),
+        ("Name,Roll / Ana,3 / Bo,ditto", "row 3: Its dice only repeat"),
+        ("Name,Roll / ditto,3", "no roll above"),
+        ("Name,Roll / Ana,3+2=6", "does not add up"),
+        ("Name,Roll,Type / Ana,3,quick / Bo,3,combat", "'combat' is not a kind"),
+        ("Date,Name,Roll / 01/02/2026,Ana,3", "could be 2026-01-02 or 2026-02-01"),
+        ('Name,Roll,Text / Ana,3,"Halt / Bo,4,go"', "runs on into the next roll"),
+        ("Wer,Wurf / Ana,3", "--column dice=HEADING for each column of dice. It begins: Wer, Wurf"),
+    ],
+)
+def test_what_is_unclear_is_refused(text, message):
+    assert message in refused(written(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("Name,Roll,Luck / Ana,3,2", "'Luck' was not read, and has numbers"),
+        ("Name,Roll,Text, / Ana,3,run,2", "'column D' was not read"),
+        ("Bo,4 / Name,Roll / Ana,3", "Row 1 is above the header"),
+        ("Name,Roll,Result / Ana,3,Miss", "row 2: The result says 'Miss', but the dice give Weak"),
+        ("Name,Roll,Result / Ana,3,7", "the dice give 3"),
+        ("Name,Roll,Result / Ana,3,great", "'great' was not understood"),
+    ],
+)
+def test_what_is_doubtful_is_pointed_out(text, notice):
+    assert notice in rollbook("import", written(text)).err
+    assert rolls().startswith("Ana 3")
+
+
+def test_columns_settle_the_rest():
+    flags = ["player=Wer", "dice=B", "dice=A", "ignore=column D"]
+    name = written("Wer,A,B, / Ana,2,3,6")
+    assert "has no column 'X'" in refused(name, *(f"--column={f}" for f in [*flags, "text=X"]))
+    for wrong in ("--column=luck=A", "--column=A", "--tab=A"):
+        rollbook("import", name, wrong, status=2)
+    rollbook("import", name, *(f"--column={flag}" for flag in flags))
+    assert rolls() == "Ana 3 2"
+
+
+def test_a_dry_run_shows_what_was_understood():
+    assert rollbook("import", CASES / "own-headings.csv", "--dry-run").out.splitlines()[:2] == [
+        "Columns: date = Date; player = Name; character = Character; dice = Roll; "
+        "result = Result; text = Notes",
+        "  row 2: date 2026-03-01; player Ana; character Kestrel; kind action; dice 3 2; "
+        "text haggle",
+    ]
+
+
+def test_a_date_starts_a_session_and_one_clear_date_shows_the_order():
+    days = ["01/02/2026 19:30", "1/2/2026 20:00", "", "25/02/2026", "Sun 1st March 2026"]
+    rollbook("import", written("Date,Name,Roll" + "".join(f" / {day},Ana,3" for day in days)))
+    assert dates() == ["2026-02-01", "2026-02-25", "2026-03-01"]
+
+
+def test_a_character_never_catches_another_players_rolls():
+    text = "Name,Character,Roll / Ana,Kestrel,3 / Ana,Bo,2 / Bo,Kestrel,4"
+    assert rollbook("import", written(text)).err.count("was left out") == 2
+    assert (rolls(), len(events("CharacterTaken"))) == ("Ana 3 / Ana 2 / Bo 4", 1)
+
+
+def test_a_redacted_character_is_not_brought_back():
+    text = "Name,Character,Roll / Ana,Kestrel,3"
+    rollbook("import", written(text))
+    rollbook("redact", "--matching", "Kestrel", "--yes")
+    assert rollbook("import", written(text + " / Ana,Kestrel,4"), "--json").json["added"] == 1
+    assert "Kestrel" not in story()
+
+
+def test_tabs_are_sessions_and_more_can_be_added():
+    tabs = {"Market": "Name,Roll / Ana,3"}
+    rollbook("import", workbook(tabs))
+    tabs |= {"Night": "Who,Die / Bo,4", "Stats": "Name,Rolls / Ana,1"}
+    assert "tab 'Stats' was not read" in rollbook("import", workbook(tabs)).err
+    assert (rolls(), len(dates())) == ("Ana 3 / Bo 4", 2)
+    assert "Night" in story()
+
+
+def test_tabs_can_be_chosen():
+    assert "Its tabs are: Old, Rolls" in refused(CASES / "hidden-tab.xlsx", "--tab", "New")
+    rollbook("import", CASES / "hidden-tab.xlsx", "--tab", "old", "--tab", "Rolls")
+    assert rolls() == "Ana 1 / Bo 6 / Cy 5"
+
+
+def test_a_header_of_two_merged_rows_is_no_roll():
+    name = workbook({"A": "Name,Dice, / ,1,2 / Ana,3,4"}, merged=["A1:A2", "B1:C1"])
+    rollbook("import", name)
+    assert rolls() == "Ana 3 4"
+
+
+def test_merged_dice_and_an_uncached_formula_are_refused():
+    error = refused(workbook({"A": "Name,Dice / Ana,3 / Bo, / =A2,4"}, merged=["B2:B3"]))
+    assert "tab 'A', row 3: Its dice only repeat" in error
+    assert "tab 'A', row 4: The player cell '=A2' is a formula with no value" in error
+
+
+STRICT = [
+    ("schemas.openxmlformats.org/spreadsheetml/2006/", "purl.oclc.org/ooxml/spreadsheetml/"),
+    ("schemas.openxmlformats.org/officeDocument/2006/", "purl.oclc.org/ooxml/officeDocument/"),
+]
+
+
+@pytest.mark.parametrize(("ending", "changes"), [("ods", []), ("xlsx", []), ("xlsx", STRICT)])
+def test_what_libreoffice_saved(ending, changes):
+    name = rewritten(CASES / f"libreoffice.{ending}", *changes)
+    faults = refused(name, "--tab", "Faults")
+    for fault in ("2: The dice cell is a formula", "3: The dice cell '2026", "4: The player cell"):
+        assert f"tab 'Faults', row {fault}" in faults
+    assert "result" not in rollbook("import", name).err
+    assert rolls() == "Zoë 3 2 climb then jump / Zoë 4 / Bo 6 hide / Bo 2 2"
+    assert dates() == ["2026-03-01", "2026-03-08"]
+    assert "Kestrel" in story()
+
+
+def test_a_value_under_a_merge_is_named():
+    hidden = ("<table:covered-table-cell/>", "<covered-table-cell><p>4</p></covered-table-cell>")
+    name = rewritten(CASES / "libreoffice.ods", hidden)
+    assert "merged cells hide" in rollbook("import", name).err
+
+
+@pytest.mark.parametrize("name", ["rolls.xlsx", "dittos.csv", "../hidden-tab.xlsx"])
+def test_a_book_of_the_first_release_gains_nothing_from_its_own_spreadsheets(name):
+    shutil.copy(OLD / "campaign.rollbook", ".")
+    before = receipt()
+    assert rollbook("import", OLD / name, "--json").json["added"] == 0
+    assert receipt() == before
+
+
+def test_a_book_of_the_first_release_takes_appended_rows():
+    shutil.copy(OLD / "campaign.rollbook", ".")
+    Path("dittos.csv").write_text((OLD / "dittos.csv").read_text() + "Cy,6,go,2026-04-15\n")
+    assert rollbook("import", "dittos.csv", "--json").json["added"] == 1
+    assert dates()[-1] == "2026-04-15"
+
+
+def test_what_the_first_release_took_is_still_taken_and_its_dates_not_guessed():
+    assert "could be 2026-01-02 or 2026-02-01" in rollbook("import", OLD / "rolls.xlsx").err
+    assert rolls() == "Ana 3 2 haggle / Bo 4 haggle / Bo 6 hide"
+    assert dates() == [None, None, "2026-03-08"]
