@@ -172,6 +172,7 @@ class Prompt:
                 self._perform(said(line))
         elif command := self._read(line):
             self._questions.confirm(command, self._book.status, last_recorded=self._last_recorded)
+            command = self._questions.about_agenda(command, self._book.status)
             self._perform(replace(command, asks=True))
 
     def _read(self, line: str) -> Command | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from rollbook.cli import terminal
 from rollbook.domain import commands as cmd
 from rollbook.domain.errors import FacesNeeded, Refused
@@ -81,6 +83,23 @@ class Questions:
         if said in ("n", "no") and question.no:
             return question.no
         raise Declined
+
+    def about_agenda(self, command: cmd.Command, status: Callable[[], Status]) -> cmd.Command:
+        """An edited Agenda may be the old one mended, or the next one."""
+        if not isinstance(command, cmd.LoadGame) or command.new_agenda:
+            return command
+        game, now = command.game, status()
+        if (
+            folded(game.title) != folded(now.game or "")
+            or game.agenda in ((), tuple(goal.text for goal in now.agenda))
+            or not any(goal.achieved for goal in now.agenda)
+        ):
+            return command
+        terminal.say("The Agenda differs, and some goals are achieved.", bold=True)
+        answer = self._ask("Start it unachieved? [y]es, [n]o: keep them, [c]ancel: ").lower()
+        if answer not in ("y", "yes", "n", "no"):
+            raise Declined
+        return replace(command, new_agenda=answer.startswith("y"))
 
     def whose(self, players: list[str]) -> str:
         if name := self._ask(f"Whose roll is that for: {' or '.join(players)}? "):

@@ -62,6 +62,12 @@ class GameTable(NamedTuple):
 class Game(NamedTuple):
     title: str
     tables: tuple[GameTable, ...]
+    pitch: str = ""
+    mission: str = ""
+
+    @property
+    def agenda(self) -> tuple[str, ...]:
+        return next((table.rows for table in self.tables if table.role == "agenda"), ())
 
 
 class Command(Struct, frozen=True, kw_only=True):
@@ -274,6 +280,8 @@ class LoadGame(Command, frozen=True):
     game: Game
     notice: str = ""
     """What the table should know about how its file was read."""
+    new_agenda: bool | None = None
+    """Whether achieved goals are dropped. If nobody has said, they are kept, with a hint."""
 
 
 class RollMatrix(Throws, frozen=True):

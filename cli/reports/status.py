@@ -63,6 +63,10 @@ def show_status(status: Status) -> None:
             "Game",
             status.game + (f" (tables: {', '.join(status.tables)})" if status.tables else ""),
         )
+    if status.pitch:
+        _line("Pitch", status.pitch)
+    if status.mission:
+        _line("Mission", status.mission)
     if status.crossed_out:
         _line("Matrix", f"crossed out: {' '.join(map(str, status.crossed_out))}")
     for goal in status.agenda:

@@ -18,7 +18,7 @@ _ROW_COUNTS: dict[ev.TableRole, tuple[range | tuple[int, ...], str]] = {
     "complications": ((lookup.D6_ROWS,), "6"),
     "matrix": ((lookup.D66_ROWS,), "36"),
     "agenda": (range(1, limits.GOALS + 1), f"1 to {limits.GOALS}"),
-    "other": ((lookup.D6_ROWS, lookup.D66_ROWS), "6 (d6) or 36 (d66)"),
+    "other": ((lookup.D6_ROWS, lookup.D66_ROWS, *lookup.SHARED_ROWS), "3, 6, 12, 18 or 36"),
 }
 
 
@@ -73,6 +73,8 @@ def _session_ended(state: State, event: ev.SessionEnded) -> None:
 def _game_loaded(state: State, event: ev.GameLoaded) -> None:
     if event.revision and state.campaign.game is None:
         raise Refused("There is no game to revise.")
+    if event.new_agenda and not event.revision:
+        raise Refused("Only a revision of the game in play starts a new agenda.")
 
 
 def _table_defined(state: State, event: ev.TableDefined) -> None:

@@ -34,6 +34,8 @@ def _table_rolled(state: State, scene: Scene, event: ev.TableRolled) -> None:
         raise Refused(f"The game has no table {event.table} to roll on.")
     if event.dice != lookup.dice_for(len(defined[event.table - 1].rows)):
         raise Refused(f"Table {event.table} is not rolled with {event.dice} dice.")
+    if event.rows != lookup.stated_size(len(defined[event.table - 1].rows)):
+        raise Refused(f"This roll misstates the size of table {event.table}.")
 
 
 def _matrix_used(state: State, scene: Scene, event: ev.SceneEvent) -> None:

@@ -17,18 +17,49 @@ def _in_play(turn: Turn) -> Game:
         name, *rows = (shown(turn.read, words) for words in defined.commitments())
         return GameTable(defined.role, name, tuple(rows))
 
-    return Game(shown(turn.read, turn.campaign.game), tuple(map(table, turn.campaign.tables)))
+    campaign = turn.campaign
+    title, pitch, mission = (
+        shown(turn.read, words) for words in (campaign.game, campaign.pitch, campaign.mission)
+    )
+    return Game(title, tuple(map(table, campaign.tables)), pitch, mission)
+
+
+def _require_a_new_agenda(game: Game, current: Game) -> None:
+    if not game.agenda:
+        raise Refused(f"{game.title} has no agenda. Give its file one, or leave out --new-agenda.")
+    if current.title and folded(game.title) != folded(current.title):
+        raise Refused(
+            f"--new-agenda is for the game in play, {current.title}, and this is {game.title}. "
+            "Give its file the same title, or leave out the option to start the Matrix afresh too."
+        )
 
 
 def _load(turn: Turn, command: cmd.LoadGame) -> None:
     game, current = command.game, _in_play(turn)
     if command.notice:
         turn.hints.append(command.notice)
-    if game == current:
+    if command.new_agenda:
+        _require_a_new_agenda(game, current)
+    achieved = bool(turn.state.head.achieved)
+    # With no goal to drop, format 1 can say it.
+    new_agenda = achieved and bool(command.new_agenda)
+    if game == current and not new_agenda:
         turn.hints.append(f"{game.title} is already the game in play.")
         return
     revision = folded(game.title) == folded(current.title)
-    turn.emit(ev.GameLoaded(turn.write(game.title, limits.NAME), revision))
+    if (
+        revision
+        and achieved
+        and command.new_agenda is None
+        and game.agenda not in ((), current.agenda)
+    ):
+        turn.hints.append(
+            "The Agenda has changed, and goals that were achieved stay so, by their numbers. "
+            "To start it unachieved: /game FILE --new-agenda"
+        )
+    title = turn.write(game.title, limits.NAME)
+    pitch, mission = turn.write_any(game.pitch), turn.write_any(game.mission)
+    turn.emit(ev.GameLoaded(title, revision, pitch, mission, new_agenda))
     for number, table in enumerate(game.tables, 1):
         rows = tuple(turn.write(row, limits.TABLE_ROW) for row in table.rows)
         turn.emit(ev.TableDefined(number, table.role, turn.write(table.name, limits.NAME), rows))
@@ -40,7 +71,8 @@ def _roll_table(turn: Turn, command: cmd.RollTable) -> None:
     for title, table in known.items():
         if folded(title) == folded(name):
             scene_in_play(turn)
-            turn.emit(ev.TableRolled(table.table, lookup.dice_for(len(table.rows))))
+            rows = len(table.rows)
+            turn.emit(ev.TableRolled(table.table, lookup.dice_for(rows), lookup.stated_size(rows)))
             turn.throw(command.faces, f"the table {title}")
             return
     listed = f" The game has: {', '.join(known)}." if known else " Load a game with /game FILE."

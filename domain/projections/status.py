@@ -70,6 +70,8 @@ class Status:
     dice: DiceMode
     seal: SealStatus | None
     awaiting_call: bool
+    pitch: str | None = None
+    mission: str | None = None
 
 
 def status_of(state: State, read: Reader) -> Status:
@@ -124,6 +126,8 @@ def status_of(state: State, read: Reader) -> Status:
         if seal
         else None,
         awaiting_call=awaits_call(state),
+        pitch=shown(read, campaign.pitch) or None,
+        mission=shown(read, campaign.mission) or None,
     )
 
 

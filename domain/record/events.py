@@ -182,6 +182,10 @@ class GameLoaded(CampaignEvent, frozen=True):
     title: Words
     revision: bool = False
     """A new edition of the game in play, which keeps its cross-outs and achieved goals."""
+    pitch: Words | None = None
+    mission: Words | None = None
+    new_agenda: bool = False
+    """A revision that keeps only the cross-outs."""
 
 
 class TableDefined(CampaignEvent, frozen=True):
@@ -378,6 +382,8 @@ class MosPutTowardTask(SceneEvent, frozen=True):
 class TableRolled(SceneEvent, frozen=True):
     table: Number
     dice: Literal[1, 2]
+    rows: Number | None = None
+    """The table's size, unless that is 6 or 36."""
 
 
 class MatrixRolled(SceneEvent, frozen=True):

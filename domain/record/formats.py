@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from rollbook.domain.record import events as ev
+from rollbook.domain.rules.lookup import SHARED_ROWS
 
 Format = Literal[1, 2]
 LATEST: Format = 2
@@ -60,17 +61,13 @@ _FORMAT_1 = {
     "RollReassigned": "roll player",
     "LineStruck": "line",
 }
-_NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = dict.fromkeys(
-    (
-        ev.TraitNoted,
-        ev.Spoke,
-        ev.ActionAttempted,
-        ev.OracleAsked,
-        ev.TestDeclared,
-        ev.RollReassigned,
+_NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = {
+    ev.TableDefined: lambda event: event.role == "other" and len(event.rows) in SHARED_ROWS,
+    **dict.fromkeys(
+        (ev.TraitNoted, ev.Spoke, ev.ActionAttempted, ev.OracleAsked, ev.TestDeclared, ev.RollReassigned),
+        lambda event: event.player is None,
     ),
-    lambda event: event.player is None,
-)
+}
 """For fields that format 1 has: whether they hold what it would not allow."""
 
 _NEW_FIELDS = {

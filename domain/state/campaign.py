@@ -29,6 +29,8 @@ class Campaign(Struct):
     """The session in progress."""
     rules: HouseRules = HouseRules()
     game: Words | None = None
+    pitch: Words | None = None
+    mission: Words | None = None
     tables: list[ev.TableDefined] = []
     tasks: list[ev.TaskDeclared] = []
     dice_mode: ev.DiceMode = "random"
@@ -153,6 +155,7 @@ def _player_forgotten(campaign: Campaign, event: ev.PlayerForgotten, time: int) 
 
 def _game_loaded(campaign: Campaign, event: ev.GameLoaded, time: int) -> None:
     campaign.game, campaign.tables = event.title, []
+    campaign.pitch, campaign.mission = event.pitch, event.mission
 
 
 def _table_defined(campaign: Campaign, event: ev.TableDefined, time: int) -> None:

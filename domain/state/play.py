@@ -91,6 +91,8 @@ class State:
                 self._note_cast(self.campaign.character(event.character).player)
             case ev.GameLoaded(revision=False):
                 self.head.crossed_out, self.head.achieved = {}, {}
+            case ev.GameLoaded(new_agenda=True):
+                self.head.achieved = {}
 
 
 class Replay(State):

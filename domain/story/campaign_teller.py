@@ -125,6 +125,12 @@ class CampaignTeller:
     def game_loaded(self, event: ev.GameLoaded) -> Iterator[Beat]:
         says = "A new edition of the game:" if event.revision else "The game:"
         yield Beat("note", says, self._text(event.title))
+        if event.pitch:
+            yield Beat("note", "The pitch:", self._text(event.pitch))
+        if event.mission:
+            yield Beat("note", "The mission:", self._text(event.mission))
+        if event.new_agenda:
+            yield Beat("note", "A new agenda begins, with no goal achieved.")
 
     def table_defined(self, event: ev.TableDefined) -> Iterator[Beat]:
         labels = lookup.PROMPTS if len(event.rows) == lookup.D66_ROWS else count(1)

@@ -207,7 +207,8 @@ class SceneTeller:
             return replace(beat, says="Complication:", tail=text and f"- {text}")
         if line.kind == "table":
             table = campaign.tables[line.number - 1]
-            name, row = self._text(table.name), self._row(table, lookup.label(line.faces))
+            thrown = table.rows[lookup.row_thrown(len(table.rows), line.faces)]
+            name, row = self._text(table.name), self._text(thrown)
             return replace(beat, kind="table", table=name, says=f"{name}:", words=row)
         if line.kind == "matrix":
             fresh = self._state.head.crossed_out[line.number] == (self._scene.number, line.version)

@@ -16,7 +16,8 @@ from rollbook.infrastructure.files.reading import read_text
 
 BUNDLED = Path(__file__).parent / "bundled"
 _ROLES: tuple[TableRole, ...] = ("complications", "matrix", "agenda")
-_KEYS = ("title", *_ROLES, "tables")
+_PREMISE = ("pitch", "mission")
+_KEYS = ("title", *_PREMISE, *_ROLES, "tables")
 # A text that is never closed still matches, so nothing is scanned twice. The parser stops there.
 _TOKEN = re.compile(
     r"(?P<blank>(?:[ \t\r\n]++|#[^\n]*+)++)"
@@ -128,6 +129,11 @@ def _game(document: dict[str, object]) -> Game:
             raise Refused(f"key '{excerpt(key)}': A game has no such key.{known}")
     with _key("title"):
         title = _text(values.get("title"), limits.NAME)
+    premise = {}
+    for key in _PREMISE:
+        if key in values:
+            with _key(key):
+                premise[key] = _text(values[key], limits.TEXT)
     tables = []
     for role in _ROLES:
         if role in values:
@@ -139,10 +145,11 @@ def _game(document: dict[str, object]) -> Game:
     _by_folded_key(others, "tables.")
     for name, rows in others.items():
         with _key(f"tables.{name}"):
-            if folded(name) in _KEYS:
+            # A list under "pitch" or "mission" is a table of that name.
+            if folded(name) in _KEYS and not (folded(name) in _PREMISE and isinstance(rows, list)):
                 raise Refused("It belongs above the [tables] section.")
             tables.append(GameTable("other", _text(name, limits.NAME), _rows(rows, "other")))
-    return Game(title, tuple(tables))
+    return Game(title, tuple(tables), **premise)
 
 
 def _text(value: object, limit: int) -> str:

@@ -66,13 +66,12 @@ def json_names(value, path):
 
 
 def usages(verb):
-    """As it is written now, and as it was before each later option was added."""
+    """As it is written now, and as it was promised before options were added to it."""
     yield verb.usage
-    yield (
-        verb.usage.replace(" [--player NAME]", "")
-        .replace(" [--mod=DICE]", "")
-        .replace(" [--same]", "")
-    )
+    for line in (FIXTURES / "promised.txt").read_text().splitlines():
+        now = iter(verb.usage.split())
+        if line.startswith("line ") and all(part in now for part in line.split()[1:]):
+            yield line.removeprefix("line ")
 
 
 def offered():

@@ -16,7 +16,7 @@ each_type = pytest.mark.parametrize("kind", ev.TYPES.values(), ids=ev.TYPES)
 NOT_PLAYERS = {
     *("session", "roll", "follows", "against", "line", "position", "task", "goal", "points"),
     *("table", "prompt", "sheet", "ordinal", "seal", "length", "throw", "face", "faces", "sides"),
-    *("half_dice", "extra_actions", "fuel", "target"),
+    *("half_dice", "extra_actions", "fuel", "target", "rows"),
     *("character", "stat", "scene", "entry", "modifier", "actions"),
 }
 NOT_WORDS = {"campaign", "date", "nonce", "digits", "tip", "link", "erased", "was"}

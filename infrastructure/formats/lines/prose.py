@@ -99,5 +99,5 @@ def may_end_a_throw(line: str, *, next_line: bool) -> bool:
 
 
 def holds_option(line: str, options: Collection[str]) -> bool:
-    found = re.findall("(?:^| )(?:--|[–—])([a-z]+)(?=[ =]|$)", _outside_quotes(line))
+    found = re.findall("(?:^| )(?:--|[–—])([a-z][a-z-]*)(?=[ =]|$)", _outside_quotes(line))
     return any(name in options for name in found)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, get_args
 
+from msgspec.structs import replace
+
 from rollbook.domain import commands as cmd
 from rollbook.domain.record import seal
 from rollbook.domain.record.events import DiceMode
@@ -366,9 +368,16 @@ def _rules(line: Arguments) -> cmd.Command:
     return cmd.SetHouseRules(tuple(values.house_rules(line.text("a rule")).items()))
 
 
-@verb("game", "FILE", "Load a game's tables into the record.", "night-ferry")
+@verb(
+    "game",
+    "FILE [--new-agenda]",
+    "Load a game's tables into the record.",
+    "night-ferry",
+    options=("new-agenda",),
+)
 def _game(line: Arguments) -> cmd.Command:
-    return load_game(line.text("a file"), line.files)
+    command = load_game(line.text("a file"), line.files)
+    return replace(command, new_agenda=True) if "new-agenda" in line.options else command
 
 
 @verb(

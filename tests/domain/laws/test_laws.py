@@ -243,12 +243,15 @@ GAMES = [
     *(
         Row(LOADED, table(role, wrong), f"needs {needs} rows", table(role, right))
         for role, needs, right, wrongs in [
-            ("complications", "6", 6, (5, 7, 36)),
+            ("complications", "6", 6, (3, 5, 7, 12, 36)),
             ("matrix", "36", 36, (6, 35, 37)),
             ("agenda", "1 to 36", 1, (0,)),
             ("agenda", "1 to 36", 36, (37,)),
-            ("other", "6 (d6) or 36 (d66)", 6, (5, 7)),
-            ("other", "6 (d6) or 36 (d66)", 36, (35, 37)),
+            ("other", "3, 6, 12, 18 or 36", 3, (2, 4)),
+            ("other", "3, 6, 12, 18 or 36", 6, (5, 7)),
+            ("other", "3, 6, 12, 18 or 36", 12, (11, 13)),
+            ("other", "3, 6, 12, 18 or 36", 18, (17, 19)),
+            ("other", "3, 6, 12, 18 or 36", 36, (35, 37)),
         ]
         for wrong in wrongs
     ),
@@ -256,6 +259,28 @@ GAMES = [
     Row(MATRIX, ev.TableRolled(1, 2), "no table 1", D66_TABLE),
     Row(D6_TABLE, ev.TableRolled(1, 2), "not rolled with 2", D66_TABLE),
     Row(D66_TABLE, ev.TableRolled(1, 1), "not rolled with 1", D6_TABLE),
+    Row(D6_TABLE, ev.TableRolled(1, 1, 6), "misstates the size", ev.TableRolled(1, 1)),
+    *(
+        Row([*LOADED, table("other", rows)], wrong, says, ev.TableRolled(1, dice, rows))
+        for rows, dice in [(3, 1), (12, 2), (18, 2)]
+        for wrong, says in [
+            (ev.TableRolled(1, dice), "misstates the size"),
+            (ev.TableRolled(1, dice, rows + 1), "misstates the size"),
+            (ev.TableRolled(1, 3 - dice, rows), "not rolled with"),
+        ]
+    ),
+    Row(
+        LOADED,
+        ev.GameLoaded(W, new_agenda=True),
+        "Only a revision",
+        ev.GameLoaded(W, revision=True, new_agenda=True),
+    ),
+    Row(
+        [*AGENDA, ev.GoalAchieved(1), ev.GameLoaded(W, revision=True), table("agenda", 2)],
+        ev.GoalAchieved(1),
+        "already achieved",
+        [*AGENDA, ev.GoalAchieved(1), ev.GameLoaded(W, True, new_agenda=True), table("agenda", 2)],
+    ),
     Row(LOADED, ev.MatrixRolled(), "no Matrix", MATRIX),
     Row(LOADED, ev.PromptPicked(11), "no Matrix", MATRIX),
     Row(NO_PROMPT_LEFT, ev.MatrixRolled(), "Every prompt", ONE_PROMPT_LEFT),
