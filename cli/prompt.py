@@ -30,7 +30,9 @@ from rollbook.infrastructure.application.grammar import (
     VERBS,
     Doubtful,
     Files,
+    has_comment,
     is_comment,
+    opens_paragraph,
     read_line,
     read_script,
     said,
@@ -108,7 +110,9 @@ class Prompt:
             try:
                 outcome.watch(self._book)
                 typed = self._read_line("> ").strip()
-                if re.search("[\r\n]", typed):
+                if opens_paragraph(typed):
+                    self._paste(f"{typed}\n{self._questions.paragraph()}")
+                elif re.search("[\r\n]", typed):
                     self._paste(typed)
                 else:
                     self._handle(tidy(typed))
@@ -200,7 +204,7 @@ class Prompt:
         for command in read_script(lines, Files(Path(), self._encoding))[:1]:
             self._questions.confirm(command, self._book.status, last_recorded=True)
         self._tell(self._book.play(lines, folder=Path(), encoding=self._encoding))
-        if any(map(is_comment, lines.splitlines())):
+        if has_comment(lines):
             terminal.note(COMMENT, fg="yellow")
 
     def _tell(self, recorded: Recorded) -> None:
@@ -222,4 +226,5 @@ def _help(name: str) -> None:
         for known, summary in summaries.items():
             terminal.say(summary, f"/{known}".ljust(15))
         terminal.say("Any other line is narration, or speech if it starts like 'Ana:'.")
+        terminal.say("/say alone starts a paragraph of several lines, which a blank line ends.")
         terminal.say("End a line with '= FACES' to enter your own dice.")

@@ -1,5 +1,6 @@
 """What the prompt asks before it records a line, where a script would be refused or warned."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -34,9 +35,12 @@ class Questions:
         self._read = read
 
     def _ask(self, question: str) -> str:
+        return tidy(self._typed(question).strip())
+
+    def _typed(self, question: str) -> str:
         terminal.flush()
         try:
-            return tidy(self._read(printable(question)).strip())
+            return self._read(printable(question))
         except EOFError:
             raise KeyboardInterrupt from None
 
@@ -100,6 +104,14 @@ class Questions:
         if answer not in ("y", "yes", "n", "no"):
             raise Declined
         return replace(command, new_agenda=answer.startswith("y"))
+
+    def paragraph(self) -> str:
+        """The lines up to a blank one, which may come in the middle of a paste."""
+        terminal.note("A blank line ends the paragraph. Ctrl-C cancels it.", dim=True)
+        lines: list[str] = []
+        while all(map(tidy, lines)):
+            lines += re.split(r"\r\n?|\n", self._typed("| ").removesuffix("\n"))
+        return "\n".join(lines)
 
     def whose(self, players: list[str]) -> str:
         if name := self._ask(f"Whose roll is that for: {' or '.join(players)}? "):

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rollbook.cli import terminal
-from rollbook.domain.story.passages import GUTTER, UNDERLINES, Layout, Passage
+from rollbook.domain.story.passages import GUTTER, RUNS_ON, UNDERLINES, Layout, Passage
 
 if TYPE_CHECKING:
     from rollbook import Recorded
@@ -41,7 +41,10 @@ class Narrator:
         elif told.kind == "throw":
             terminal.say(told.text, gutter, fg=OUTCOME_COLOURS.get(told.outcome, "cyan"))
         else:
-            terminal.say(told.text, gutter, **_STYLES.get(told.kind, {}))
+            first, *more = told.text.split(f"\n{RUNS_ON}")
+            terminal.say(first, gutter, **_STYLES.get(told.kind, {}))
+            for line in more:
+                terminal.say(line, RUNS_ON)
 
     def tell_recorded(self, recorded: "Recorded") -> None:
         """What was just recorded, the odds of rolls that it left open, and any receipt due."""

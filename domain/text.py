@@ -21,6 +21,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def on_one_line(text: str) -> str:
+    """A paragraph, where it is only referred to."""
+    return text.replace("\n", " / ")
+
+
 def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
     """Python takes the square of a run of accents to order it, so a long text's are sorted here."""
     if len(text) > _LONG and not unicodedata.is_normalized(form, text):
@@ -43,7 +48,8 @@ def mentions(names: Iterable[str]) -> re.Pattern[str]:
     def whole(name: str) -> str:
         before = f"(?<![{_SPACED}])" if re.match(f"[{_SPACED}]", name) else ""
         after = f"(?![{_SPACED}])" if re.match(f"[{_SPACED}]", name[-1]) else ""
-        return before + re.escape(name) + after
+        # A paragraph may break a line in the middle of a name.
+        return before + "[ \n]".join(map(re.escape, name.split(" "))) + after
 
     longest_first = sorted(filter(None, names), key=len, reverse=True)
     return re.compile("|".join(map(whole, longest_first)) or "(?!)", re.IGNORECASE)

@@ -8,6 +8,7 @@ from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.record.events import DiceMode, scene_key, session_key
 from rollbook.domain.state.play import State
 from rollbook.domain.story import wording
+from rollbook.domain.text import on_one_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +136,7 @@ def lately(state: State, read: Reader, count: int = 4) -> list[str]:
     """The last few things that stand in the latest scene, to remind a table where it was."""
     scene = state.latest
     told = {
-        line.version: shown(read, line.text)
+        line.version: on_one_line(shown(read, line.text))
         for line in [line for line in scene.lines.values() if line.text and not line.struck][
             -count:
         ]

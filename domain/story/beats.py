@@ -96,6 +96,11 @@ class Beat(Struct, frozen=True):
     struck: bool = False
 
     @property
+    def lines(self) -> list[str]:
+        """The words, line by line. Only prose has breaks: in other text they are escaped."""
+        return self.words.split("\n") if self.kind in ("narration", "speech") else [self.words]
+
+    @property
     def sentence(self) -> str:
         joint = "" if self.says.startswith(":") else " "
         lead = joint.join(filter(None, (self.who, self.says)))

@@ -2,16 +2,23 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import printable
 
 GUTTER = 7
+RUNS_ON = "  | "
+"""Starts each later line of a paragraph, so that none can pass for a roll or a heading."""
 UNDERLINES = {"campaign": "#", "session": "=", "scene": "-"}
 
 
 def plain(beat: Beat) -> str:
-    """One beat on one line."""
+    """One beat on one line, unless it is a paragraph."""
+    first, *more = beat.lines
+    if more:
+        return f"\n{RUNS_ON}".join([plain(replace(beat, words=first)), *map(printable, more)])
     if beat.kind == "throw" and beat.view:
         return wording.result_line(beat.view)
     dice = f"{wording.dice_text(beat.dice)} " if beat.dice else ""
@@ -20,7 +27,7 @@ def plain(beat: Beat) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """One step of the story, on one line."""
+    """One step of the story, on one line unless it is a paragraph."""
 
     position: int
     session: int

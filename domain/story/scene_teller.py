@@ -14,7 +14,7 @@ from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Line, Scene
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat, RollView, ShownDie
-from rollbook.domain.text import counted
+from rollbook.domain.text import counted, on_one_line
 
 
 class SceneTeller:
@@ -265,9 +265,8 @@ class SceneTeller:
         if line.kind in ("task", "matrix", "goal"):
             what = f"{line.kind} {line.number}"
         says = f"Struck from scene {self._scene.number} ({what})"
-        yield Beat(
-            "correction", f"{says}:" if line.text else says, self._text(line.text), line=event.line
-        )
+        text = on_one_line(self._text(line.text))
+        yield Beat("correction", f"{says}:" if line.text else says, text, line=event.line)
         if line.kind == "task":
             yield self._task_standing(line.number, None)
 

@@ -78,7 +78,11 @@ def _matching(reading: Reading, text: str) -> Doom:
     if not wanted:
         raise Refused("Give some text to match.")
     reading.require_sound_storage()
-    doomed = [Doomed(*found) for found in reading.all_words() if wanted in folded(found[2])]
+    doomed = [
+        Doomed(*found)
+        for found in reading.all_words()
+        if wanted in folded(found[2]).replace("\n", " ")
+    ]
     if not doomed:
         raise Refused("No words in the book match that. Nothing was redacted.")
     return Doom(reading.tree, doomed)

@@ -5,7 +5,14 @@ from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import quote, tokens
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 from rollbook.infrastructure.formats.lines.prose import said
-from rollbook.infrastructure.formats.lines.script import COMMENT, is_comment, read_line, read_script
+from rollbook.infrastructure.formats.lines.script import (
+    COMMENT,
+    has_comment,
+    is_comment,
+    opens_paragraph,
+    read_line,
+    read_script,
+)
 from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
 
 __all__ = [
@@ -17,7 +24,9 @@ __all__ = [
     "Files",
     "Verb",
     "bundled_games",
+    "has_comment",
     "is_comment",
+    "opens_paragraph",
     "quote",
     "read_line",
     "read_script",

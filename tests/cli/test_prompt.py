@@ -211,3 +211,15 @@ def test_it_asks_whether_an_edited_agenda_is_a_new_one(sit_down, answer, achieve
     seat.leave()
     assert "--new-agenda" not in seat.text
     assert rollbook("status", "--json").json["agenda"][0]["achieved"] is achieved
+
+
+def test_a_lone_say_reads_a_paragraph(sit_down):
+    seat = sit_down()
+    seat.enter("/say", r"cancels it.\n\|")
+    seat.enter("One", r"\| One\n\|")
+    seat.enter("# Two", r"\| # Two\n\|")
+    seat.enter("/quit", r"\| /quit\n\|")
+    seat.enter("", r"\nOne\n  \| # Two\n  \| /quit\n")
+    seat.leave()
+    assert "comment" not in seat.text
+    assert rollbook("log", "--json").json[-1]["data"]["text"] == "One\n# Two\n/quit"

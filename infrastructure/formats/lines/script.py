@@ -9,7 +9,7 @@ from rollbook.domain.commands import Command, Throws, ThrowsOnARoll
 from rollbook.domain.errors import Refused, located
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.gamefile import Files
-from rollbook.infrastructure.formats.lines import prose
+from rollbook.infrastructure.formats.lines import paragraphs, prose
 from rollbook.infrastructure.formats.lines.arguments import Arguments
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Verb
@@ -29,6 +29,15 @@ def _tidied(typed: str) -> str:
 
 def is_comment(typed: str) -> bool:
     return _tidied(typed).startswith("#")
+
+
+def opens_paragraph(typed: str) -> bool:
+    return len(typed) <= limits.LINE and _tidied(typed).lower() in ("/say", "/ say")
+
+
+def has_comment(script: str) -> bool:
+    lines = paragraphs.gathered(paragraphs.BREAK.split(script), opens_paragraph)
+    return any(is_comment(typed) for _, typed in lines)
 
 
 def _verb_of(line: str) -> tuple[Verb, str]:
@@ -55,6 +64,9 @@ def read_line(
     line = _tidied(typed)
     if not line or line.startswith("#"):
         return None
+    first, *body = paragraphs.BREAK.split(typed.lstrip())
+    if opens_paragraph(first):
+        return paragraphs.paragraph(body)
     if not line.startswith("/"):
         try:
             prose.require_only_prose(line, VERBS)
@@ -78,17 +90,17 @@ def read_line(
 
 
 def read_script(text: str, files: Files | None = None) -> list[Command]:
-    lines = re.split(r"\r\n?|\n", text, maxsplit=limits.SCRIPT_LINES)
+    lines = paragraphs.BREAK.split(text, maxsplit=limits.SCRIPT_LINES)
     if any(lines[limits.SCRIPT_LINES :]):
         raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
     commands: list[Command] = []
     wrappable: tuple[int, Verb, Command] | None = None
-    for number, typed in enumerate(lines, 1):
+    for number, typed in paragraphs.gathered(lines, opens_paragraph):
         with located(f"line {number}"):
             line = _tidied(typed)
             if wrappable and line and line[0] not in "/#":
                 _require_not_wrapped(line, number, *wrappable)
-            if command := read_line(line, files):
+            if command := read_line(typed, files):
                 commands.append(replace(command, place=f"line {number}"))
             if command is None or line.startswith("/"):
                 wrappable = (number, _verb_of(line)[0], command) if command else None

@@ -1,7 +1,9 @@
 """The story as Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat
@@ -22,7 +24,15 @@ def escaped(text: str) -> str:
     return _OPENS_A_BLOCK.sub(r"\1\\\2", inline)
 
 
+def broken(lines: Iterable[str]) -> str:
+    """Lines that are already escaped, as one paragraph with hard breaks."""
+    return "\\\n".join(lines)
+
+
 def _line(beat: Beat) -> str:
+    first, *more = beat.lines
+    if more:
+        return broken([_line(replace(beat, words=first)), *map(escaped, more)])
     if beat.kind == "throw" and beat.view:
         view = beat.view
         return f"`{wording.dice_text(view.dice)}` = {view.total}: **{view.verdict}**"

@@ -23,7 +23,11 @@ _BRACKETED = re.compile(r"\[[^\]]*")
 
 
 def neutral(text: str) -> str:
-    arrows = printable(text).replace("->", "→").replace("=>", "⇒")
+    return _without_signs(printable(text))
+
+
+def _without_signs(text: str) -> str:
+    arrows = text.replace("->", "→").replace("=>", "⇒")
     return _SIGNS.sub(lambda sign: sign[0].translate(_WIDE), _BRACKETED.sub(_untagged, arrows))
 
 
@@ -84,7 +88,9 @@ def _notation(beat: Beat, last_throws: dict[str | None, Beat]) -> Iterator[str]:
 
 
 def _prose(beat: Beat, transcript: Transcript) -> str:
-    words = markdown.escaped(neutral(beat.words))
+    # A tag could open on one line and go on in the next, so the lines are taken together.
+    lines = _without_signs("\n".join(map(printable, beat.lines))).split("\n")
+    words = markdown.broken(map(markdown.escaped, lines))
     if beat.kind == "campaign":
         return f"# {words}"
     if beat.kind == "session":

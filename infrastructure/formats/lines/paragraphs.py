@@ -1,0 +1,38 @@
+"""A paragraph: the lines between a lone /say and the next blank line, which are only ever text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
+
+from rollbook.domain.commands import Say
+from rollbook.domain.errors import Refused
+from rollbook.domain.text import tidy
+from rollbook.infrastructure.formats.lines.prose import said
+
+BREAK = re.compile(r"\r\n?|\n")
+
+
+def gathered(lines: Iterable[str], opens: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
+    """Each line with its number, where a whole paragraph counts as the line that opens it."""
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        body = takewhile(tidy, (text for _, text in numbered)) if opens(line) else ()
+        yield number, "\n".join((line, *body))
+
+
+def paragraph(body: Iterable[str]) -> Say:
+    """What the lines under a lone /say come to."""
+    rest = map(tidy, body)
+    lines = list(takewhile(bool, rest))
+    if not lines:
+        raise Refused(
+            "The line lacks something to say. Write: /say TEXT, or put a paragraph on the lines "
+            "straight under /say."
+        )
+    if any(rest):
+        raise Refused("A blank line ends a paragraph. Enter what follows it separately.")
+    text = "\n".join(lines)
+    spoken = said(text)
+    if "\n" in spoken.speaker:
+        return Say(text)
+    return Say(text, spoken.speaker, spoken.speech.lstrip("\n"))
