@@ -7,6 +7,7 @@ out, because format 1 freezes them. `make mutate` checks that no guard is left w
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
 from rollbook.domain import laws
 from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
@@ -521,6 +522,25 @@ def test_the_event_is_refused_and_its_twin_is_lawful(row):
     if given is not row.given:
         state = after(given)
     assert laws.check(state, entry_for(state, twin)) is None
+
+
+@pytest.mark.parametrize(
+    ("given", "event"),
+    [
+        *((LOADED, table("other", size)) for size in (3, 12, 18)),
+        ([*LOADED, table("other", 3)], ev.TableRolled(1, 1, 3)),
+        ([*LOADED, table("other", 18)], ev.TableRolled(1, 2, 18)),
+        (LOADED, ev.GameLoaded(W, pitch=W)),
+        (LOADED, ev.GameLoaded(W, mission=W)),
+        (LOADED, ev.GameLoaded(W, revision=True, new_agenda=True)),
+    ],
+)
+def test_what_is_new_in_games_is_refused_as_format_1(given, event):
+    state = after(given)
+    entry = entry_for(state, event)
+    laws.check(state, entry)
+    with pytest.raises(Refused, match="Format 1 has no"):
+        laws.check(state, replace(entry, format=1))
 
 
 def test_every_event_type_has_a_lawful_row():

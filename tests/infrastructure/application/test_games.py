@@ -6,13 +6,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
-from rollbook.domain import laws
-from rollbook.domain.errors import Refused
-from rollbook.domain.record import events as ev
 from rollbook.domain.rules import lookup
-from tests.domain.laws.test_laws import LOADED, W, after, entry_for, table
 from tests.support import PLAYERS, play, receipt, rollbook
 
 
@@ -74,25 +69,6 @@ def test_the_program_throws_them_too(mode):
         assert f"{name}: row" in told.out
     assert formats() == {1, 2}
     assert rollbook("verify", "a.jsonl").status == 0
-
-
-@pytest.mark.parametrize(
-    ("given", "event"),
-    [
-        *((LOADED, table("other", size)) for size in (3, 12, 18)),
-        ([*LOADED, table("other", 3)], ev.TableRolled(1, 1, 3)),
-        ([*LOADED, table("other", 18)], ev.TableRolled(1, 2, 18)),
-        (LOADED, ev.GameLoaded(W, pitch=W)),
-        (LOADED, ev.GameLoaded(W, mission=W)),
-        (LOADED, ev.GameLoaded(W, revision=True, new_agenda=True)),
-    ],
-)
-def test_what_is_new_is_refused_as_format_1(given, event):
-    state = after(given)
-    entry = entry_for(state, event)
-    laws.check(state, entry)
-    with pytest.raises(Refused, match="Format 1 has no"):
-        laws.check(state, replace(entry, format=1))
 
 
 def test_a_game_that_format_1_took_stays_in_it():
