@@ -64,7 +64,14 @@ _FORMAT_1 = {
 _NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = {
     ev.TableDefined: lambda event: event.role == "other" and len(event.rows) in SHARED_ROWS,
     **dict.fromkeys(
-        (ev.TraitNoted, ev.Spoke, ev.ActionAttempted, ev.OracleAsked, ev.TestDeclared, ev.RollReassigned),
+        (
+            ev.TraitNoted,
+            ev.Spoke,
+            ev.ActionAttempted,
+            ev.OracleAsked,
+            ev.TestDeclared,
+            ev.RollReassigned,
+        ),
         lambda event: event.player is None,
     ),
 }
