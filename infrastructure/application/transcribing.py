@@ -89,11 +89,11 @@ class _Cast:
         if not (name := _known_as(turn, row.player)):
             yield cmd.Join(name := row.player)
         number = finding.player(turn, name)
-        current = turn.campaign.player(number).character
+        current = turn.campaign.character_played_by(number)
         if current and turn.read(current) is None and character in self._earlier:
             return  # It may be the very name that was redacted.
         taken = finding.whoever(turn.campaign, turn.read, row.character)
-        if taken and taken.player == number:
+        if taken and taken.player == number and not taken.other:
             return
         try:
             if taken or character in self._players:

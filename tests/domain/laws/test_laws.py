@@ -211,7 +211,12 @@ CAMPAIGN = [
     Row(players(200), ev.PlayerJoined(201, W), "at most 200", ev.PlayerRenamed(200, W)),
     Row(PARTY, ev.PlayerRenamed(NOBODY, W), "no player 4", ev.PlayerRenamed(CAT, W)),
     Row(PARTY, ev.CharacterTaken(NOBODY, W), "no player 4", ev.CharacterTaken(CAT, W)),
-    Row(PARTY, ev.TraitNoted(NOBODY, W), "no player 4", ev.TraitNoted(CAT, W)),
+    Row(
+        PARTY,
+        ev.TraitNoted(player=NOBODY, text=W),
+        "no player 4",
+        ev.TraitNoted(player=CAT, text=W),
+    ),
     Row(PARTY, ev.PlayerForgotten(NOBODY), "no player 4", ev.PlayerForgotten(CAT)),
     Row([*PARTY, FORGET_BOB], FORGET_BOB, "has withdrawn", PARTY),
     Row(SESSION, ev.SessionStarted(2), "Session 1 has not ended", ADJOURNED),
@@ -301,8 +306,13 @@ SCENES = [
     Row(ADJOURNED, ev.SceneStarted(1), "Session 1 is not in progress", SESSION),
     Row(SESSION, ev.SceneStarted(2), "Session 2 is not in progress", ev.SceneStarted(1)),
     Row(AT_4, END, "Roll 1.1 is still open", WEAK_HIT),
-    Row(SCENE, ev.Spoke(NOBODY, W), "no player 4", ev.Spoke(CAT, W)),
-    Row(SCENE, ev.Spoke(ANN, W, True), "no character", [*SCENE, ev.CharacterTaken(ANN, W)]),
+    Row(SCENE, ev.Spoke(player=NOBODY, text=W), "no player 4", ev.Spoke(player=CAT, text=W)),
+    Row(
+        SCENE,
+        ev.Spoke(player=ANN, text=W, in_character=True),
+        "no character",
+        [*SCENE, ev.CharacterTaken(ANN, W)],
+    ),
 ]
 
 BEGINNINGS = [

@@ -50,7 +50,7 @@ def test_a_game_replaces_the_complications():
 def test_traits_are_free_text_that_belongs_to_the_current_character():
     table = Table("/player Ana as Wren ; /trait Wren sharp ears")
     assert table.story.endswith("Wren has a trait: sharp ears")
-    assert table.play("/player Ana as Crow").state.campaign.player(1).traits == []
+    assert table.play("/player Ana as Crow").state.campaign.figure(1, None).traits == {}
 
 
 def test_a_replay_needs_no_game_file():

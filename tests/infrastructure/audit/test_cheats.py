@@ -222,7 +222,8 @@ def test_a_throw_set_aside_counts_against_whoever_threw_it(mode, lines, column):
 def test_a_complication_struck_after_its_roll_was_reassigned():
     chat = Chat("sealed")
     play("/dice physical ; /roll Ana = 1 ; /dice sealed ; /complication ; /reassign 1.1 Bo")
-    chat.post("undo", "end")
+    [line] = (e for e in rollbook("log", "--json").json if e["type"] == "ComplicationRecorded")
+    chat.post(f"strike {line['position']}", "end")
     assert "That nothing was rolled again" in chat.read()[1]
     struck = [player["lines_struck"] for player in chat.verify("--json").json["players"]]
     assert struck == [1, 0, 0, 0]

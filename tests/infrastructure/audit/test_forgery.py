@@ -220,7 +220,7 @@ def test_events_after_the_last_receipt_are_reported_as_not_covered(honest):
         "WHERE scene = 2",
         "DELETE FROM players WHERE player = 1",
         "UPDATE projected SET position = 99",
-        "UPDATE head SET state = '{}'",
+        "UPDATE head SET state = replace(state, '\"throws\":3', '\"throws\":2')",
         "DROP TABLE head",
         "UPDATE checkpoints SET head = '{}'",
         "ALTER TABLE rolls DROP COLUMN total",
