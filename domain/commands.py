@@ -234,7 +234,8 @@ class TakeTest(Begins, frozen=True):
     hand: Hand
     text: str = ""
     task: str = ""
-    against: RollId | None = None
+    against: RollId | str | None = None
+    """A roll, or the name of whoever made the latest test that it opposes."""
 
 
 class Buy(ThrowsOnARoll, frozen=True):

@@ -171,27 +171,35 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
         raise type(refusal)(f"{refusal}{'' if target.id else others}") from None
 
 
+def _is_theirs(turn: Turn, named: Named, roll: RollState) -> bool:
+    """A player's name reaches all their rolls, and a character's only its own."""
+    character = turn.state.head.character_of(roll) if named.in_character else None
+    return roll.player == named.who and character in (None, named.character)
+
+
 def roll_meant(turn: Turn, target: Target, *, test: bool = False) -> RollState:
     scene = turn.state.latest
-    whose = someone(turn, target.name).who if target.name else None
+    named = someone(turn, target.name) if target.name else None
     if target.id:
         scene, roll = by_id(turn, target.id)
         if scene.ended:
             raise Refused(f"Scene {scene.number} has ended, and now takes only corrections.")
-        if whose and roll.player != whose:
+        if named and roll.player != named.who:
             raise Refused(f"Roll {roll.id} is {turn.name_of(roll.player)}'s, not {target.name}'s.")
         return roll
     rolls = [] if scene.ended else scene.rolls
-    if whose:
-        theirs = (roll for roll in reversed(rolls) if roll.player == whose)
+    if named:
+        theirs = (roll for roll in reversed(rolls) if _is_theirs(turn, named, roll))
         if test:
             theirs = (roll for roll in theirs if roll.kind == "test" and not roll.void)
-        elif whose in scene.open_rolls:
-            return scene.roll(scene.open_rolls[whose])
+        elif named.who in scene.open_rolls:
+            still_open = scene.roll(scene.open_rolls[named.who])
+            if _is_theirs(turn, named, still_open):
+                return still_open
         if latest := next(theirs, None):
             return latest
         what = "Aurora test" if test else "roll"
-        raise Refused(f"{turn.name_of(whose)} has no {what} in this scene.{_open_rolls(turn)}")
+        raise Refused(f"{target.name} has no {what} in this scene.{_open_rolls(turn)}")
     if not rolls:
         raise Refused("This scene has no roll yet. Begin one with /roll, /ask or /test.")
     if scene.last_acted_on != len(rolls):

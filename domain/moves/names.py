@@ -26,7 +26,10 @@ def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
 
     match command:
         case cmd.TakeTest():
-            if command.spill:
+            if command.spill and isinstance(command.against, str) and not command.task:
+                rival, text = _longest(command.against, command.text, command.spill, is_someone)
+                command = replace(command, against=rival, text=text)
+            elif command.spill:
                 task, text = _longest(command.task, command.text, command.spill, is_task)
                 command = replace(command, task=task, text=text)
             return _with_one_stat(turn, command, is_someone) if command.may_lack_name else command

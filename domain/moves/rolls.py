@@ -14,7 +14,7 @@ from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.rules import aurora, oracle
 from rollbook.domain.rules.push import takes_complication
-from rollbook.domain.state.roll import PUSHABLE, RollState
+from rollbook.domain.state.roll import PUSHABLE, RollId, RollState
 from rollbook.domain.text import excerpt
 
 
@@ -76,6 +76,9 @@ def _offer_to_end_scene(turn: Turn, roll: RollState) -> None:
 def _take_test(turn: Turn, command: cmd.TakeTest) -> None:
     number, named = _step_up(turn, command.name)
     against = command.against
+    if isinstance(against, str):
+        opposed = finding.roll_meant(turn, cmd.Target(against), test=True)
+        against = RollId(opposed.scene, opposed.number)
     if against and against.scene != turn.state.latest.number:
         raise Refused(f"Roll {against} is not in this scene, and opposed tests share one.")
     declared = ev.TestDeclared(

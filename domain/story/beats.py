@@ -1,6 +1,6 @@
 """The story model: what replay, the prompt and every transcript format render."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Literal
 
@@ -94,6 +94,7 @@ class Beat(Struct, frozen=True):
     session: int = 0
     scene: int | None = None
     struck: bool = False
+    closes_session: bool = False
 
     @property
     def lines(self) -> list[str]:
@@ -136,6 +137,20 @@ class Extent(Struct, frozen=True):
         return select
 
 
+def without_empty_sessions(beats: Iterable[Beat]) -> Iterator[Beat]:
+    """Leave out each session that ended with nothing in it but untitled scenes."""
+    held: list[Beat] = []
+    for beat in beats:
+        if beat.kind == "session":
+            held = [beat]
+        elif held and (beat.kind == "ledger" or (beat.kind == "scene" and not beat.words)):
+            held = [] if beat.closes_session else [*held, beat]
+        else:
+            yield from (*held, beat)
+            held = []
+    yield from held
+
+
 def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
     """Mark what was later voided or struck. The story depth keeps only what stood in the end."""
     final = {beat.roll: beat.view for beat in beats if beat.view}
@@ -162,10 +177,10 @@ def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
             )
         else:
             told.append(replace(beat, dice=()))
-    return told if depth == "audit" else _without_empty_sessions(told)
+    return told if depth == "audit" else _without_stray_sessions(told)
 
 
-def _without_empty_sessions(beats: list[Beat]) -> list[Beat]:
+def _without_stray_sessions(beats: list[Beat]) -> list[Beat]:
     """An untitled one in which nothing stands was started by a stray line, and is left out."""
     struck = {(beat.scene, beat.line, beat.roll) for beat in beats if beat.struck}
     stray = {beat.session for beat in beats if beat.kind == "session" and not beat.words}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rollbook.domain.record.batch import BATCH
 from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.story.beats import Beat, Extent
+from rollbook.domain.story.beats import Beat, Extent, without_empty_sessions
 from rollbook.domain.story.teller import tell
 from rollbook.infrastructure.application.catching_up import projected
 from rollbook.infrastructure.storage import landmarks
@@ -31,6 +31,19 @@ def story(
     with_first: bool = False,
 ) -> Iterator[Beat]:
     """The record told again in order, in its words as they stand and, if asked, as they were."""
+    beats = _told(reading, read, extent, after, until, with_first=with_first)
+    return beats if with_first or after or extent.session else without_empty_sessions(beats)
+
+
+def _told(
+    reading: Reading,
+    read: Reader,
+    extent: Extent,
+    after: int = 0,
+    until: int | None = None,
+    *,
+    with_first: bool = False,
+) -> Iterator[Beat]:
     reading.require_played(extent.session, extent.scenes, until)
     final, select = reading.campaign(until), extent.selector()
     read = final.standing(read, with_first=with_first)

@@ -223,3 +223,18 @@ def test_a_lone_say_reads_a_paragraph(sit_down):
     seat.leave()
     assert "comment" not in seat.text
     assert rollbook("log", "--json").json[-1]["data"]["text"] == "One\n# Two\n/quit"
+
+
+def test_it_asks_where_a_script_keeps_its_old_meaning(sit_down):
+    play("/player Ana ; /game night-ferry ; /matrix = 1 1")
+    seat = sit_down()
+    seat.enter("/scene Fog", r"Is this its title\?")
+    seat.enter("y", "Scene 1 now reads: Fog")
+    seat.enter("/roll leap = 2", "Weak Hit")
+    seat.enter("/accept", "Ana stops")
+    seat.enter("/undo", "only the acceptance")
+    seat.enter("y", "Open: 1.1 Ana at 2")
+    seat.enter("/end", "Receipt")
+    seat.enter("Thanks, all.", r"Start session 2 with this line\?")
+    seat.enter("n", "Nothing was recorded")
+    assert rollbook("status", "--json").json["session"] is None

@@ -64,7 +64,9 @@ def half_dice(text: str) -> int:
 
 
 def starts_a_pool(word: str) -> bool:
-    return bool(re.match(r"(?:.*:)?[+-]?(?:[0-9.,]+½?|½)d|[^+]+\+\w", word, re.IGNORECASE))
+    return bool(
+        re.match(r"(?:.*:)?[+-]?(?:[0-9.,]+½?|½)d|[^+]+\+\w|\w+[-−–][0-9.½]+d", word, re.IGNORECASE)
+    )
 
 
 def _term(text: str) -> tuple[str, int]:
@@ -117,10 +119,11 @@ def pool_parts(text: str) -> Parts:
 def hand(pool: str, options: Mapping[str, Sequence[str]]) -> Hand:
     """A pool with the options that change it, each as the list of values given."""
     difficulty, actions, fuel = (options.get(key) for key in ("difficulty", "actions", "fuel"))
+    base, *taken_off = re.split(r"(?<=[\w½])(?=-[0-9.½])", pool.translate(_MINUS))
     return Hand(
-        pool_parts(pool),
+        pool_parts(base),
         one_of(difficulty[0], aurora.DIFFICULTY_DICE, "a difficulty") if difficulty else None,
-        tuple(map(_term, options.get("mod", ()))),
+        tuple(map(_term, (*taken_off, *options.get("mod", ())))),
         whole(actions[0], "The number of actions") if actions else None,
         half_dice(fuel[0]) if fuel else 0,
     )

@@ -271,8 +271,9 @@ def _test(line: Arguments) -> cmd.Command:
         raise line.misuse("The line lacks a pool.")
     hand = values.hand(pool, line.options)
     line.suspect(lookalikes.require_no_pool_terms)
-    against = values.roll_id(line.option("against")) if line.option("against") else None
-    task, spill = line.option("task"), line.spill_of("task")
+    rival, task = line.option("against"), line.option("task")
+    against = values.roll_id(rival) if re.fullmatch("[0-9.,]+", rival) else rival or None
+    spill = line.spill_of("task" if task else "against")
     return cmd.TakeTest(
         hand,
         line.text(),
