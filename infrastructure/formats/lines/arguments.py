@@ -117,10 +117,11 @@ class Arguments:
             self.suspect(lookalikes.require_no_sum)
             return faces
         text, faces = lookalikes.trailing_faces(list(self._words))
-        if not faces or self._answer == "text" or (bare_is_text and text):
+        is_worded = any(map(str.isalnum, "".join(text)))
+        if not faces or self._answer == "text" or (bare_is_text and is_worded):
             return None
         if self._answer == "yes":
-            self._words = deque(text)
+            self._words = deque(text if is_worded else ())
             return faces
         raise Doubtful(
             f"The line ends in a bare {faces[-1]}. If that is a face, put '=' before the faces. "

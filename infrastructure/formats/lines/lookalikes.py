@@ -23,6 +23,10 @@ _FACES = re.compile(
     r"(?P<text>|.*[^\W\d_][:;,.?!>→–—]+|.*->)[-(\[{<*_~`'>→–—:🎲]{0,4}"
     r"(?P<faces>[1-6](?:[,+][1-6])*)[)\]}>*_~`'.,;!+…🎲]{0,4}"
 )
+_AFTERTHOUGHT = re.compile(
+    r"[^\w?]+|[:;x]-?[dp3]|:\w+:|\(edited\)|(?:lol|lmao|(?:ha){2,}|ugh|oof|oops|yay|yikes|argh)\W*",
+    re.IGNORECASE,
+)
 _DICE = re.compile(
     rf"(?:^|[+:=(\[,{_DASH}])"
     r"(?:(?:[0-9]+(?:[.,][0-9])?½?|½) ?d(?:[0-9]+|%|f)?|d(?:[0-9]+|%))(?![^\W_])",
@@ -49,6 +53,8 @@ class Doubtful(Refused):
 def trailing_faces(words: Sequence[str]) -> tuple[list[str], tuple[int, ...]]:
     """The words before any faces that end a line with no equals sign, and those faces."""
     before, faces = list(words), ""
+    while before and _AFTERTHOUGHT.fullmatch(before[-1].translate(_DIE_SIGNS)):
+        before.pop()
     while before and len(before[-1]) < 200:
         typed = unicodedata.normalize("NFKC", before[-1].translate(_DIE_SIGNS))
         if not (found := _FACES.fullmatch(typed)):
@@ -85,8 +91,21 @@ def _dice_among(words: Sequence[str]) -> str | None:
     )
 
 
-def require_no_other_dice(words: Sequence[str]) -> None:
-    others = ["" if re.fullmatch(r"\W*1?[dD]6[^\w+-]*", word) else word for word in words]
+def require_no_joined_faces(words: Sequence[str], fewest: int) -> None:
+    if words and re.fullmatch(f"[1-6]{{{fewest},}}", words[-1]):
+        raise Doubtful(
+            f"'{excerpt(words[-1])}' may be faces. If so, end the line like "
+            f"'= {excerpt(' '.join(words[-1]))}'. {_IF_TEXT}"
+        )
+
+
+def require_no_other_dice(words: Sequence[str], has_face: bool) -> None:
+    """Before a face, 'pay 4d' and 'the D20 highway' are words."""
+    text = re.sub(r"(?<= )[0-9]+d\b|(?<=the )D[0-9]+", "", " ".join(words)).split(" ")
+    others = [
+        "" if re.fullmatch(r"\W*1?[dD]6[^\w+-]*", word) else word
+        for word in (text if has_face else words)
+    ]
     if word := _dice_among(others):
         raise Doubtful(
             f"'{excerpt(word)}' looks like dice, and this line throws one d6. For a pool of d6 use "

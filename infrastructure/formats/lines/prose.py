@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from rollbook.domain.commands import Say
-from rollbook.domain.text import excerpt
+from rollbook.domain.text import excerpt, folded
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import quote, unquoted
 from rollbook.infrastructure.formats.lines.lookalikes import Doubtful, trailing_faces
@@ -26,13 +26,22 @@ _ORDINARY_ALONE = (
 _QUOTED = re.compile(r'"[^"]*+"')
 # Not and/or, a path, a web address, /emphasis/ or a break between lines of verse.
 _SLASH = r"(?<![^\W_])(?<![/<~])(?<![^0-9]\.)[/\\／⁄∕]"  # noqa: RUF001
-_SLASHED = re.compile(rf"{_SLASH}([A-Za-z]++)(?![^\W_]|[/\\'-]|\.\w)")
+_SLASHED = re.compile(rf"{_SLASH}([A-Za-z]++)(?![^\W_]|[/\\'-]|\.\w|[^/=]{{0,200}}[^ /]/(?!\w))")
 # A time, a name or a bullet, and then a verb that has another program's sign or a loose slash.
 _PREFIX = r"(?:.{0,120}?[^\W\d_]\W?: ?|[\W0-9_]{0,40}?)"
 _SIGNED = re.compile(rf"{_PREFIX}(?<![.!/])(?:[!.]|/ |rollbook )([A-Za-z]++)(?=[ =]|$)")
 _ENDS_IN_FACES = re.compile(r"[=＝] ?[1-6](?:[ ,+]++[1-6])*+[^\w?]{0,3}$")
 _THROWING = re.compile(r"\b(roll|push|buy|test|ask)(?:e?s|ed)?\b|^\W*[=＝]|: ?[=＝]", re.IGNORECASE)
-_SPEAKER = re.compile(r"([^\W\d_][\w .']{0,60}?)[*_]{0,2}[:>][*_ ]{0,3}$")
+_UNSLASHED = re.compile(
+    r"(?:[^:]{1,60}: ?)?(?P<verb>(?i:push|buy) [1-6]|(?i:push|buy|accept) [A-Z]\w*(?: [1-6])?"
+    r"|(?i:roll|ask|quick|test) [A-Z][^.]*? [1-6])"
+)
+_SENDER = re.compile(r"([^\W\d_][\w .']{0,60}?)(?<![0-9])[*_]{0,2}[:>]|^([^\W\da-z_][\w .']*),? $")
+_CHAT_HEADING = re.compile(
+    r"([^\W\d_][\w .']{0,60}?)[ ,—–-]+\[?(?:(?:today|yesterday|[0-9./-]{6,10}),? (?:at )?)?"
+    r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})? ?(?:[ap]m)?\]?",
+    re.IGNORECASE,
+)
 
 
 def said(text: str) -> Say:
@@ -65,10 +74,13 @@ def require_only_prose(line: str, verbs: Collection[str]) -> None:
         raise Doubtful(
             f"This looks like /{first} without its slash. Add the slash, {_IF_PROSE}", f"/{line}"
         )
+    if unslashed := _UNSLASHED.fullmatch(bare):
+        guess = re.sub(r"(?: [1-6])+$", r" =\g<0>", _play_line(line, unslashed.start("verb")))
+        raise Doubtful(f"This looks like a play line. Write '{excerpt(guess)}', {_IF_PROSE}", guess)
     signed = _SIGNED.match(bare)
     found = verb_within(line, verbs) or (signed if signed and signed[1] in verbs else None)
     if found := found or (_SLASHED.search(bare) if has_faces else None):
-        guess = _play_line(line, found)
+        guess = _play_line(line, found.start(1))
         raise Doubtful(
             f"This looks like a play line with something before it. Write '{excerpt(guess)}' on a "
             f"line of its own, {_IF_PROSE}",
@@ -81,14 +93,28 @@ def require_only_prose(line: str, verbs: Collection[str]) -> None:
         )
 
 
-def _play_line(line: str, verb: re.Match[str]) -> str:
-    """A bare decision in a chat is its sender's own."""
-    name, rest = verb[1].lower(), line[verb.end(1) :].rstrip("`*_~ ")
-    sender = _SPEAKER.search(line[: verb.start(1) - 1][-100:])
-    if sender and name in ("push", "accept", "buy") and re.fullmatch("[ =＝0-9]*", rest):
-        who = sender[1].strip()
-        return f"/{name} {quote(who) if ' ' in who else who}{rest}"
-    return f"/{name}{rest}"
+def _play_line(line: str, start: int) -> str:
+    """The line from its verb on. In a chat, one that names nobody is its sender's own."""
+    verb, rest = re.split("(?![A-Za-z])", line[start:].rstrip("`*_~ "), maxsplit=1)
+    sender = _SENDER.search(line[:start].rstrip("/\\!.")[-100:])
+    return with_sender(verb.lower(), rest, (sender[1] or sender[2]).strip() if sender else "")
+
+
+def with_sender(verb: str, rest: str, sender: str) -> str:
+    who, first = quote(sender) if " " in sender else sender, rest.lstrip().partition(" ")[0]
+    if not sender or "--player" in rest or "--roll" in rest or folded(first) == folded(sender):
+        return f"/{verb}{rest}"
+    if verb in ("stakes", "complication", "setback"):
+        return f"/{verb} --player {who}{rest}"
+    if verb in ("push", "accept", "buy", "roll", "ask", "test") and not first[:1].isupper():
+        return f"/{verb} {who}{rest}"
+    return f"/{verb}{rest}"
+
+
+def chat_sender(line: str) -> str:
+    """The name in a line such as chats put above a message: 'Ana — Today at 10:42 PM'."""
+    found = _CHAT_HEADING.fullmatch(line)
+    return found[1] if found else ""
 
 
 def may_end_a_throw(line: str, *, next_line: bool) -> bool:

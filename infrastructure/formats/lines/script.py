@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from rollbook.domain import limits
-from rollbook.domain.commands import Command, Throws, ThrowsOnARoll
+from rollbook.domain.commands import Begins, Command, Target, Throws, ThrowsOnARoll
 from rollbook.domain.errors import Refused, located
 from rollbook.domain.text import did_you_mean, excerpt, tidy
 from rollbook.infrastructure.formats.gamefile import Files
@@ -49,8 +49,8 @@ def _verb_of(line: str) -> tuple[Verb, str]:
         return verb, found[2]
     close = did_you_mean(f"/{found[1]}", (f"/{name}" for name in (*VERBS, *PROMPT_VERBS)))
     raise Refused(
-        f"There is no verb /{excerpt(found[1])}."
-        f"{close or ' For narration that starts with a slash, use /say.'}"
+        f"There is no verb /{excerpt(found[1])}.{close} "
+        "For narration that starts with a slash, use /say."
     )
 
 
@@ -95,6 +95,7 @@ def read_script(text: str, files: Files | None = None) -> list[Command]:
         raise Refused(f"The script is over {limits.SCRIPT_LINES:,} lines. Split it.")
     commands: list[Command] = []
     wrappable: tuple[int, Verb, Command] | None = None
+    sender = ""
     for number, typed in paragraphs.gathered(lines, opens_paragraph):
         with located(f"line {number}"):
             line = _tidied(typed)
@@ -102,9 +103,22 @@ def read_script(text: str, files: Files | None = None) -> list[Command]:
                 _require_not_wrapped(line, number, *wrappable)
             if command := read_line(typed, files):
                 commands.append(replace(command, place=f"line {number}"))
+                _require_named(line, command, sender)
+                sender = "" if isinstance(command, Begins) else prose.chat_sender(line) or sender
             if command is None or line.startswith("/"):
                 wrappable = (number, _verb_of(line)[0], command) if command else None
     return commands
+
+
+def _require_named(line: str, command: Command, sender: str) -> None:
+    """Otherwise a pasted chat's message would go to the latest roll, whoever sent it."""
+    if sender and getattr(command, "target", None) == Target():
+        verb, rest = _verb_of(line)
+        named = prose.with_sender(verb.name, f" {rest}".rstrip(), sender)
+        raise Refused(
+            f"A line above looks like a chat's heading, so this may be {excerpt(sender)}'s. Say "
+            f"whose it is, like '{excerpt(named)}', or start the heading with /say."
+        )
 
 
 def _require_not_wrapped(line: str, number: int, start: int, verb: Verb, command: Command) -> None:

@@ -16,6 +16,7 @@ Word = TypeVar("Word", bound=str)
 _FACES = re.compile(r"[0-9]{1,9}(?:[ ,+]+[0-9]{1,9})*")
 _AMOUNT = re.compile(r"([+-]?)([0-9]{0,9})(?:(½|[.,]50*)|[.,]0+)? ?d6?", re.IGNORECASE)
 _STAT = re.compile(r"(?!d[0-9%])[^\W\d½](?:[\w' ]|-(?![0-9.½]))*", re.IGNORECASE)
+_WIDE_DIGITS = {0xFF10 + digit: str(digit) for digit in range(10)}
 _MINUS = str.maketrans("−–—", "---")
 
 HOUSE_RULES: dict[str, tuple[str, ...]] = {
@@ -27,6 +28,7 @@ HOUSE_RULES: dict[str, tuple[str, ...]] = {
 
 def faces(text: str) -> tuple[int, ...] | None:
     """None if the text is not a list of numbers. Whether a die can show them is a law."""
+    text = text.translate(_WIDE_DIGITS)
     return tuple(map(int, re.findall("[0-9]+", text))) if _FACES.fullmatch(text.strip()) else None
 
 

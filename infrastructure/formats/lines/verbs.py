@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
@@ -143,18 +144,18 @@ def _say(line: Arguments) -> cmd.Command:
 def _roll(line: Arguments) -> cmd.Command:
     faces = line.faces()
     name, spill = line.name_before_text()
-    line.suspect(lookalikes.require_no_other_dice)
+    line.suspect(partial(lookalikes.require_no_other_dice, has_face=bool(faces)))
     if faces is None:
         line.suspect(lookalikes.require_no_leading_face)
     return cmd.Attempt(line.text(), name=name, faces=faces, spill=spill, may_lack_name=True)
 
 
-def _asker(line: Arguments) -> tuple[str, Answer]:
+def _asker(line: Arguments, faces: tuple[int, ...] | None) -> tuple[str, Answer]:
     name = line.name_if_any(until=lambda word: word.lower() == "likely")
     answer = line.any_word().lower().rstrip(",:") if line.skip("likely") else ""
-    if answer not in get_args(Answer):
+    if answer not in get_args(Answer) or (name.endswith("?") and " " in name):
         raise line.misuse("The likely answer is declared first, as 'likely yes' or 'likely no'.")
-    line.suspect(lookalikes.require_no_other_dice)
+    line.suspect(partial(lookalikes.require_no_other_dice, has_face=bool(faces)))
     return name, "yes" if answer == "yes" else "no"
 
 
@@ -167,7 +168,7 @@ def _asker(line: Arguments) -> tuple[str, Answer]:
 )
 def _ask(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name, likely = _asker(line)
+    name, likely = _asker(line, faces)
     return cmd.Ask(likely, line.text(), "follows" in line.options, name=name, faces=faces)
 
 
@@ -180,7 +181,7 @@ def _ask(line: Arguments) -> cmd.Command:
 )
 def _done(line: Arguments) -> cmd.Command:
     faces = line.faces()
-    name, likely = _asker(line)
+    name, likely = _asker(line, faces)
     return cmd.AskIfDone(likely, "follows" in line.options, name=name, faces=faces)
 
 
@@ -194,7 +195,7 @@ def _done(line: Arguments) -> cmd.Command:
 def _quick(line: Arguments) -> cmd.Command:
     faces = line.faces()
     name, spill = line.name_before_text()
-    line.suspect(lookalikes.require_no_other_dice)
+    line.suspect(partial(lookalikes.require_no_other_dice, has_face=bool(faces)))
     return cmd.AskQuickly(
         line.text(),
         "follows" in line.options,
@@ -271,6 +272,8 @@ def _test(line: Arguments) -> cmd.Command:
         raise line.misuse("The line lacks a pool.")
     hand = values.hand(pool, line.options)
     line.suspect(lookalikes.require_no_pool_terms)
+    if faces is None:
+        line.suspect(partial(lookalikes.require_no_joined_faces, fewest=2 if pool == "2d" else 3))
     rival, task = line.option("against"), line.option("task")
     against = values.roll_id(rival) if re.fullmatch("[0-9.,]+", rival) else rival or None
     spill = line.spill_of("task" if task else "against")

@@ -39,6 +39,30 @@ def test_a_play_line_behind_a_prefix_is_refused_and_can_be_confirmed_or_said(lin
 
 
 @pytest.mark.parametrize(
+    ("lines", "meant"),
+    [
+        ("Ana /push = 4", "/push Ana = 4"),
+        ("Ana: ok /push = 4", "/push Ana = 4"),
+        ("Ana: push 4", "/push Ana = 4"),
+        ("Push Ana", "/push Ana"),
+        ("push 4", "/push = 4"),
+        ("Roll Cy climb 4", "/roll Cy climb = 4"),
+        ("Cy: /roll leap = 3", "/roll Cy leap = 3"),
+        ("GM: /roll Cy leap = 3", "/roll Cy leap = 3"),
+        ("[10:42] Ana: /complication rope frays", "/complication --player Ana rope frays"),
+        ("Ana — Today at 10:42 PM ; /push = 4", "/push Ana = 4"),
+        ("Ana, [25.12.2026 10:42] ; go on then ; /push = 4", "/push Ana = 4"),
+    ],
+)
+def test_a_chat_message_is_never_given_to_another_players_roll(lines, meant):
+    before = "/roll Ana leap = 2 ; /roll Bo climb = 3"
+    with pytest.raises(api.Refused) as refusal:
+        Table(f"{before} ; {lines}")
+    assert f"'{meant}'" in str(refusal.value)
+    assert Table(f"{before} ; {meant}").story != Table(before).story
+
+
+@pytest.mark.parametrize(
     ("lines", "fix"),
     [
         ("Ana: /psh = 4", "on a line of its own"),
@@ -56,6 +80,12 @@ def test_a_play_line_behind_a_prefix_is_refused_and_can_be_confirmed_or_said(lin
             (f"/roll Ana leap {face}", "bare 3")
             for face in ("\uff13", "⚂", "3\ufe0f\u20e3", "🎲3", "*3*")
         ),
+        *((f"/roll Ana leap 3 {after}", "bare 3") for after in ("😬", "lol", ":(", "(edited)")),
+        ("/test Ana 4d climb 5432", "like '= 5 4 3 2'"),
+        ("/test Ana 2d climb 54", "like '= 5 4'"),
+        ("/roll Ana = 1 ; /complication - 6", "bare 6"),
+        ("/ask Ana Is he armed? likely no = 4", "declared first"),
+        ("/Never again,/ she thought.", "use /say"),
         ("/quick Ana Is it dark?3", "bare 3"),
         ("/roll Ana = 1 ; /complication (3)", "bare 3"),
         ("/roll Ana 3 leap", "may be a face"),
@@ -98,6 +128,15 @@ def test_what_looks_like_something_else_is_refused_with_the_fix(lines, fix):
         ("/roll Ana: leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll @Ana leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll Ana d6 leap = 3", "rolls: d6 leap"),
+        ("/roll Ana leap \uff1d \uff13", "Ana rolls: leap\n[3]"),
+        ("/roll Ana pay 4d for bread = 3", "pay 4d for bread\n[3]"),
+        ("/roll Ana check the D20 highway = 3", "the D20 highway\n[3]"),
+        ("/quick Ana Is the map 2d or 3d? = 3", "2d or 3d?"),
+        ("/test Ana 4d force door 12", "force door 12"),
+        ("The radio crackled: /say again/", "crackled: /say again/"),
+        ("The log read: /end of transmission/.", "/end of transmission/"),
+        ("Ana: Push harder", "Push harder"),
+        ("Monday, 10:42 ; /roll Ana = 1 ; /push = 2", "Ana pushes"),
         ("/quick Ana Is it room 3?", "Is it room 3?"),
         ("/roll Ana open B-3", "open B-3"),
         ("/roll Ana pay 2.5", "pay 2.5"),
