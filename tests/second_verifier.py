@@ -1,6 +1,7 @@
 """A second reading of docs/format.md, which shares no code with Rollbook.
 
-It checks all that is cryptographic, and leaves the rules of play to the first.
+It checks all that is cryptographic and each entry's format, and leaves the rules of play
+to the first.
 """
 
 import hmac
@@ -9,6 +10,23 @@ from hashlib import sha256
 from itertools import count
 
 import rfc8785
+
+FORMAT_2_TYPES = {
+    *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
+    *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
+    "SetbackCleared",
+}
+FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda"}
+
+
+def format_needed(kind, data):
+    new = (
+        kind in FORMAT_2_TYPES
+        or FORMAT_2_FIELDS & data.keys()
+        or (kind == "TableRolled" and "rows" in data)
+        or (kind == "TableDefined" and data["role"] == "other" and len(data["rows"]) not in (6, 36))
+    )
+    return 2 if new else 1
 
 
 def merkle_root(entries):
@@ -47,6 +65,7 @@ def verify(archive, receipts=()):
             assert opened == words["commitment"]
             assert opened.encode() in entry
         kind, data = line["entry"]["type"], line["entry"]["data"]
+        assert format_needed(kind, data) <= line["entry"]["format"] <= 2
         if kind == "SealCommitted":
             link = data["tip"]
         elif kind == "NonceSupplied":
@@ -57,6 +76,7 @@ def verify(archive, receipts=()):
         elif kind == "DieRolled" and data["source"] in ("sealed", "called"):
             assert data["face"] == derived_face(reveal, nonce, next(places), data["sides"])
             derived += 1
+    assert header["format"] in (1, 2)
     assert header["campaign"] == lines[0]["entry"]["data"]["campaign"]
     assert closing == {"size": len(entries), "root": merkle_root(entries).hex()}
     for receipt in receipts:
