@@ -30,6 +30,8 @@ def _retired(state: State, event: ev.CharacterRetired) -> None:
 
 def _returned(state: State, event: ev.CharacterReturned) -> None:
     character = require_character(state, event.character)
+    if character.player:
+        require_player(state, character.player)
     if not (character.retired or event.leads):
         raise Refused("That character is already in play.")
     if event.leads and character.player is None:

@@ -24,7 +24,7 @@ def _spoke(state: State, scene: Scene, event: ev.Spoke) -> None:
     require_figure(state, event.player, event.character)
     if event.in_character and event.character:
         raise Refused("Speech that names its character is not also marked as in character.")
-    if event.in_character and state.campaign.player(event.player or 0).playing is None:
+    if event.in_character and event.player and state.campaign.player(event.player).playing is None:
         raise Refused(f"Player {event.player} has no character.")
 
 

@@ -477,8 +477,239 @@ CORRECTIONS = [
     Row([*WRITTEN, ev.LineStruck(2)], ev.LineStruck(2), "not a line that stands", WRITTEN),
 ]
 
+# Format 2
+
+WREN, GUARD = 1, 2  # Ann's character, and an NPC.
+CAST = [*SCENE, ev.CharacterAdded(WREN, W, ANN), ev.CharacterAdded(GUARD, W)]
+RETIRE, LEAVE, BACK = ev.CharacterRetired(WREN), ev.PlayerLeft(BOB), ev.PlayerReturned(BOB)
+REOPEN, CLEAR = ev.RollReopened(1), ev.SetbackCleared(1)
+IN_CHARACTER = ev.Spoke(player=ANN, text=W, in_character=True)
+GUARD_ACTS = ev.ActionAttempted(1, character=GUARD)
+WREN_HIT = [*CAST, ACT, die(5)]
+TRAIT = ev.TraitNoted(player=ANN, text=W)
+NOTED = [*SCENE, TRAIT]
+TASK_ENTRY, SHEET_ENTRY, NEXT_ENTRY = 6, 7, 8  # Versions in the campaign's stream of SCENE.
+OTHER_WORDS = "cd" * 32
+FLEETING, TRANSITORY = 1, 3  # The most bought dice whose setback lasts only so long.
+
+
+def rate(stat=1, half_dice=4, player=ANN, character=None, name=W):
+    return ev.StatRated(stat, half_dice, player, character, name)
+
+
+def rated(count):
+    return [*CAST, *map(rate, range(1, count + 1))]
+
+
+def npcs(count):
+    return [START, *(ev.CharacterAdded(number, W) for number in range(1, count + 1))]
+
+
+def reword(was=W, **subject):
+    return ev.Reworded(ev.Subject(**subject), OTHER_WORDS, was)
+
+
+def setback_of(dice, *then):
+    return [*bought(dice), ACCEPT, *then]
+
+
+NAMING_A_FIGURE = [
+    lambda player, character: ev.TraitNoted(player=player, text=W, character=character),
+    lambda player, character: ev.Spoke(player=player, text=W, character=character),
+    lambda player, character: ev.ActionAttempted(2, player, character=character),
+    lambda player, character: ask(2, player, character=character),
+    lambda player, character: declare(2, roll=2, player=player, character=character),
+    lambda player, character: ev.RollReassigned(1, player, character),
+    lambda player, character: ev.ActionsDeclared(2, player, character),
+    lambda player, character: rate(player=player, character=character),
+]
+CAT_HAS_ROLLED = [*CAST, ev.ActionAttempted(1, CAT), die(5)]
+
+PEOPLE = [
+    Row(SCENE, ev.CharacterAdded(2, W), "next character is number 1", ev.CharacterAdded(1, W)),
+    Row(
+        [*SCENE, ev.CharacterTaken(ANN, W)],
+        ev.CharacterAdded(1, W),
+        "next character is number 2",
+        ev.CharacterAdded(2, W),
+    ),
+    Row(SCENE, ev.CharacterAdded(1, W, NOBODY), "no player 4", ev.CharacterAdded(1, W, CAT)),
+    Row(CAST, ev.CharacterRetired(3), "no character 3", ev.CharacterRetired(GUARD)),
+    Row([*CAST, RETIRE], RETIRE, "already retired", [*CAST, RETIRE, ev.CharacterReturned(WREN)]),
+    Row(CAST, ev.CharacterReturned(3, True), "no character 3", ev.CharacterReturned(WREN, True)),
+    Row(CAST, ev.CharacterReturned(WREN), "already in play", [*CAST, RETIRE]),
+    Row(
+        [*CAST, ev.CharacterRetired(GUARD)],
+        ev.CharacterReturned(GUARD, leads=True),
+        "Only a player's character",
+        ev.CharacterReturned(GUARD),
+    ),
+    Row(
+        [*CAST, RETIRE, ev.PlayerForgotten(ANN)],
+        ev.CharacterReturned(WREN),
+        "has withdrawn",
+        [*CAST, RETIRE, FORGET_BOB],
+    ),
+    Row(PARTY, ev.PlayerLeft(NOBODY), "no player 4", ev.PlayerLeft(CAT)),
+    Row([*PARTY, LEAVE], LEAVE, "already left", [*PARTY, LEAVE, BACK]),
+    Row([*PARTY, LEAVE, FORGET_BOB], BACK, "has withdrawn", [*PARTY, LEAVE]),
+    Row(PARTY, BACK, "has not left", [*PARTY, LEAVE]),
+    *(
+        Row(CAT_HAS_ROLLED, naming(*wrong), says, naming(*right))
+        for naming in NAMING_A_FIGURE
+        for wrong, says, right in [
+            ((None, None), "neither a player nor a character", (None, GUARD)),
+            ((NOBODY, None), "no player 4", (BOB, None)),
+            ((None, 3), "no character 3", (None, GUARD)),
+            ((BOB, WREN), "not played by", (ANN, WREN)),
+            ((None, WREN), "not played by", (ANN, WREN)),
+            ((ANN, GUARD), "not played by", (None, GUARD)),
+        ]
+    ),
+    Row(CAST, replace(IN_CHARACTER, character=WREN), "not also marked", IN_CHARACTER),
+    Row([*CAST, RETIRE], IN_CHARACTER, "no character", CAST),
+    Row(
+        [*CAST, RETIRE, ev.CharacterReturned(WREN)],
+        IN_CHARACTER,
+        "no character",
+        [*CAST, RETIRE, ev.CharacterReturned(WREN, leads=True)],
+    ),
+    Row(
+        [*CAST, GUARD_ACTS, die(4)],
+        ev.ActionAttempted(2, character=GUARD),
+        "1.1 is still open",
+        ev.ActionAttempted(2, BOB),  # Player 2 is not character 2.
+    ),
+    Row(
+        [*CAST, ev.CharacterAdded(3, W, ANN), ACT, die(4)],
+        ev.ActionAttempted(2, ANN, character=3),
+        "1.1 is still open",
+        ev.ActionAttempted(2, character=GUARD),
+    ),
+    Row(
+        [*WREN_HIT, ev.CharacterTaken(ANN, W)],
+        ev.RollReassigned(1, ANN, WREN),
+        "already that player's",
+        ev.RollReassigned(1, ANN, 3),
+    ),
+    Row(
+        [*CAST, GUARD_ACTS, die(5)],
+        ev.RollReassigned(1, character=GUARD),
+        "already that player's",
+        WREN_HIT,
+    ),
+    Row(CAST, rate(2), "next stat is number 1", rate(1)),
+    Row(rated(1), rate(1, character=WREN), "next stat is number 2", rate(1, player=BOB)),
+    Row(rated(1), rate(2, name=None), "no stat 2", rate(1, name=None)),
+    Row([*rated(1), RETIRE], rate(1, name=None), "no stat 1", rate(1, character=WREN, name=None)),
+    Row(rated(100), rate(101), "at most 100 stats", rate(100, name=None)),
+    Row(CAST, rate(half_dice=-1), "0 to 100 dice", rate(half_dice=0)),
+    Row(CAST, rate(half_dice=201), "0 to 100 dice", rate(half_dice=200)),
+    Row(SCENE, ev.ActionsDeclared(101, ANN), "at most 100 actions", ev.ActionsDeclared(100, ANN)),
+]
+
+SETBACKS = [
+    Row(PAID, ev.SetbackRecorded(1, W, 1), "takes away", ev.SetbackRecorded(1, W, -1)),
+    Row(PAID, ev.SetbackRecorded(1, W, -201), "takes away", ev.SetbackRecorded(1, W, -200)),
+    Row(bought(1), CLEAR, "still open", PAID),
+    Row([*PAID, VOID], CLEAR, "is void", PAID),
+    Row(FAILED, CLEAR, "no setback that stands", PAID),
+    Row([*PAID, CLEAR], CLEAR, "no setback that stands", [*PAID, SETBACK]),
+    Row([*PAID, CLEAR, SETBACK], CLEAR, "no setback", [*PAID, SETBACK, ev.LineStruck(7)]),
+    Row(setback_of(FLEETING, END), CLEAR, "no setback that stands", setback_of(FLEETING + 1, END)),
+    Row(
+        setback_of(TRANSITORY, END, ev.SessionEnded(1)),
+        CLEAR,
+        "no setback that stands",
+        setback_of(TRANSITORY + 1, END, ev.SessionEnded(1)),
+    ),
+    # A correction does not bring back one that has lapsed.
+    Row(setback_of(1, END, REASSIGN), CLEAR, "no setback that stands", setback_of(1, REASSIGN)),
+]
+
+REOPENINGS = [
+    Row(WEAK_HIT, ev.RollReopened(2), "no roll 1.2", REOPEN),
+    Row([*WEAK_HIT, VOID], REOPEN, "is void", WEAK_HIT),
+    Row([*WEAK_HIT, END], REOPEN, "takes only corrections", WEAK_HIT),
+    Row(STRONG_HIT, REOPEN, "not closed by accepting", WEAK_HIT),
+    Row([*WEAK_HIT, REOPEN], REOPEN, "not closed by accepting", [*WEAK_HIT, REOPEN, ACCEPT]),
+    Row(
+        [*WEAK_HIT, ev.ActionAttempted(2, BOB), die(5, roll=2)],
+        REOPEN,
+        "A die has fallen",
+        [*AT_4, ev.ActionAttempted(2, BOB), die(5, roll=2), ACCEPT],
+    ),
+    Row([*WEAK_HIT, amend(5)], REOPEN, "now stands at 5", [*WEAK_HIT, amend(3)]),
+    Row([*WEAK_HIT, COMPLICATE], REOPEN, "paid for", [*WEAK_HIT, COMPLICATE, ev.LineStruck(5)]),
+    Row(SPENT, REOPEN, "paid for or spent", [*WINNING, STAKES, ACCEPT, PROSE]),
+    Row([*ONE_MOS, TO_TASK], REOPEN, "paid for or spent", ONE_MOS),
+    Row([*PAID, SETBACK], REOPEN, "paid for or spent", PAID),
+    Row([*PAID, CLEAR], REOPEN, "paid for or spent", PAID),
+    Row(
+        [*WEAK_HIT, declare(0, roll=2)],
+        REOPEN,
+        "1.2 is still open",
+        [*WEAK_HIT, declare(0, roll=2, player=BOB)],
+    ),
+    Row(WEAK_HIT, PUSH, "is closed", [*WEAK_HIT, REOPEN]),
+    Row([*WEAK_HIT, REOPEN], END, "1.1 is still open", ACCEPT),
+]
+
+REWORDINGS = [
+    Row(SCENE, reword(None, session=2), "no session 2", reword(None, session=1)),
+    Row(SCENE, reword(None, scene=2), "no scene 2", reword(None, scene=1)),
+    Row(STRONG_HIT, reword(None, scene=1, roll=2), "no roll 1.2", reword(None, scene=1, roll=1)),
+    Row(VOIDED, reword(None, scene=1, roll=1), "is void", AT_4),
+    Row(
+        [*SCENE, ask(is_it_done=True), die(5)],
+        reword(None, scene=1, roll=1),
+        "no words of its own",
+        ASKED,
+    ),
+    Row(IN_SCENE_2, reword(scene=1, line=1), "no line", reword(scene=1, line=2)),
+    Row([*WRITTEN, ev.LineStruck(2)], reword(scene=1, line=2), "no line", WRITTEN),
+    Row(
+        [*WRITTEN, ev.ActionsDeclared(2, ANN)],
+        reword(None, scene=1, line=3),
+        "no line with words",
+        reword(scene=1, line=2),
+    ),
+    Row(SCENE, reword(entry=SHEET_ENTRY), "no trait, task or", reword(entry=TASK_ENTRY)),
+    Row([*NOTED, ev.EntryStruck(NEXT_ENTRY)], reword(entry=NEXT_ENTRY), "no trait, task or", NOTED),
+    Row(SCENE, reword(entry=NEXT_ENTRY), "no trait, task or", [*CAST, RETIRE]),
+    *(
+        Row([*WRITTEN, ACT, die(5)], reword(**subject), "is of one", reword(scene=1, line=2))
+        for subject in [
+            {},
+            {"roll": 1},
+            {"line": 2},
+            {"session": 1, "scene": 1},
+            {"session": 1, "entry": TASK_ENTRY},
+            {"scene": 1, "entry": TASK_ENTRY},
+            {"scene": 1, "roll": 1, "line": 2},
+        ]
+    ),
+    Row(SCENE, reword(scene=1), "first recorded with", [*SESSION, ev.SceneStarted(1, W)]),
+    Row(SCENE, reword(session=1), "first recorded with", [*PARTY, ev.SessionStarted(1, W)]),
+    Row(WRITTEN, reword(None, scene=1, line=2), "first recorded with", reword(scene=1, line=2)),
+    Row(
+        [*WRITTEN, reword(scene=1, line=2)],
+        reword(OTHER_WORDS, scene=1, line=2),
+        "first recorded with",
+        reword(scene=1, line=2),
+    ),
+    Row(PARTY, ev.SessionDated(1, "2026-02-28"), "no session 1", ADJOURNED),
+    Row(SESSION, ev.SessionDated(1, "2026-02-29"), "not a date", ev.SessionDated(1, "2026-02-28")),
+    Row(SCENE, ev.EntryStruck(SHEET_ENTRY), "no trait or task", ev.EntryStruck(TASK_ENTRY)),
+    Row(CAST, ev.EntryStruck(NEXT_ENTRY), "no trait or task", NOTED),
+    Row([*NOTED, ev.EntryStruck(NEXT_ENTRY)], ev.EntryStruck(NEXT_ENTRY), "no trait or", NOTED),
+]
+
 # Last, because they are slow and `make mutate` stops at a mutant's first failure.
 FULL_SCENES = [
+    Row(npcs(10_000), ev.CharacterAdded(10_001, W), "at most 10,000", ev.CharacterRetired(10_000)),
+    Row(npcs(9_999), ev.CharacterAdded(10_001, W), "number 10000", ev.CharacterAdded(10_000, W)),
+    Row(filled(PAID), REOPEN, "at most 100,000 events", CLEAR),
     Row(filled(SCENE), PROSE, "at most 100,000 events", filled(SCENE, to=99_999)),
     Row(filled(SCENE), ACT, "at most 100,000 events", END),
     Row(filled(AT_4), PUSH, "at most 100,000 events", ACCEPT),
@@ -490,7 +721,7 @@ FULL_SCENES = [
 
 ROWS = [
     *ORDER, *CAMPAIGN, *GAMES, *SCENES, *BEGINNINGS, *DECISIONS, *COSTS, *DICE, *SEALS,
-    *CORRECTIONS, *FULL_SCENES,
+    *CORRECTIONS, *PEOPLE, *SETBACKS, *REOPENINGS, *REWORDINGS, *FULL_SCENES,
 ]  # fmt: skip
 
 
@@ -534,23 +765,93 @@ def test_the_event_is_refused_and_its_twin_is_lawful(row):
     assert laws.check(state, entry_for(state, twin)) is None
 
 
-@pytest.mark.parametrize(
-    ("given", "event"),
-    [
-        *((LOADED, table("other", size)) for size in (3, 12, 18)),
-        ([*LOADED, table("other", 3)], ev.TableRolled(1, 1, 3)),
-        ([*LOADED, table("other", 18)], ev.TableRolled(1, 2, 18)),
-        (LOADED, ev.GameLoaded(W, pitch=W)),
-        (LOADED, ev.GameLoaded(W, mission=W)),
-        (LOADED, ev.GameLoaded(W, revision=True, new_agenda=True)),
-    ],
-)
-def test_what_is_new_in_games_is_refused_as_format_1(given, event):
+NEW = [
+    (SCENE, ev.CharacterAdded(1, W)),
+    (CAST, RETIRE),
+    (CAST, ev.CharacterReturned(WREN, leads=True)),
+    (PARTY, LEAVE),
+    ([*PARTY, LEAVE], BACK),
+    (PARTY, rate()),
+    (SESSION, ev.SessionDated(1, "2026-02-28")),
+    (SCENE, reword(entry=TASK_ENTRY)),
+    (SCENE, ev.EntryStruck(TASK_ENTRY)),
+    (SCENE, ev.ActionsDeclared(2, ANN)),
+    (WEAK_HIT, REOPEN),
+    (PAID, CLEAR),
+    (PAID, ev.SetbackRecorded(1, W, -1)),
+    *(
+        (CAT_HAS_ROLLED, naming(*figure))
+        for naming in NAMING_A_FIGURE
+        for figure in [(ANN, WREN), (None, GUARD)]
+    ),
+    *((LOADED, table("other", size)) for size in (3, 12, 18)),
+    ([*LOADED, table("other", 3)], ev.TableRolled(1, 1, 3)),
+    ([*LOADED, table("other", 18)], ev.TableRolled(1, 2, 18)),
+    (LOADED, ev.GameLoaded(W, pitch=W)),
+    (LOADED, ev.GameLoaded(W, mission=W)),
+    (LOADED, ev.GameLoaded(W, revision=True, new_agenda=True)),
+]
+
+# Spelled out, so that these tests do not take `formats.py` at its word.
+NEW_TYPES = {
+    *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
+    *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
+    "SetbackCleared",
+}
+NEW_FIELDS = ("character", "modifier", "pitch", "mission", "new_agenda")
+
+
+def is_new(event):
+    match event:
+        case ev.TableDefined(role="other", rows=rows):
+            return len(rows) not in (6, 36)
+        case ev.TableRolled(rows=rows):
+            return rows is not None
+    return name_of(event) in NEW_TYPES or any(getattr(event, name, None) for name in NEW_FIELDS)
+
+
+@pytest.mark.parametrize(("given", "event"), NEW, ids=[name_of(event) for _, event in NEW])
+def test_what_is_new_is_marked_2_and_refused_as_format_1(given, event):
     state = after(given)
     entry = entry_for(state, event)
+    assert entry.format == 2
     laws.check(state, entry)
     with pytest.raises(Refused, match="Format 1 has no"):
         laws.check(state, replace(entry, format=1))
+
+
+def test_every_new_type_and_field_is_among_those():
+    assert {name_of(event) for _, event in NEW} >= NEW_TYPES
+    for name, kind in ev.TYPES.items():
+        for field in set(NEW_FIELDS) & set(kind.__struct_fields__):
+            assert any(type(event) is kind and getattr(event, field) for _, event in NEW), name
+
+
+def test_an_event_that_format_1_can_say_is_marked_1():
+    twins = [row.lawful()[1] for row in ROWS]
+    old = [event for event in twins if not isinstance(event, At) and not is_new(event)]
+    old += [table("agenda", size) for size in (3, 12, 18)]
+    assert {name_of(event) for event in old} == set(ev.TYPES) - NEW_TYPES
+    assert [event for event in old if new_entry(event, "", 1, 0).format != 1] == []
+
+
+@pytest.mark.parametrize(
+    ("given", "event"),
+    [
+        ([*SCENE, ev.PlayerLeft(ANN)], ACT),
+        ([*CAST, RETIRE], ACT),
+        ([*SCENE, ev.EntryStruck(TASK_ENTRY)], declare(2, task=1)),
+        ([*SCENE, ev.EntryStruck(TASK_ENTRY)], ev.TaskGoalChanged(1, 9)),
+        ([*SCENE, ev.ActionsDeclared(3, ANN)], declare(2)),
+        ([*PAID, ev.SetbackRecorded(1, W, -2)], declare(2, roll=2)),
+        ([*PAID, CLEAR], SETBACK),
+        ([*PARTY, *npcs(10_000)[1:]], ev.CharacterTaken(ANN, W)),
+    ],
+)
+def test_what_only_moves_forbid_stays_lawful_in_format_1(given, event):
+    state = after(given)
+    entry = entry_for(state, event)
+    assert (entry.format, laws.check(state, entry)) == (1, None)
 
 
 def test_every_event_type_has_a_lawful_row():
