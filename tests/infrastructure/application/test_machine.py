@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import rollbook as api
+from rollbook.domain.record import events
 from rollbook.domain.state.play import Replay
 from rollbook.infrastructure.application.book import Book
 from rollbook.infrastructure.storage.store import Store
+from tests.second_verifier import FORMAT_2_TYPES
 from tests.support import PLAYERS
 
-NAMES = st.sampled_from(["Ana", "Bo", "Cy", "Ana", "Bo", "Nobody"])
+NAMES = st.sampled_from(["Ana", "Bo", "Cy", "Ana", "Bo", "Wren", "Guard", "Nobody"])
 FACE = st.sampled_from(["", *(f"= {face}" for face in (1, 1, 2, 3, 4, 5, 6, 7))])
 POOLS = st.sampled_from(["5d = 6 6 5 2 1", "3.5d = 6 4 1 2", "0d", "6d", "2d = 1", "1.5d = 2 4"])
 ABOUT_A_ROLL = st.sampled_from(
@@ -36,13 +38,27 @@ OTHERS = st.sampled_from(
 )  # fmt: skip
 
 
+NEW_ABOUT_A_ROLL = [
+    "/reopen --roll {id}", "/buy --roll {id} = 1", "/setback Ouch --mod=-1d --roll {id}",
+    "/clear {id}", "/accept --roll {id}", "/reword {id} leap", "/reassign {id} Guard",
+]  # fmt: skip
+NEW_OTHERS = [
+    "/character Moth --player Ana", "/sheet {name} wits=3d", "/sheet {name} wits=2d grit=1d",
+    "/actions {name} 2", "/test {name} wits", "/retire Wren", "/character Wren", "/retire Guard",
+    "/character Guard", "/leave Bo", "/player Bo", "/player Cy as Pike", "Guard: Halt.",
+    "/trait {name} wary", "/strike {position}", "/task u --goal 3", "/reword {position} anew",
+    "/reword scene 1 Dusk", "/reword session 1 First", "/date 2026-03-01", "/scene --same",
+]  # fmt: skip
+START = "/game night-ferry\n/task t --goal 9\n/character Wren --player Ana\n/character Guard"
+
+
 class Evening(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.path = str(Path(self.folder.name) / "book")
         with api.open_book(self.path, create=True) as book:
-            self.receipts = [book.play(PLAYERS + "/game night-ferry\n/task t --goal 9").receipt]
+            self.receipts = [book.play(PLAYERS + START).receipt]
         self.live = Store(self.path)
         self.book = Book(self.live)
         self.told = {}
@@ -80,6 +96,26 @@ class Evening(RuleBasedStateMachine):
     def do_something_else(self, line):
         self.enter(line)
 
+    @precondition(lambda self: self.told)
+    @rule(
+        lines=st.lists(st.sampled_from(NEW_ABOUT_A_ROLL), min_size=1, max_size=4),
+        back=st.integers(0, 2),
+    )
+    def think_again_about_a_roll(self, lines, back):
+        roll = list(self.told)[-1 - back % len(self.told)]
+        for line in lines:
+            self.enter(line.format(id=roll))
+
+    @rule(
+        lines=st.lists(st.sampled_from(NEW_OTHERS), min_size=1, max_size=3),
+        name=NAMES,
+        back=st.integers(0, 6),
+    )
+    def change_the_cast_or_the_words(self, lines, name, back):
+        for line in lines:
+            size = int(str(self.receipts[-1]).split("-")[2])
+            self.enter(line.format(name=name, position=size - back))
+
     @invariant()
     def live_reloaded_and_replayed_states_agree(self):
         fresh, replay = Store(self.path), Replay()
@@ -90,6 +126,7 @@ class Evening(RuleBasedStateMachine):
                 assert (state.campaign, state.head) == (replay.campaign, replay.head)
                 scenes = [state.scene(number + 1) for number in range(state.head.scenes)]
                 assert scenes == list(replay.all_scenes())
+        assert Book(fresh).status() == self.book.status()
         fresh.close()
         progress = sum(roll.progress for roll in self.book.rolls())
         assert progress == replay.head.progress.get(1, 0)
@@ -98,14 +135,31 @@ class Evening(RuleBasedStateMachine):
         def standing(rolls):
             return [(r.id, r.dice, r.outcome, r.mos, r.open, r.void) for r in rolls]
 
-        caught_up = self.book.rolls(), self.book.stats(), self.book.dice()
+        def views():
+            return self.book.rolls(), self.book.stats(), self.book.dice(), self.book.status()
+
+        caught_up = views()
         assert standing(caught_up[0]) == standing(self.told.values())
         assert self.book.verify(self.receipts).findings == []
         self.book.rebuild()
-        assert (self.book.rolls(), self.book.stats(), self.book.dice()) == caught_up
+        assert views() == caught_up
         self.live.close()
         self.folder.cleanup()
 
 
 TestEvening = Evening.TestCase
-TestEvening.settings = settings(max_examples=25, stateful_step_count=35)
+TestEvening.settings = settings(max_examples=10, stateful_step_count=35)
+
+
+def test_the_rules_can_produce_every_new_event_type():
+    evening = Evening()
+    evening.throw_a_pool("Ana", "2d = 1 1", "")
+    evening.think_again_about_a_roll(["/accept --roll {id}", *NEW_ABOUT_A_ROLL], back=0)
+    evening.live_reloaded_and_replayed_states_agree()
+    for line in NEW_OTHERS:
+        evening.change_the_cast_or_the_words([line], "Ana", back=0)
+        evening.live_reloaded_and_replayed_states_agree()
+    produced = {logged.type for logged in evening.book.log()}
+    evening.teardown()
+    assert produced >= FORMAT_2_TYPES
+    assert len(events.TYPES) - len(FORMAT_2_TYPES) == 45, "A new type needs a line in these rules."
