@@ -62,7 +62,10 @@ class LineCompleter(Completer):
         name = before[0].lower().removeprefix("/") if before[0].startswith("/") else ""
         if name in VERBS:
             return dict.fromkeys(self._arguments(VERBS[name], before[1:], word), "")
-        return dict.fromkeys({"help": list(VERBS), "odds": ["on", "off"]}.get(name, []), "")
+        if name == "find":
+            return dict.fromkeys(_in_play(self._status()), "")
+        after = {"help": [*VERBS, *PROMPT_VERBS], "odds": ["on", "off"], "recap": ["--session"]}
+        return dict.fromkeys(after.get(name, []), "")
 
     def _arguments(self, verb: Verb, before: list[str], word: str) -> Iterable[str]:
         status, previous = self._status(), before[-1].lower() if before else ""

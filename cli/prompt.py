@@ -13,7 +13,7 @@ from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.output import ColorDepth
 
 from rollbook import Recorded
-from rollbook.cli import options, terminal
+from rollbook.cli import options, reports, terminal
 from rollbook.cli.completion import LineCompleter
 from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.cli.questions import Declined, Questions, may_lack_a_slash
@@ -156,6 +156,12 @@ class Prompt:
             _help(rest.removeprefix("/"))
         elif word == "/status":
             show_status(self._book.status())
+        elif word == "/find":
+            # Quotes are not needed, and those who type them do not mean them.
+            wanted = re.sub(r'^"([^"]*)"$', r"\1", line.partition(" ")[2])
+            reports.recalling.show_found(self._book.find(wanted), wanted)
+        elif word == "/recap":
+            reports.recalling.show_recap(self._book.recap(_session_in(rest)))
         elif word == "/receipt":
             terminal.say(self._book.receipt())
         elif word == "/odds":
@@ -214,12 +220,22 @@ class Prompt:
             terminal.note("Nothing was recorded.", dim=True)
 
 
+def _session_in(typed: str) -> int | None:
+    if found := re.fullmatch("(?:--session[ =])?([0-9]{1,15})", typed):
+        return int(found[1])
+    if typed:
+        raise Refused(f"'{excerpt(typed)}' is no session's number. Try /recap --session 3")
+    return None
+
+
 def _help(name: str) -> None:
     if verb := VERBS.get(name):
         terminal.say(verb.usage, bold=True)
         terminal.say(verb.summary, "  ")
         terminal.say(f"For example: /{verb.name} {verb.example}", "  ")
-    elif name and name not in PROMPT_VERBS:
+    elif name in PROMPT_VERBS and name != "help":
+        terminal.say(PROMPT_VERBS[name], f"/{name}".ljust(15))
+    elif name and name != "help":
         raise Refused(f"There is no verb /{excerpt(name)}.{did_you_mean(name, VERBS)}")
     else:
         summaries = {name: verb.summary for name, verb in VERBS.items()} | PROMPT_VERBS

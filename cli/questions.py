@@ -22,7 +22,8 @@ def may_lack_a_slash(line: str, status: Status) -> bool:
     """Asking is cheap here, so the prompt suspects more lines than a script does."""
     word, _, rest = folded(line).partition(" ")
     if not rest:
-        return word in (*PROMPT_VERBS, "exit")
+        # These two were narration before they were verbs, and stay so.
+        return word in (*PROMPT_VERBS, "exit") and word not in ("find", "recap")
     names = [folded(one.name) for one in status.players]
     names += [folded(one.name) for one in status.characters]
     return word in VERBS and (

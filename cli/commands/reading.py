@@ -27,20 +27,71 @@ def log(until: int | None, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--player", metavar="NAME", help="Only this player's, character's or NPC's.")
+@options.session
+@options.scenes
 @options.until
 @click.option("--detail", is_flag=True, help="Add pools, tasks, contests and more to the JSON.")
 @options.as_json
-def rolls(until: int | None, detail: bool, as_json: bool) -> None:
+def rolls(
+    player: str | None,
+    session: int | None,
+    scenes: range | None,
+    until: int | None,
+    detail: bool,
+    as_json: bool,
+) -> None:
     """List the rolls and their outcomes.
 
     \b
       rollbook rolls --until 40
+      rollbook rolls --player Kestrel --scene 3-5
     """
-    with options.the_book() as book, book.each_roll(until) as found:
+    with options.the_book() as book, book.each_roll(player, session, scenes, until) as found:
         if as_json:
             terminal.emit_json_list(found if detail else map(reports.listings.roll_item, found))
         else:
-            reports.listings.show_rolls(found)
+            reports.listings.show_rolls(found, filtered=bool(player or session or scenes))
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@options.as_json
+def find(text: tuple[str, ...], as_json: bool) -> None:
+    """Find the lines and rolls that hold a text.
+
+    Case and accents are ignored. A name also finds that player's or character's rolls and speech.
+    Struck lines, void rolls and earlier wordings are left out.
+
+    \b
+      rollbook find the lantern
+    """
+    wanted = " ".join(text)
+    with options.the_book() as book:
+        found = book.find(wanted)
+    if as_json:
+        terminal.emit_json_list(found)
+    else:
+        reports.recalling.show_found(found, wanted)
+
+
+@click.command()
+@click.option(
+    "--session", type=options.NUMBER, metavar="N", help="Default: the last with play in it."
+)
+@options.as_json
+def recap(session: int | None, as_json: bool) -> None:
+    """Recall the last session, and what is still open.
+
+    \b
+      rollbook recap --session 3
+    """
+    with options.the_book() as book:
+        recalled = book.recap(session)
+    if as_json:
+        terminal.emit_json(recalled)
+    else:
+        reports.recalling.show_recap(recalled)
 
 
 @click.command()
@@ -83,4 +134,4 @@ def _step_through(passages: list[Passage]) -> None:
         narrator.tell(told)
 
 
-COMMANDS = [log, rolls, replay]
+COMMANDS = [recap, find, log, rolls, replay]

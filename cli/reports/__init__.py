@@ -5,8 +5,17 @@ from typing import TYPE_CHECKING
 from rollbook.infrastructure.lazy import modules_of
 
 if TYPE_CHECKING:
-    from rollbook.cli.reports import audit, fairness, listings, odds, rescue, stats, status
+    from rollbook.cli.reports import (
+        audit,
+        fairness,
+        listings,
+        odds,
+        recalling,
+        rescue,
+        stats,
+        status,
+    )
 
-    __all__ = ["audit", "fairness", "listings", "odds", "rescue", "stats", "status"]
+    __all__ = ["audit", "fairness", "listings", "odds", "recalling", "rescue", "stats", "status"]
 else:
     __getattr__ = modules_of(__name__)

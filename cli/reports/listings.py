@@ -27,7 +27,7 @@ def roll_item(roll: Roll) -> dict[str, object]:
     return {field: getattr(roll, field) for field in ROLL_FIELDS}
 
 
-def show_rolls(rolls: Iterable[Roll]) -> None:
+def show_rolls(rolls: Iterable[Roll], *, filtered: bool = False) -> None:
     roll = None
     for roll in rolls:
         result = [OUTCOME_NAMES.get(roll.outcome or "", "not thrown")]
@@ -36,11 +36,14 @@ def show_rolls(rolls: Iterable[Roll]) -> None:
         result += [f"{roll.bought} bought ({roll.setback})"] if roll.bought else []
         result += [state for state in ("amended", "open", "void") if getattr(roll, state)]
         dice = f"{' '.join(map(str, roll.dice))} = {roll.total}"
-        line = f"{roll.player:<10} {roll.kind:<6} {dice:<18} {', '.join(result):<16} {roll.text}"
+        who = (
+            f"{roll.player} ({roll.character})" if roll.character and not roll.npc else roll.player
+        )
+        line = f"{who:<16} {roll.kind:<6} {dice:<18} {', '.join(result):<16} {roll.text}"
         colour = None if roll.void else OUTCOME_COLOURS.get(roll.outcome)
         terminal.say(line.rstrip(), f"{roll.id} ".ljust(GUTTER), fg=colour, dim=roll.void)
     if roll is None:
-        terminal.note("No rolls yet.")
+        terminal.note("No rolls match." if filtered else "No rolls yet.")
 
 
 def passage_item(told: Passage) -> dict[str, object]:

@@ -23,7 +23,9 @@ from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage.store import Store
 
 if TYPE_CHECKING:
+    from rollbook.domain.projections.found import Found
     from rollbook.domain.projections.log import Logged
+    from rollbook.domain.projections.recap import Recap
     from rollbook.domain.projections.status import Status
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import Stats
@@ -204,14 +206,38 @@ class Book:
         with diagnosed(self._store) as store, telling.reading_for(store, extent, after) as reading:
             yield from map(passage, telling.story(reading, reading.read, extent, after, until))
 
-    def rolls(self, *, until: int | None = None) -> list[Roll]:
-        """Every roll in the order begun, as the table believed it at position `until`."""
-        return list(self._rolls(until))
+    def find(self, text: str) -> list[Found]:
+        """Each line or whole roll that stands and holds the text, whatever its case and accents."""
+        _require(text, str, "text")
+        with diagnosed(self._store) as store:
+            return application.recalling.find(store, text)
 
-    def _rolls(self, until: int | None) -> Generator[Roll, None, None]:
-        with diagnosed(self._store) as store, projected(store) as reading:
-            results = Results(reading.campaign(until), reading.state().head, reading.read)
-            yield from results.rolls(reading.rows(until, text=True))
+    def recap(self, session: int | None = None) -> Recap:
+        """A session in brief, by default the last with play in it, and what stands now."""
+        _require(session, int | None, "session")
+        with diagnosed(self._store) as store:
+            return application.recalling.recap(store, session)
+
+    def rolls(
+        self,
+        *,
+        player: str | None = None,
+        session: int | None = None,
+        scene: int | range | None = None,
+        until: int | None = None,
+    ) -> list[Roll]:
+        """Rolls in the order begun, as the table believed them at position `until`.
+
+        `player` may also name a character or an NPC.
+        """
+        _require(player, str | None, "player")
+        return list(self._rolls(player, extent_of(session, scene), until))
+
+    def _rolls(
+        self, player: str | None, extent: Extent, until: int | None
+    ) -> Generator[Roll, None, None]:
+        with diagnosed(self._store) as store:
+            yield from application.listing.rolls(store, player, extent, until)
 
     def decisions(self, *, until: int | None = None) -> list[Decision]:
         with diagnosed(self._store) as store, projected(store) as reading:

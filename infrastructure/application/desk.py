@@ -50,8 +50,10 @@ class Desk(Book):
     def each_event(self, until: int | None) -> "closing[Generator[Logged, None, None]]":
         return closing(self._log(0, until))
 
-    def each_roll(self, until: int | None) -> "closing[Generator[Roll, None, None]]":
-        return closing(self._rolls(until))
+    def each_roll(
+        self, player: str | None, session: int | None, scenes: range | None, until: int | None
+    ) -> "closing[Generator[Roll, None, None]]":
+        return closing(self._rolls(player, extent_of(session, scenes), until))
 
     def each_passage(
         self, session: int | None, scenes: range | None, until: int | None

@@ -73,8 +73,7 @@ def _spans(reading: Reading, extent: Extent, after: int, until: int) -> list[tup
     """Runs of positions, each after its first and up to its second, that hold all of an extent."""
     if extent.session is not None:
         first, last = landmarks.session(reading, extent.session)
-        before = reading.scene_count(first)
-        scenes, headings = range(before + 1, reading.scene_count(last) + 1), [1]
+        scenes, headings = landmarks.scenes_of(reading, extent.session), [1]
     elif scenes := extent.scenes or range(0):
         first, last = landmarks.scenes(reading, scenes)
         headings = [1, landmarks.session_start_before(reading, first)]

@@ -22,6 +22,12 @@ def session(reading: Reading, number: int) -> tuple[int, int]:
     return first, following[0] - 1 if following else reading.tree.size
 
 
+def scenes_of(reading: Reading, number: int) -> range:
+    """The numbers of a session's scenes."""
+    first, last = session(reading, number)
+    return range(reading.scene_count(first) + 1, reading.scene_count(last) + 1)
+
+
 def scenes(reading: Reading, numbers: range) -> tuple[int, int]:
     """From the start of the first up to the start of the scene after the last."""
     streams = (scene_stream(numbers.start), scene_stream(numbers.stop))

@@ -118,7 +118,8 @@ class Reading:
         def require(what: str, number: int, count: int) -> None:
             if not 1 <= number <= count:
                 by_then = "" if until is None else f" up to position {until}"
-                raise Refused(f"There is no {what} {number}: the book has {count}{by_then}.")
+                fix = f" Give a number from 1 to {count}." if count else ""
+                raise Refused(f"There is no {what} {number}: the book has {count}{by_then}.{fix}")
 
         if session is not None:
             require("session", session, self.campaign(until).sessions)
@@ -221,15 +222,22 @@ class Reading:
         return {number for stream in streams if (number := scene_number(stream))}
 
     def rows(
-        self, until: int | None = None, *, dice: bool = False, text: bool = False
+        self,
+        until: int | None = None,
+        *,
+        dice: bool = False,
+        text: bool = False,
+        only: range | None = None,
     ) -> Iterator[SceneRows]:
-        """Each scene's rows at a position.
+        """Each scene's rows at a position, or `only` those of some scenes.
 
         The tables serve the scenes that have no event between their position and the one asked
         for, and the log serves the rest. So the answer is right even in a read-only book.
         """
         until, tracked = self.position(until), self.projections.position()
         numbers = range(1, self.scene_count(until) + 1)
+        if only is not None:
+            numbers = range(only.start, min(only.stop, numbers.stop))
         usable = 0 < tracked <= self.tree.size
         changed = self.scenes_changed(min(tracked, until), max(tracked, until)) if usable else ()
         stored = self.projections.scenes(numbers, dice=dice) if usable else repeat(None)

@@ -19,7 +19,9 @@ if not Path(__file__).with_name("domain").is_dir():
 
 if TYPE_CHECKING:
     from rollbook.domain.errors import BookError, FacesNeeded, InDoubt, Refused, RollbookError
+    from rollbook.domain.projections.found import Found
     from rollbook.domain.projections.log import Logged
+    from rollbook.domain.projections.recap import Recap
     from rollbook.domain.projections.results import Decision, Die, Player, Roll
     from rollbook.domain.projections.status import Status
     from rollbook.domain.statistics.fairness import FairnessTest
@@ -49,12 +51,14 @@ __all__ = [
     "Erasure",
     "FacesNeeded",
     "FairnessTest",
+    "Found",
     "Imported",
     "InDoubt",
     "Logged",
     "Passage",
     "Player",
     "PlayerStats",
+    "Recap",
     "Recorded",
     "Refused",
     "Rescued",
@@ -73,7 +77,9 @@ __all__ = [
 # Loaded on first use: every command imports this package, and `--help` needs no database.
 _HOMES = {
     "domain.errors": ("BookError", "FacesNeeded", "InDoubt", "Refused", "RollbookError"),
+    "domain.projections.found": ("Found",),
     "domain.projections.log": ("Logged",),
+    "domain.projections.recap": ("Recap",),
     "domain.projections.results": ("Decision", "Die", "Player", "Roll"),
     "domain.projections.status": ("Status",),
     "domain.statistics.fairness": ("FairnessTest",),

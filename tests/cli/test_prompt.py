@@ -238,3 +238,18 @@ def test_it_asks_where_a_script_keeps_its_old_meaning(sit_down):
     seat.enter("Thanks, all.", r"Start session 2 with this line\?")
     seat.enter("n", "Nothing was recorded")
     assert rollbook("status", "--json").json["session"] is None
+
+
+def test_looking_back_at_the_prompt(sit_down):
+    play("/player Ana ; /session Dawn ; /quick Ana Is the Café open? = 6")
+    seat = sit_down()
+    seat.enter('/find "CAFE"', r"at \d+ +1.1 +Ana asks: Is the Café open\?")
+    seat.enter("/find", "nothing to look for")
+    seat.child.send("/reca\t")
+    seat.sees("> /recap")
+    seat.enter("", r"Session 1: Dawn[\s\S]*Oracle +1.1")
+    seat.enter("/recap --session 2", "There is no session 2")
+    seat.enter("/recap soon", "no session's number")
+    seat.enter("/help find", "/find lantern")
+    seat.enter("recap", r"> recap\s+recap\n")
+    seat.leave()

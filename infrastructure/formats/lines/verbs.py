@@ -36,6 +36,8 @@ VERBS: dict[str, Verb] = {}
 PROMPT_VERBS = {
     "help": "List the lines, or explain one: /help test",
     "status": "Show the scene, players, goals, tasks and open rolls.",
+    "find": "Find the lines and rolls that hold a text: /find lantern",
+    "recap": "Recall the last session, or another: /recap --session 3",
     "receipt": "Print a receipt.",
     "odds": "Switch the chances on or off.",
     "quit": "Leave. Everything is already saved.",
