@@ -24,6 +24,10 @@ class WordsCheck:
         self._gaps: dict[tuple[int, Words], _Gap] = {}
         self._kept_from = (ev.CampaignEvent, ev.RollBegun) if keep_roll_text else ev.CampaignEvent
         self.texts: dict[Words, str] = {}
+        self._held: set[int] = set()
+        """The start of each commitment so far, since the whole would take thrice the memory."""
+        self._shared: set[Words] = set()
+        self._reworded: dict[Words, int] = {}
 
     def check(
         self,
@@ -36,6 +40,12 @@ class WordsCheck:
         if len(expected) > 1 and len(set(expected)) < len(expected):
             message = "The entry repeats a commitment, and each has a salt of its own."
             self._findings.add(position, scene_of(entry), "malformed", message)
+        for words in expected:
+            if (start := int(words[:15], 16)) in self._held:
+                self._shared.add(words)
+            self._held.add(start)
+        if isinstance(entry.data, ev.Reworded) and entry.data.was:
+            self._reworded.setdefault(entry.data.was, position)
         given = list(map(_commitment, openings))
         if given != expected:
             for words in expected:
@@ -64,6 +74,10 @@ class WordsCheck:
         return next((gap.player for gap in gaps if gap), None)
 
     def finish(self) -> None:
+        for words, position in self._reworded.items():
+            if words in self._shared:
+                message = "This rewords a commitment that two entries hold, and would change both."
+                self._findings.add(position, None, "malformed", message)
         for (position, _), gap in self._gaps.items():
             message = "Words are missing, and no redaction is on record for them."
             self._findings.add(position, gap.scene, "words_missing", message)

@@ -290,3 +290,16 @@ def test_many_seals_give_no_more_statements_than_one_and_each_exception_is_named
     assert len(set(lengths)) == 1
     assert "before the call was heard: roll 1.2, roll 1.4 and roll 1.6." in doubts
     assert all(nonce in claims for nonce in (NONCE, "73310592", "19640028"))
+
+
+def test_a_name_cannot_be_changed_by_rewording_a_line_that_borrows_its_commitment():
+    play(PLAYERS + "Rain.")
+    rollbook("reword", str(rollbook("find", "Rain", "--json").json[0]["position"]), "Mallory")
+    record = the_record()
+    assert api.verify_archive(record.to_archive()).ok
+    [name], [line] = record.all("PlayerJoined")[1]["words"], record.all("Narrated")
+    line["entry"]["data"]["text"] = record.data("Reworded")["was"] = name["commitment"]
+    line["words"] = [name]
+    record.rehash()
+    [finding] = api.verify_archive(record.to_archive()).findings
+    assert "two entries hold" in finding.message
