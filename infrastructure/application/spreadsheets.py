@@ -14,10 +14,11 @@ from rollbook.domain.rules.aurora import pool_label
 from rollbook.domain.text import counted, excerpt, tidy
 from rollbook.infrastructure.application.matching import Match, match
 from rollbook.infrastructure.application.recording import perform, rehearse
-from rollbook.infrastructure.application.transcribing import alone, new_rows
+from rollbook.infrastructure.application.transcribing import alone, listed, new_rows
 from rollbook.infrastructure.files.reading import decoded, opened, read_limited
 from rollbook.infrastructure.formats.spreadsheets.delimited import read_delimited
 from rollbook.infrastructure.formats.spreadsheets.headings import Chosen, header_row, is_plain
+from rollbook.infrastructure.formats.spreadsheets.repeats import repeated
 from rollbook.infrastructure.formats.spreadsheets.rows import Row, read_row
 from rollbook.infrastructure.formats.spreadsheets.tables import Table, find_tables
 from rollbook.infrastructure.formats.spreadsheets.walking import walk
@@ -26,7 +27,6 @@ from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 from rollbook.infrastructure.world import SystemWorld
 
-_MOST_LISTED = 1_000
 _PREVIEWED = 5
 
 
@@ -81,10 +81,10 @@ def import_spreadsheet(
                     rehearse(plan, on=reading)
     except Refused as refusal:
         # What was assumed or left out may be the very cause.
-        refusal.lines += tuple(_listed(notices))
+        refusal.lines += tuple(listed(notices))
         raise
     added = max(len(rows) - len(known.held), 0)
-    return Transcribed(known.name, added, created, understood, _listed(notices))
+    return Transcribed(known.name, added, created, understood, listed(notices))
 
 
 def _held_from_hidden(
@@ -118,16 +118,24 @@ def understand(data: bytes, name: str, choices: Choices, notices: list[str]) -> 
         notices += [notice] if notice else []
         tabs = [read_delimited(text, name, choices.columns)]
     tables = find_tables(tabs, name, choices.columns, choices.tabs, notices)
-    rows, faults, preview = [], [], []
+    by_tab, rows, faults, preview = {}, [], [], []
     for table in tables:
         good, bad = _checked(table, notices)
+        by_tab[table.tab.name] = good
         rows += good
         faults += bad
         where = f" of tab '{table.tab.name}'" if table.tab.name else ""
         preview += [f"Columns{where}: {table.layout}", *map(_described, good[:_PREVIEWED])]
+    if repeat := repeated(by_tab):
+        if not choices.tabs:
+            raise Refused(
+                f"{repeat} Name each tab to read with --tab NAME, and leave out any copy. "
+                f"The tabs of rolls are: {excerpt(', '.join(by_tab), 200)}."
+            )
+        notices.append(f"{repeat} Both were read.")
     if faults:
         heading = f"{name} has {counted(len(faults), 'bad row')}, so nothing was imported."
-        raise Refused(heading, details=_listed(faults))
+        raise Refused(heading, details=listed(faults))
     if not rows:
         raise Refused(f"{name} has a header and no rolls.")
     ignored = dict.fromkeys(column for table in tables for column in table.layout.ignored)
@@ -146,13 +154,6 @@ def _checked(table: Table, notices: list[str]) -> tuple[list[Row], list[str]]:
             cause = re.sub(r"^Roll 1\.1\b", "The roll", str(refusal))
             faults.append(f"  {line.place}: {cause}")
     return rows, faults
-
-
-def _listed(lines: list[str]) -> list[str]:
-    """Once each, since a plan that is rehearsed and then performed says everything twice."""
-    lines = list(dict.fromkeys(lines))
-    more = len(lines) - _MOST_LISTED
-    return lines[:_MOST_LISTED] + ([f"  ... and {more:,} more."] if more > 0 else [])
 
 
 def _described(row: Row) -> str:

@@ -13,12 +13,15 @@ from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import shown
 from rollbook.domain.rules import aurora
 from rollbook.domain.state.roll import RollId
-from rollbook.domain.text import excerpt, folded
+from rollbook.domain.text import counted, excerpt, folded
 from rollbook.infrastructure.application.matching import Match
 from rollbook.infrastructure.application.recording import rehearse
+from rollbook.infrastructure.formats.spreadsheets.names import stem, unpunctuated
 from rollbook.infrastructure.formats.spreadsheets.rows import Row
 from rollbook.infrastructure.formats.spreadsheets.walking import Setting
 from rollbook.infrastructure.formats.spreadsheets.words import doubt
+
+_MOST_LISTED = 1_000
 
 
 def alone(row: Row, turn: Turn) -> Iterator[cmd.Command]:
@@ -32,6 +35,7 @@ def new_rows(
     done, spreadsheet = len(known.held), known.spreadsheet
     if done >= len(rows):
         return
+    _require_no_doubt(turn, rows[done:], notices)
     if spreadsheet is None:
         yield cmd.OpenSpreadsheet(known.name)
         spreadsheet = len(turn.campaign.spreadsheets)
@@ -49,6 +53,43 @@ def new_rows(
         doubts = [doubt(result, turn.state.latest.rolls[-1]) for result in row.results]
         notices += [f"{row.place}: {one}" for one in doubts if one]
         previous = row.setting
+
+
+def _require_no_doubt(turn: Turn, rows: Sequence[Row], notices: list[str]) -> None:
+    """Only of new rows: one that the book holds may since have been voided and struck through."""
+    names = finding.names_in(turn.campaign, turn.read)
+    exact, loose = ({key(name): name for name in names} for key in (unpunctuated, stem))
+    new = {name for name in {row.player for row in rows} if not _known_as(turn, name)}
+    faults = []
+    for row in rows:
+        doubts = list(row.doubts)
+        # Release 1.0 may have been right to take such a row, but not one struck out or mistyped.
+        refuses = row.struck or not row.as_plain
+        if row.struck:
+            doubts.append("It is struck through. Delete what does not count, or clear the line.")
+        twin = exact.setdefault(unpunctuated(row.player), row.player)
+        mistyped = folded(twin) != folded(row.player)
+        other = twin if mistyped else loose.setdefault(stem(row.player), row.player)
+        if row.player in new and folded(other) != folded(row.player):
+            refuses |= mistyped
+            doubts.append(
+                f"'{excerpt(row.player)}' may be the player '{excerpt(other)}'. If so, write the "
+                'name one way. If not, first add each with /player "NAME".'
+            )
+        if doubts and refuses:
+            faults.append(f"  {row.place}: {' '.join(doubts)}")
+        elif doubts:
+            notices.append(f"{row.place}: Read as it stands. {' '.join(doubts)}")
+    if faults:
+        heading = f"The spreadsheet has {counted(len(faults), 'unclear row')}"
+        raise Refused(f"{heading}, so nothing was imported.", details=listed(faults))
+
+
+def listed(lines: list[str]) -> list[str]:
+    """Once each, since a plan that is rehearsed and then performed says everything twice."""
+    lines = list(dict.fromkeys(lines))
+    more = len(lines) - _MOST_LISTED
+    return lines[:_MOST_LISTED] + ([f"  ... and {more:,} more."] if more > 0 else [])
 
 
 def _opening(turn: Turn, setting: Setting, previous: Setting | None) -> Iterator[cmd.Command]:

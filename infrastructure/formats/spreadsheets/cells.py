@@ -37,6 +37,9 @@ class Tab:
     too_wide: bool = False
     covered: int = 0
     """A row in which a merge hides a value, if any."""
+    hidden_rows: set[int] = field(default_factory=set)
+    struck: set[tuple[int, int]] = field(default_factory=set)
+    """The row and column of each cell that is struck through, in whole or in part."""
 
     def place(self, row: int) -> str:
         return f"tab '{self.name}', row {row}" if self.name else f"row {row}"
@@ -62,7 +65,16 @@ class Filler:
         if self._left < 0:
             raise Refused("It has too many cells. Save the tabs of rolls as a file of their own.")
 
-    def put(self, tab: Tab, row: int, column: int, cell: str) -> None:
+    def put(
+        self,
+        tab: Tab,
+        row: int,
+        column: int,
+        cell: str,
+        *,
+        struck: bool = False,
+        hidden: bool = False,
+    ) -> None:
         self._spend(1)
         if column >= limits.SPREADSHEET_COLUMNS:
             tab.too_wide = True
@@ -72,6 +84,10 @@ class Filler:
             self._spend(max(column - len(cells), 0) + (0 if cells else 20))
             cells += [""] * (column + 1 - len(cells))
             cells[column] = cell
+            if struck:
+                tab.struck.add((row, column))
+            if hidden:
+                tab.hidden_rows.add(row)
 
     def merge(self, tab: Tab, spans: Iterable[tuple[int, int, int]]) -> None:
         """Each span is a column, and the first and last of its rows that are one cell."""

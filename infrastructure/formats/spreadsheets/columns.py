@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rollbook.domain.errors import Refused
+from rollbook.domain.rules import push
 from rollbook.domain.text import excerpt, folded
 from rollbook.infrastructure.formats.spreadsheets import headings, words
 from rollbook.infrastructure.formats.spreadsheets.cells import Date, at
-from rollbook.infrastructure.formats.spreadsheets.faces import seen_in
+from rollbook.infrastructure.formats.spreadsheets.faces import is_zero, seen_in
 from rollbook.infrastructure.formats.spreadsheets.headings import Chosen, label, parts, plain
 
 _HALF = ("halfdie", "half")
@@ -15,6 +16,9 @@ _LATER = (
     "push", "pushe", "pushed", "pushdie", "pushdice", "pushroll", "pusheddice", "pusheddie",
     "extra", "extradie", "extradice", "bought", "boughtdie", "boughtdice", "buy", "",
 )  # fmt: skip
+_TALLIES = ("pushe", "pushed", "pushdice", "pusheddice", "extradice", "bought", "boughtdice")
+_FLAGS = ("push", "extra", "buy", "half")
+_QUESTIONS = ("question", "oraclequestion", "questionasked", "ask", "asked")
 
 
 class Layout(NamedTuple):
@@ -22,6 +26,8 @@ class Layout(NamedTuple):
     fields: dict[str, list[int]]
     ignored: list[str]
     notices: list[str]
+    questions: list[int]
+    """The columns whose headings say that a row asks the oracle."""
 
     def __str__(self) -> str:
         return "; ".join(
@@ -34,6 +40,7 @@ def lay_out(header: list[str], body: Iterable[list[str]], chosen: Chosen) -> Lay
     columns = _Columns(header, [cells for cells in body if cells != header])
     for field, given in chosen.items():
         columns.take(field, [place for name in given for place in headings.named(header, name)])
+    questions = columns.questions()
     columns.find_dice()
     for field in headings.KIN:
         if field not in columns.fields:
@@ -43,7 +50,7 @@ def lay_out(header: list[str], body: Iterable[list[str]], chosen: Chosen) -> Lay
     for field in ("player", "dice"):
         if field not in columns.fields:
             raise Refused(f"No column is left for the {field}. Use --column {field}=HEADING.")
-    return columns.layout()
+    return columns.layout(questions)
 
 
 class _Columns:
@@ -98,16 +105,25 @@ class _Columns:
         kinds = set(map(words.kind_of, self._cells(place)))
         return plain(self._header[place]) == "action" and None not in kinds and len(kinds) > 1
 
+    def questions(self) -> list[int]:
+        return [p for p in sorted(self._free) if parts(at(self._header, p))[0] in _QUESTIONS]
+
     def find_dice(self) -> None:
-        rivals = self._headed("dice")
-        if "dice" not in self.fields and rivals:
+        rivals, guessed = self._headed("dice"), "dice" not in self.fields
+        if guessed and rivals:
             self.take("dice", self._first_dice(rivals))
         if not (dice := self.fields.get("dice")):
             return
+        single = len(dice) == 1
+        self._add_later_dice(dice)
+        if guessed and single:
+            self._require_no_rival(dice, rivals)
+
+    def _add_later_dice(self, dice: list[int]) -> None:
         lists = len(dice) == 1 and self._most_faces(dice[0]) > 1
         for place in self._later_dice(dice):
-            if lists:
-                self._require_nothing_new(place, dice[0])
+            if lists or self._may_be_tally(place):
+                self._require_nothing_new(place, dice)
                 continue
             # An unheaded column carries on from its neighbour.
             unheaded = not at(self._header, place)
@@ -115,13 +131,34 @@ class _Columns:
             dice.insert(dice.index(place - 1) + 1 if follows else len(dice), place)
             self._free.remove(place)
             if unheaded or headings.is_plain(self._header):
-                name = excerpt(label(self._header, place))
+                ignore = self._option("ignore", place)
                 self._notices.append(
-                    f'Read {name} as more dice. If it is not, add --column "ignore={name}".'
+                    f"Read {self._name(place)} as more dice. If it is not, add {ignore}."
                 )
+
+    def _require_no_rival(self, dice: list[int], rivals: list[int]) -> None:
+        if headings.is_plain(self._header):
+            rivals = [place for place in rivals if self._most_faces(place) > 1]
+        elif self._numbers_rows(dice[0]):
+            titles = [p for field in ("session", "scene", "pool") for p in self._headed(field)]
+            rivals = [*rivals, *sorted(self._free.difference(titles))]
         for place in rivals:
-            if place in self._free and len(dice) == 1 and self._most_faces(place) > 1:
-                self._require_nothing_new(place, dice[0])
+            if place in self._free and self._adds_faces(place, dice):
+                first, second = self._option("dice", dice[0]), self._option("dice", place)
+                raise Refused(
+                    f"Both '{self._name(dice[0])}' and '{self._name(place)}' may hold dice. "
+                    f"Choose with {first} or {second}, or give both in the order thrown."
+                )
+
+    def _numbers_rows(self, place: int) -> bool:
+        cells = [cell for cells in self._body if (cell := at(cells, place))]
+        return cells[:3] == ["1", "2", "3"] and len(set(cells)) == len(cells)
+
+    def _name(self, place: int) -> str:
+        return excerpt(label(self._header, place))
+
+    def _option(self, field: str, place: int) -> str:
+        return f'--column "{field}={self._name(place)}"'
 
     def _first_dice(self, places: list[int]) -> list[int]:
         number = {place: parts(self._header[place])[1] for place in places}
@@ -153,6 +190,12 @@ class _Columns:
         for place in sorted(self._free):
             heading = at(self._header, place)
             word, number = parts(heading)
+            if (
+                headings.is_plain(self._header)
+                and self._says_tally(place)
+                and self._may_be_tally(place)
+            ):
+                continue
             if not heading and place - 1 in (*dice, *found):
                 found[place] = found.get(place - 1, (False, 0))
             elif word in _HALF or heading.lower() in ("d3", "½d", "½ die"):
@@ -161,25 +204,52 @@ class _Columns:
                 found[place] = (True, number)
         return [place for place in sorted(found, key=found.__getitem__) if self._may_be_dice(place)]
 
+    def _says_tally(self, place: int) -> bool:
+        heading = at(self._header, place)
+        word, number = parts(heading)
+        return "?" in heading or (word in _TALLIES and (not number or "/" in heading))
+
+    def _may_be_tally(self, place: int) -> bool:
+        """Whether its numbers could say if, or how often, more dice were thrown."""
+        heading, cells = at(self._header, place), self._cells(place)
+        highest = max((seen_in(cell) for cell in cells), default=())
+        if self._most_faces(place) != 1:
+            return False
+        if self._says_tally(place):
+            return highest <= (len(push.PUSH_TOTALS),)
+        if not heading:
+            return highest == (1,) and any(map(is_zero, cells))
+        return highest == (1,) and plain(heading) in _FLAGS and not heading[-1].isdecimal()
+
     def _may_be_dice(self, place: int) -> bool:
         turned = at(self._header, place) and any(isinstance(c, Date) for c in self._cells(place))
         return bool(turned or self._most_faces(place))
 
-    def _require_nothing_new(self, place: int, dice: int) -> None:
-        """Beside whole lists of faces, a column may only repeat, count or add them."""
+    def _adds_faces(self, place: int, dice: list[int]) -> bool:
+        """Whether a column does more than repeat, count or add the dice."""
         for cells in self._body:
-            faces, other = seen_in(at(cells, dice)), seen_in(at(cells, place))
+            faces = tuple(face for one in dice for face in seen_in(at(cells, one)))
+            other = seen_in(at(cells, place))
             known = (faces, faces[1:], faces[-len(other) :], (sum(faces),), (len(faces) - 1,))
             counts = len(other) == 1 and len(faces) > 2 and other[0] < len(faces)
             if faces and other and other not in known and not counts:
-                first, second = (excerpt(label(self._header, one)) for one in (dice, place))
-                raise Refused(
-                    f"Both '{first}' and '{second}' may hold dice. To read one after the other, "
-                    f'add --column "dice={first}" --column "dice={second}". To leave one out, '
-                    f'name it, like --column "ignore={second}".'
-                )
+                return True
+        return False
 
-    def layout(self) -> Layout:
+    def _require_nothing_new(self, place: int, dice: list[int]) -> None:
+        if self._most_faces(dice[0]) > 1 and not self._adds_faces(place, dice):
+            return
+        name = self._name(place)
+        cause = f"Both '{self._name(dice[0])}' and '{name}' may hold dice."
+        if self._may_be_tally(place):
+            cause = f"'{name}' may hold faces, or only a flag or a count."
+        every = " ".join(self._option("dice", one) for one in (*dice, place))
+        raise Refused(
+            f"{cause} To read it as more dice, add {every}. To leave it out, add "
+            f"{self._option('ignore', place)}, and see that the other dice include every push."
+        )
+
+    def layout(self, questions: list[int]) -> Layout:
         ignored = []
         for place in sorted({*self._free, *self.fields.pop("ignore", ())}):
             name = label(self._header, place)
@@ -190,4 +260,4 @@ class _Columns:
                     f"'{excerpt(name)}' was not read, and has numbers that could be dice. If they "
                     "are, name each column of dice in order with --column dice=HEADING."
                 )
-        return Layout(self._header, self.fields, ignored, self._notices)
+        return Layout(self._header, self.fields, ignored, self._notices, questions)

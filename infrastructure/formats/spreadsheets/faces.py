@@ -29,6 +29,10 @@ def seen_in(cell: str) -> tuple[int, ...]:
     return numbers if all(1 <= number <= 6 for number in numbers) else ()
 
 
+def is_zero(cell: str) -> bool:
+    return _numbers(cell) == (0,)
+
+
 def read_faces(cell: str) -> tuple[int, ...]:
     quoted = f"The dice cell '{excerpt(cell)}'"
     if isinstance(cell, Date) or _A_DATE.fullmatch(cell):
@@ -42,6 +46,8 @@ def read_faces(cell: str) -> tuple[int, ...]:
             f"{quoted} is not a list of faces. Write each die's face, with spaces between, "
             "like 3 2."
         )
+    if 0 in faces:
+        raise Refused("A d6 cannot show 0. Write the face, or remove the 0 if no die was thrown.")
     if summed and sum(faces) != int(summed[2]):
         raise Refused(f"{quoted} does not add up. Correct a face or the total.")
     return faces

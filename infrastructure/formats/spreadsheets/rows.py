@@ -13,7 +13,7 @@ from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.spreadsheets import words
 from rollbook.infrastructure.formats.spreadsheets.cells import Broken, Date, Merged
-from rollbook.infrastructure.formats.spreadsheets.faces import read_faces
+from rollbook.infrastructure.formats.spreadsheets.faces import is_zero, read_faces
 from rollbook.infrastructure.formats.spreadsheets.headings import KIN
 from rollbook.infrastructure.formats.spreadsheets.walking import Line, Setting
 
@@ -36,6 +36,8 @@ class Row(NamedTuple):
     complication: str
     results: list[str]
     as_plain: dict[str, str]
+    doubts: list[str]
+    struck: bool
 
 
 def read_row(line: Line) -> Row:
@@ -78,6 +80,8 @@ def read_row(line: Line) -> Row:
             one for one in line.results if _is_written(one) and one.lower() not in words.DITTO
         ],
         as_plain=line.as_plain,
+        doubts=line.doubts,
+        struck=line.struck,
     )
 
 
@@ -105,6 +109,8 @@ def _kind(cell: dict[str, str]) -> Kind:
 
 def _faces(dice: list[str]) -> tuple[int, ...]:
     written = [cell for cell in dice if _is_written(cell)]
+    while len(written) > 1 and is_zero(written[-1]):
+        written.pop()
     if written and not _is_written(dice[0]):
         raise Refused("The first die is missing, though a later one is there. Write its face.")
     for cell in written:

@@ -83,9 +83,9 @@ def _named(tabs: list[Tab], name: str, wanted: Sequence[str]) -> list[Tab]:
     return [by_name[key] for key in keys]
 
 
-def _series(tab: Tab) -> str:
+def series_of(name: str) -> str:
     """What 'Session 1' and 'Session 2' have in common."""
-    return re.sub(r"[\W\d]", "", folded(tab.name))
+    return re.sub(r"[\W\d]", "", folded(name))
 
 
 def _of_rolls(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
@@ -99,14 +99,14 @@ def _of_rolls(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
     if not sure:
         alone = plain or [tab for tab in filled if not tab.hidden] or filled
         return alone if len(alone) == 1 else []
-    names, series = {tab.name for tab in sure}, set(map(_series, sure)) - {"sheet"}
+    names, series = {tab.name for tab in sure}, {series_of(tab.name) for tab in sure} - {"sheet"}
     picked: list[Tab] = []
     for tab in tabs:
         if headers[tab.name]:
             has_rolls = max(tab.lines) > (headers[tab.name] or 0)
         else:
             has_rolls = bool(picked) and any(any(map(seen_in, c)) for c in tab.lines.values())
-        if tab.name in names or (has_rolls and not tab.hidden and _series(tab) in series):
+        if tab.name in names or (has_rolls and not tab.hidden and series_of(tab.name) in series):
             picked.append(tab)
     return picked
 

@@ -1,6 +1,7 @@
 """Walks down a table: fills in what is written only once, and passes what is no roll."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,9 +15,18 @@ from rollbook.infrastructure.formats.spreadsheets.faces import seen_in
 from rollbook.infrastructure.formats.spreadsheets.tables import Table
 
 _TOTAL = re.compile(
-    r"((grand|session|scene|running) ?[0-9]* |sub-? ?)?totals?( rolls| dice)?:?", re.I
+    r"((grand|session|scene|running|overall|group|party|.*'s) ?[0-9]* |sub-? ?)?"
+    r"(totals?|averages?|avg\.?|median|mean|durchschnitt|mittelwert|moyenne|promedio)"
+    r"( (rolls?|dice|die|result|score|(of|per|for) .*)| ?\(.*\))? ?[:=]?",
+    re.I,
 )
-_FIGURE = re.compile(r"(sum|summe|average|avg|mean|count|totals? .*|.* totals?):?", re.I)
+_FIGURE = re.compile(
+    r"(sum|summe|count|(totals?|average|avg\.?) .*|.* (totals?|average|avg\.?)):?", re.I
+)
+_EXTREME = re.compile(
+    r"(max|min|maximum|minimum|highest|lowest|best|worst|mode)( roll)?[.:]?", re.I
+)
+_DECIMAL = re.compile(r"[0-9],[0-9]")
 _TITLES = ("session", "scene", "date")
 
 
@@ -42,12 +52,15 @@ class Line(NamedTuple):
     as_plain: dict[str, str]
     """The titles and texts as release 1.0 read them, if it could read the table."""
     fault: str
+    doubts: list[str]
+    """Why it may be no roll, or not the kind that it is read as."""
+    struck: bool
 
 
 def walk(table: Table, notices: list[str]) -> Iterator[Line]:
     walker = _Walker(table, notices)
     for number, cells in table.body.items():
-        if line := walker.line(table.tab.place(number), cells):
+        if line := walker.line(number, cells):
             yield line
 
 
@@ -75,8 +88,10 @@ class _Walker:
         self._titles = self._plain_titles = {"session": "", "scene": ""}
         self._day, self._date = "", table.title if is_date(table.title) else None
         self._sum = 0
+        self._rows_of = Counter(at(cells, self._single["player"]) for cells in table.body.values())
 
-    def line(self, place: str, cells: list[str]) -> Line | None:
+    def line(self, number: int, cells: list[str]) -> Line | None:
+        place = self._table.tab.place(number)
         player = at(cells, self._single["player"])
         heading = at(self._header, self._single["player"])
         if self._is_header(cells) or (isinstance(player, Merged) and player == heading):
@@ -106,7 +121,37 @@ class _Walker:
         results = [at(cells, column) for column in self._fields.get("result", ())]
         texts = {field: raw.get(field, "") for field in ("text", "complication")}
         as_plain = self._plain_titles | texts if self._plain else {}
-        return Line(place, cell, dice, results, self._setting(), as_plain, "".join(faults[:1]))
+        fault, doubts = "".join(faults[:1]), list(self._doubts(number, cells, cell))
+        struck = self._is_struck(number, "player", "dice")
+        self._notices += [f"{place}: {remark}" for remark in self._remarks(number, cell)]
+        return Line(place, cell, dice, results, self._setting(), as_plain, fault, doubts, struck)
+
+    def _is_struck(self, number: int, *fields: str) -> bool:
+        places = (place for field in fields for place in self._fields[field])
+        return any((number, place) in self._table.tab.struck for place in places)
+
+    def _doubts(self, number: int, cells: list[str], cell: dict[str, str]) -> Iterator[str]:
+        if number in self._table.tab.hidden_rows:
+            yield "It is hidden. Show the row if its roll counts, and delete it if not."
+        for place in () if cell.get("kind") else self._table.layout.questions:
+            if at(cells, place).lower() not in ("", *words.NOTHING):
+                yield (
+                    "It has a question and no kind. In a Kind column, write quick, action, or "
+                    "oracle with yes or no in a Likely column. If all are actions, add "
+                    f'--column "text={excerpt(self._header[place])}".'
+                )
+
+    def _remarks(self, number: int, cell: dict[str, str]) -> Iterator[str]:
+        player, text = cell["player"], cell.get("text", "")
+        is_label = any(label.fullmatch(player) for label in (_TOTAL, _FIGURE, _EXTREME))
+        if is_label and not text and self._rows_of[player] == 1:
+            yield f"Read '{excerpt(player)}' as a player. If the row is no roll, delete it."
+        if text.endswith("?") and not cell.get("kind") and not self._table.layout.questions:
+            yield "Read as an action. If it asks the oracle, give it the kind oracle or quick."
+        if not self._is_struck(number, "player", "dice"):
+            for field in self._single:
+                if self._is_struck(number, field):
+                    yield f"The {field} is struck through, and was read all the same."
 
     def _is_header(self, cells: list[str]) -> bool:
         """As at the top of every page."""
@@ -120,14 +165,15 @@ class _Walker:
         return field not in ("text", "character")
 
     def _is_total(self, cells: list[str], player: str, dice: list[str]) -> bool:
-        if any(len(seen_in(cell)) > 1 for cell in dice):
+        if any(len(seen_in(cell)) > 1 and not _DECIMAL.fullmatch(cell) for cell in dice):
             return False
         if not player or player.isdecimal():
             labelled = any(_TOTAL.fullmatch(cell) or _FIGURE.fullmatch(cell) for cell in cells)
             return labelled or any(isinstance(cell, Formula | Broken) for cell in dice)
         if _FIGURE.fullmatch(player) and not _TOTAL.fullmatch(player):
             # Count may be somebody's name, so there must be more to go on.
-            face = () if isinstance(dice[0], Formula) else seen_in(dice[0])
+            averaged = _DECIMAL.fullmatch(dice[0]) and re.search("average|avg", player, re.I)
+            face = () if averaged or isinstance(dice[0], Formula) else seen_in(dice[0])
             return "total" in player.lower() or face in ((), (self._sum,))
         return bool(_TOTAL.fullmatch(player))
 

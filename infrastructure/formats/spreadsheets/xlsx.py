@@ -48,20 +48,38 @@ def _date_styles(package: ZipFile, part: str) -> set[int]:
     return {style for style, key in enumerate(styles) if key in dates}
 
 
+def _strikes(element: Element) -> bool:
+    return any(one.get("val") not in ("0", "false") for one in element.iter("strike"))
+
+
+def _struck_styles(package: ZipFile, part: str) -> set[int]:
+    fonts: set[int] = set()
+    styles: list[int] = []
+    for group in elements(package, part, "fonts", "cellXfs"):
+        if group.tag == "fonts":
+            fonts = {key for key, font in enumerate(group) if _strikes(font)}
+        elif group.tag == "cellXfs":
+            styles = [int(one.get("fontId", 0)) for one in group]
+    return {style for style, key in enumerate(styles) if key in fonts}
+
+
 class _Workbook:
     def __init__(self, package: ZipFile) -> None:
         self._package, self._filler, self._epoch = package, Filler(), WINDOWS_EPOCH
         self._main = {kind: path for _, kind, path in _links(package, "")}["officeDocument"]
         self._parts: dict[str, str] = {}
-        self._strings: list[str] = []
+        self._strings: list[tuple[str, bool]] = []
+        self._struck: set[int] = set()
         self._dates: set[int] = set()
         for key, kind, path in _links(package, self._main):
             if kind == "worksheet":
                 self._parts[key] = path
             elif kind == "sharedStrings":
-                self._strings = [_text(s) for s in elements(package, path, "si") if s.tag == "si"]
+                strings = (one for one in elements(package, path, "si") if one.tag == "si")
+                self._strings = [(_text(one), _strikes(one)) for one in strings]
             elif kind == "styles":
                 self._dates = _date_styles(package, path)
+                self._struck = _struck_styles(package, path)
 
     def tabs(self) -> Iterator[Tab]:
         for element in elements(self._package, self._main):
@@ -75,16 +93,17 @@ class _Workbook:
 
     def _fill(self, tab: Tab, part: str) -> None:
         row, column, spans = 0, 0, []
-        cells: dict[int, str] = {}
+        cells: dict[int, tuple[str, bool]] = {}
         for element in elements(self._package, part, "c"):
             if element.tag == "c":
                 column = coordinate_to_tuple(ref)[1] if (ref := element.get("r")) else column + 1
                 if cell := self._cell(element):
-                    cells[column - 1] = cell
+                    cells[column - 1] = cell, self._is_struck(element)
             elif element.tag == "row":
                 row = int(element.get("r", row + 1))
-                for place, cell in cells.items():
-                    self._filler.put(tab, row, place, cell)
+                hidden = element.get("hidden") in ("1", "true")
+                for place, (cell, struck) in cells.items():
+                    self._filler.put(tab, row, place, cell, struck=struck, hidden=hidden)
                 column, cells = 0, {}
             elif element.tag == "mergeCell" and re.fullmatch(
                 r"\D+\d+:\D+\d+", element.attrib["ref"]
@@ -94,6 +113,11 @@ class _Workbook:
                 )
                 spans.append((left - 1, top, bottom))
         self._filler.merge(tab, spans)
+
+    def _is_struck(self, cell: Element) -> bool:
+        shared = cell.findtext("v") if cell.get("t") == "s" else None
+        in_part = self._strings[int(shared)][1] if shared else _strikes(cell)
+        return in_part or int(cell.get("s") or 0) in self._struck
 
     def _cell(self, cell: Element) -> str:
         kind, value, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
@@ -108,7 +132,7 @@ class _Workbook:
         elif kind == "d":
             return Date(value.replace("T", " ").removesuffix("Z").removesuffix(" 00:00:00"))
         elif kind == "s":
-            value = self._strings[int(value)]
+            value = self._strings[int(value)][0]
         elif kind == "b":
             value = str(value in ("1", "true"))
         elif kind != "n":

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 import rollbook as api
-from tests.support import FIXTURES, receipt, rollbook
+from tests.support import FIXTURES, play, receipt, rollbook
 
 CASES = FIXTURES / "spreadsheets"
 OLD = CASES / "first-release"
@@ -140,6 +143,20 @@ def test_the_encoding_is_told_in_a_result_and_in_a_refusal():
         ('Player\tText\tDice / Ana\t"Halt" I say\t3', 'Ana 3 "Halt" I say'),
         ('Player\tDice\tText / Ana\t3\t"up\nand\nover" / Bo\t4\t', "Ana 3 up and over / Bo 4"),
         ("Date,Name,Roll / ,Count,3 / ,Bo,2 / Total:,2,5 / ,Average,2.5", "Count 3 / Bo 2"),
+        ('Player,Action,Dice / Ana,run,3 / Average,,3 / Average,,"2,5"', "Ana 3 run"),
+        ('Name,Roll / Ana,3 / Avg. roll:,3 / Ana\'s average,"2,5" / Median,3 / Mean,3', "Ana 3"),
+        ('Name,Text,Roll / Ana,run,"2,5" / ,Average,"2,5" / Total,,"3,5"', "Ana 2 5 run"),
+        ("Player,Dice / Ana,2 / Joe Average,3 / Max,3", "Ana 2 / Joe Average 3 / Max 3"),
+        ('Player,Dice / Ana,2 / Average Ana,"2,5" / Session 1 average,2', "Ana 2"),
+        ("Player,Action,Die 1,Die 2,Die 3 / Bo,x,5,0,0 / Ana,y,2,1,0", "Bo 5 x / Ana 2 1 y"),
+        ("Name,Roll,Push / Bo,4,1 / Ana,2,3 / Cy,3,0", "Bo 4 1 / Ana 2 3 / Cy 3"),
+        ("Name,Roll,Pushes / Bo,4,1 / Ana,1,1 2", "Bo 4 1 / Ana 1 1 2"),
+        ("Name,Roll,Push die / Bo,4,1", "Bo 4 1"),
+        ("Name,Roll,Pushed? / Bo,4 1,1 / Ana,3,0", "Bo 4 1 / Ana 3"),
+        ("Name,Die,Push,Roll / Bo,3,2,5", "Bo 3 2"),
+        ("Name,Roll / Ana,1 / Bo,2 / Cy,3", "Ana 1 / Bo 2 / Cy 3"),
+        ("Name,Roll / Ana,1 / ANA,2 / Ana B.,3", "Ana 1 / Ana 2 / Ana B. 3"),
+        ("Name,Question,Kind,Roll / Ana,Armed?,quick,5", "Ana 5 Armed?"),
     ],
 )
 def test_habits(text, expected):
@@ -152,6 +169,17 @@ def test_habits(text, expected):
     [
         ("Name,Roll,Push / Ana,1 2,5", "Both 'Roll' and 'Push' may hold dice"),
         ("Name,Dice,Roll / Ana,2,3 1", "Both 'Dice' and 'Roll' may hold dice"),
+        ("Name,Roll,Pushes / Bo,4,2", "'Pushes' may hold faces, or only a flag or a count"),
+        ("Name,Roll,Push / Bo,4,1 / Ana,3,0", "'Push' may hold faces, or only a flag"),
+        ("Name,Roll,Pushed (1/0) / Bo,4,1", "or only a flag"),
+        ("Name,Roll, / Bo,4,1 / Ana,3,0", "'column C' may hold faces, or only a flag"),
+        ("Name,Die 1,Die 2,Pushed? / Bo,2,1,1", "or only a flag"),
+        ("Name,Die 1,Die 2,Die 3 / Bo,2,0,1", "remove the 0 if no die was thrown"),
+        ("Name,Roll / Bo,5 0 0", "remove the 0 if no die was thrown"),
+        ("Name,Intent,Question,Roll / Bo,run,,3 / Ana,,Armed?,5", "row 3: It has a question"),
+        ("Name,Roll / Zoë,3 / Zoe,4", "row 3: 'Zoe' may be the player 'Zoë'"),
+        ("Player,Dice / Ana,3 / Ana?,4", "row 3: 'Ana?' may be the player 'Ana'"),
+        ("Player,Dice / Ana (Wren),3 / Ana,3 / Ana?,4", "row 4: 'Ana?' may be the player 'Ana'"),
         ("Name,Die 1,Die 2 / Ana,,2", "first die is missing"),
         ("Name,Roll / Ana,3 / Bo,ditto", "row 3: Its dice only repeat"),
         ("Name,Roll / ditto,3", "no roll above"),
@@ -171,6 +199,8 @@ def test_what_is_unclear_is_refused(text, message):
     [
         ("Name,Roll,Luck / Ana,3,2", "'Luck' was not read, and has numbers"),
         ("Name,Roll,Text, / Ana,3,run,2", "'column D' was not read"),
+        ("Name,Roll / Ana,3 / Max,3", "row 3: Read 'Max' as a player"),
+        ("Name,Roll,Notes / Ana,3,Is he armed?", "row 2: Read as an action"),
         ("Bo,4 / Name,Roll / Ana,3", "Row 1 is above the header"),
         ("Name,Roll,Result / Ana,3,Miss", "row 2: The result says 'Miss', but the dice give Weak"),
         ("Name,Roll,Result / Ana,3,7", "the dice give 3"),
@@ -180,6 +210,126 @@ def test_what_is_unclear_is_refused(text, message):
 def test_what_is_doubtful_is_pointed_out(text, notice):
     assert notice in rollbook("import", written(text)).err
     assert rolls().startswith("Ana 3")
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "expected"),
+    [
+        ("Player,Action,Roll,Pushed? / Bo,go,4,1 / Cy,,3,0", "ignore=Pushed?", "Bo 4 go / Cy 3"),
+        ("Player,Roll,Pushes / Bo,4,1 / Cy,3,0", "dice=Roll dice=Pushes", "Bo 4 1 / Cy 3"),
+        ("Player,Question,Roll / Ana,Is he armed?,5", "text=Question", "Ana 5 Is he armed?"),
+        ("Roll,Player,d6 / 1,Ana,5 / 2,Bo,2 / 3,Cy,6", "dice=d6", "Ana 5 / Bo 2 / Cy 6"),
+        ("Roll,Player,Result / 1,Ana,5 / 2,Bo,2 / 3,Cy,6", "dice=Result", "Ana 5 / Bo 2 / Cy 6"),
+        ("Name,Dice,Roll / Ana,2,5", "dice=Roll", "Ana 5"),
+        ("Player,Dice,Roll / Ana,2,3 1", "dice=Roll", "Ana 3 1"),
+    ],
+)
+def test_the_fix_that_a_refusal_gives_works(text, columns, expected):
+    assert " ".join(f'--column "{one}"' for one in columns.split()) in refused(written(text))
+    rollbook("import", "a.csv", *(f"--column={one}" for one in columns.split()))
+    assert rolls() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "notice"),
+    [
+        ("Player,Dice,Roll / Ana,2,5", "Ana 2", "'Roll' was not read"),
+        ("Player,Dice,Pushed? / Bo,4,1 / Ana,3,0", "Bo 4 / Ana 3", "'Pushed?' was not read"),
+        ("Player,Question,Dice / Ana,Armed?,5", "Ana 5 Armed?", "It has a question and no kind"),
+        ("Player,Dice / Sam,3 / Sam (Jr),4", "Sam 3 / Sam (Jr) 4", "may be the player 'Sam'"),
+    ],
+)
+def test_a_doubtful_table_of_the_first_release_keeps_its_reading(text, expected, notice):
+    assert notice in rollbook("import", written(text)).err
+    assert rolls() == expected
+
+
+def test_one_player_never_becomes_several_unless_each_has_joined():
+    error = refused(written("Name,Roll / Ana,3 / ana.,4 / Ana?,5 / Ana (Kestrel),6"))
+    assert error.count("may be the player 'Ana'") == 3
+    play("/player Ana")
+    name = written("Name,Roll / Ana (Jr),3")
+    assert "may be the player 'Ana'" in rollbook("import", name, status=1).err
+    play('/player "Ana (Jr)"')
+    rollbook("import", name)
+    assert rolls() == "Ana (Jr) 3"
+
+
+FIRST = "Name,Roll / Ana,3 / Bo,4 / Ana,5"
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("All rolls", FIRST + " / Cy,6"),
+        ("By player", "Name,Roll / Ana,3 / Ana,5 / Bo,4 / Cy,6"),
+        ("Ana", "Name,Roll / Ana,3 / Ana,5"),
+        ("Session 1 (2)", "Name,Roll / Ana,3 / Bo,2 / Ana,5"),
+        ("Session 3", FIRST),
+    ],
+)
+def test_a_tab_that_repeats_another_is_refused_until_tabs_are_chosen(name, rows):
+    path = workbook({"Session 1": FIRST, "Session 2": "Name,Roll / Cy,6", name: rows})
+    assert f"'{name}' repeats rolls of the tab 'Session 1'" in refused(path)
+    both = rollbook("import", path, "--tab", "Session 1", "--tab", name, "--dry-run")
+    assert "Both were read" in both.err
+    rollbook("import", path, "--tab", "Session 1", "--tab", "Session 2")
+    assert rolls() == "Ana 3 / Bo 4 / Ana 5 / Cy 6"
+
+
+def test_sessions_may_share_a_roll_by_chance():
+    tabs = {"Day 1": FIRST, "Day 2": "Name,Roll / Bo,4", "Day 2 (2)": "Name,Roll / Cy,1"}
+    rollbook("import", workbook(tabs))
+    assert rolls() == "Ana 3 / Bo 4 / Ana 5 / Bo 4 / Cy 1"
+
+
+def marked(header, hidden=(), struck=(), **cells):
+    book = openpyxl.load_workbook(workbook({"A": f"{header} / Ana,3,run / Bo,4,hide / Cy,5,go"}))
+    for row in hidden:
+        book.active.row_dimensions[row].hidden = True
+    for place in struck:
+        book.active[place].font = Font(strike=True)
+    for place, cell in cells.items():
+        book.active[place] = cell
+    book.save("a.xlsx")
+    return "a.xlsx"
+
+
+def test_hidden_and_struck_rows_are_refused():
+    corrected = CellRichText(TextBlock(InlineFont(strike=True), "2"), " 3")
+    error = refused(marked("Name,Roll,Text", hidden=[2], struck=["A3"], B4=corrected))
+    for fault in ("2: It is hidden", "3: It is struck through", "4: It is struck through"):
+        assert f"tab 'A', row {fault}" in error
+
+
+def test_a_table_of_the_first_release_keeps_hidden_rows_but_not_struck_ones():
+    assert "row 3: It is struck" in refused(marked("Player,Dice,Text", struck=["B3"]))
+    notices = rollbook("import", marked("Player,Dice,Text", hidden=[2], struck=["C3"])).err
+    assert "row 2: Read as it stands. It is hidden" in notices
+    assert "row 3: The text is struck through" in notices
+    assert rolls() == "Ana 3 run / Bo 4 hide / Cy 5 go"
+
+
+def test_a_row_that_the_book_holds_may_be_struck_through():
+    rollbook("import", marked("Name,Roll,Text"))
+    rollbook("import", marked("Name,Roll,Text", hidden=[2], struck=["B3"], A5="Di", B5=6))
+    assert rolls() == "Ana 3 run / Bo 4 hide / Cy 5 go / Di 6"
+
+
+STRIKE = '<style name="X"><text-properties text-line-through-style="solid"/></style>'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fault"),
+    [
+        ("<table:table-row ", '<table:table-row table:visibility="filter" ', "It is hidden"),
+        ("<text:p>Bo<", '<text:p><text:span text:style-name="X">Bo</text:span><', "It is struck"),
+        ('default-cell-style-name="Default"', 'default-cell-style-name="X"', "It is struck"),
+    ],
+)
+def test_hidden_and_struck_rows_of_an_ods_file_are_refused(before, after, fault):
+    styled = ("<office:automatic-styles>", f"<office:automatic-styles>{STRIKE}")
+    assert fault in refused(rewritten(CASES / "libreoffice.ods", styled, (before, after)))
 
 
 def test_columns_settle_the_rest():

@@ -1,0 +1,21 @@
+"""Tells when two spellings may be one player's name."""
+
+import re
+import unicodedata
+
+from rollbook.domain.text import folded
+
+_ASIDE = re.compile(r"(?<=.)([(\[/,]| as | [-–—] ).*")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def unpunctuated(name: str) -> str:
+    """The same for 'Ana', 'ana.' and 'Ana?'."""
+    kept = (one for one in folded(name) if unicodedata.category(one)[0] not in "PZ")
+    return "".join(kept) or name
+
+
+def stem(name: str) -> str:
+    """The same for 'Zoë', 'Zoe' and 'Zoë (Kestrel)' too."""
+    bare = unpunctuated(_ASIDE.sub("", folded(name)))
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", bare))

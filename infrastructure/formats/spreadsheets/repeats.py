@@ -1,0 +1,39 @@
+"""Finds a tab that holds the same rolls as another, as a copy or a list of all rolls does."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from rollbook.domain.text import folded
+from rollbook.infrastructure.formats.spreadsheets.rows import Row
+from rollbook.infrastructure.formats.spreadsheets.tables import series_of
+
+_COPY_NUMBER = re.compile(r" ?\([0-9]+\)$|_[0-9]+$")
+
+
+class _Rolls:
+    def __init__(self, name: str, rows: Sequence[Row]) -> None:
+        rolls = [(folded(row.player), row.faces, folded(row.text)) for row in rows]
+        self.name, self.series, self.copy_of = name, series_of(name), _COPY_NUMBER.sub("", name)
+        self.has_words = any(row.text for row in rows)
+        self.counts = Counter(rolls)
+        self.runs = set(zip(rolls, rolls[1:], rolls[2:], strict=False))
+
+    def are_in(self, other: "_Rolls") -> bool:
+        if self.counts.keys().isdisjoint(other.counts):
+            return False
+        if self.copy_of == other.name or 2 * len(self.runs & other.runs) > len(self.runs):
+            return True
+        # A short session's bare faces may well come up again in another.
+        by_chance = self.series == other.series != "sheet" and not self.has_words
+        return not by_chance and self.counts <= other.counts
+
+
+def repeated(rows_by_tab: Mapping[str, Sequence[Row]]) -> str:
+    """Says which two tabs are the first to overlap, if any do."""
+    tabs = [_Rolls(name, rows) for name, rows in rows_by_tab.items()]
+    for one, other in combinations(tabs, 2):
+        if one.are_in(other) or other.are_in(one):
+            return f"The tab '{other.name}' repeats rolls of the tab '{one.name}'."
+    return ""
