@@ -155,6 +155,8 @@ class Join(Command, frozen=True):
 class Rename(Command, frozen=True):
     name: str
     new_name: str
+    character: bool = False
+    """Without this, the name of the character that a player is playing stands for the player."""
 
 
 class AddCharacter(Command, frozen=True):

@@ -15,6 +15,7 @@ FORMAT_2_TYPES = {
     *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
     "SetbackCleared",
+    "SetbackRestated",
 }
 FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda"}
 

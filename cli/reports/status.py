@@ -49,7 +49,8 @@ def show_status(status: Status) -> None:
     played = {(player.name, player.character) for player in status.players}
     for one in status.characters:
         if not (one.retired or (one.player, one.name) in played):
-            name = one.name if one.npc else f"{one.name} ({one.player}'s)"
+            away = "" if any(one.player == name for name, _ in played) else ", who has left"
+            name = one.name if one.npc else f"{one.name} ({one.player}'s{away})"
             _line("NPC" if one.npc else "Also", name + _particulars(one.traits, one.sheet))
     if retired := [one.name for one in status.characters if one.retired]:
         _line("Retired", ", ".join(retired))

@@ -116,7 +116,7 @@ def _complication(state: State, scene: Scene, event: ev.ComplicationRecorded) ->
         raise Refused("A complication needs words, a die or both.")
 
 
-def _setback(state: State, scene: Scene, event: ev.SetbackRecorded) -> None:
+def _setback(state: State, scene: Scene, event: ev.SetbackRecorded | ev.SetbackRestated) -> None:
     roll = closed_roll(scene, event.roll)
     _require_test(roll, "have a setback")
     if not roll.bought:
@@ -187,6 +187,7 @@ LAWS: SceneLaws = {
     ev.ComplicationRecorded: _complication,
     ev.SetbackRecorded: _setback,
     ev.SetbackCleared: _cleared,
+    ev.SetbackRestated: _setback,
     ev.ActionsDeclared: _actions_declared,
     ev.RollReopened: _reopened,
     ev.MosSpent: _spent,

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from rollbook.domain import limits
 from rollbook.domain.commands import Say, Target
 from rollbook.domain.errors import FacesNeeded, Refused, WhoseRoll
 from rollbook.domain.laws import dice
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.record.commitments import Reader
+from rollbook.domain.record.commitments import Reader, Words
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.people import Who, who
 from rollbook.domain.state.roll import PUSHABLE, RollId, RollState
@@ -116,6 +117,23 @@ def in_play(turn: Turn, name: str) -> Named:
     if named.character and turn.campaign.character(named.character).retired:
         raise Refused(f"{name} is retired. Bring them back with /character {name}.")
     return named
+
+
+def free_name(turn: Turn, name: str, owner: Who | None) -> Words:
+    """`owner` may hold the name already, in person or in character."""
+    if not name or name.isdecimal() or name.startswith(("#", "/", "--")):
+        raise Refused("A name cannot be empty or a number, or start with #, / or --.")
+    taken = whoever(turn.campaign, turn.read, name)
+    if taken and taken.who != owner and not (owner and _was_put_down(turn, taken)):
+        whose = "a player"
+        if taken.in_character:
+            whose = f"{turn.name_of(taken.player)}'s character" if taken.player else "an NPC"
+        raise Refused(f"'{name}' is already the name of {whose}. Choose another.")
+    return turn.write(name, limits.NAME)
+
+
+def _was_put_down(turn: Turn, named: Named) -> bool:
+    return bool(named.other and turn.campaign.character(named.other).taken_up)
 
 
 def speaker(turn: Turn, said: Say) -> Named | None:

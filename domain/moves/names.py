@@ -35,7 +35,8 @@ def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
             return _with_one_stat(turn, command, is_someone) if command.may_lack_name else command
         case cmd.Attempt() | cmd.AskQuickly() | cmd.NoteTrait():
             name, text = _longest(command.name, command.text, command.spill, is_someone)
-            if command.may_lack_name and not is_someone(name) and _starts_the_text(turn, name):
+            is_text = not is_someone(name) and _starts_the_text(turn, name)
+            if command.may_lack_name and (is_text or _is_about_an_npc(turn, command, name, text)):
                 name, text = "", f"{name} {text}".rstrip()
             return replace(command, name=name, text=text)
         case cmd.Rename():
@@ -67,6 +68,14 @@ def _starts_the_text(turn: Turn, word: str) -> bool:
         return True
     names = finding.names_in(turn.campaign, turn.read)
     return not word[:1].isupper() and not did_you_mean(word, names, cutoff=0.8)
+
+
+def _is_about_an_npc(turn: Turn, command: cmd.Command, name: str, text: str) -> bool:
+    """As when a lone player asks 'Marta is armed?'"""
+    if not (isinstance(command, cmd.AskQuickly) and text[:1].islower()):
+        return False
+    named = finding.whoever(turn.campaign, turn.read, name)
+    return bool(named and named.player is None and finding.lone_player(turn))
 
 
 def _with_one_stat(

@@ -1,13 +1,16 @@
 """Players and characters: joining and leaving, traits and sheets."""
 
+from msgspec.structs import replace
+
 from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
+from rollbook.domain.moves.finding import free_name
+from rollbook.domain.moves.rewording import reword
 from rollbook.domain.moves.structure import move_on
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import Words
 from rollbook.domain.state.people import Who
 from rollbook.domain.text import folded
 
@@ -34,34 +37,27 @@ def _take_up(turn: Turn, player: int, name: str) -> None:
         free_name(turn, name, player)
         turn.emit(ev.CharacterReturned(theirs, leads=True))
     elif not theirs or turn.read(campaign.character(theirs).name) != name:
+        own = campaign.player(player)
+        if own.playing is None and (own.sheet or own.traits):
+            turn.hints.append(f"{name} starts without {turn.name_of(player)}'s sheet and traits.")
         turn.emit(ev.CharacterTaken(player, free_name(turn, name, player)))
-
-
-def free_name(turn: Turn, name: str, owner: Who | None) -> Words:
-    """`owner` may hold the name already, in person or in character."""
-    if not name or name.isdecimal() or name.startswith(("#", "/", "--")):
-        raise Refused("A name cannot be empty or a number, or start with #, / or --.")
-    taken = finding.whoever(turn.campaign, turn.read, name)
-    if taken and taken.who != owner and not (owner and _was_put_down(turn, taken)):
-        whose = "a player"
-        if taken.in_character:
-            whose = f"{turn.name_of(taken.player)}'s character" if taken.player else "an NPC"
-        raise Refused(f"'{name}' is already the name of {whose}. Choose another.")
-    return turn.write(name, limits.NAME)
-
-
-def _was_put_down(turn: Turn, named: finding.Named) -> bool:
-    return bool(named.other and turn.campaign.character(named.other).taken_up)
 
 
 def _rename(turn: Turn, command: cmd.Rename) -> None:
     named = finding.someone(turn, command.name)
-    if named.player is None:
-        subject = ev.Subject(entry=turn.campaign.character(-named.who).entry)
-        name = free_name(turn, command.new_name, named.who)
-        turn.emit(ev.Reworded(subject, name, turn.campaign.character(-named.who).name))
-    else:
-        turn.emit(ev.PlayerRenamed(named.player, free_name(turn, command.new_name, named.player)))
+    if command.character or named.other:
+        if not named.character:
+            raise Refused(f"{command.name} has no character. Leave out --character.")
+        entry = turn.campaign.character(named.character).entry
+        reword(turn, ev.Subject(entry=entry), command.new_name)
+        return
+    player = turn.name_of(named.who)
+    if named.in_character and turn.asked:
+        question = f"Rename the character? No renames the player, {player}."
+        raise cmd.Question(question, replace(command, character=True), replace(command, asks=False))
+    if named.in_character:
+        turn.hints.append(f"That renamed the player, {player}. --character renames a character.")
+    turn.emit(ev.PlayerRenamed(named.who, free_name(turn, command.new_name, named.who)))
 
 
 def _add_character(turn: Turn, command: cmd.AddCharacter) -> None:

@@ -5,7 +5,6 @@ from rollbook.domain import limits
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws.rewording import first_words
 from rollbook.domain.moves import finding
-from rollbook.domain.moves.people import free_name
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
@@ -41,13 +40,17 @@ def _subject_at(turn: Turn, position: int) -> ev.Subject:
 
 def _reword(turn: Turn, command: cmd.Reword) -> None:
     subject = _subject_at(turn, command.what) if isinstance(command.what, int) else command.what
+    reword(turn, subject, command.text)
+
+
+def reword(turn: Turn, subject: ev.Subject, text: str) -> None:
     was = first_words(turn.state, subject)
     now = turn.campaign.latest(was or subject.key)
     if now != subject.key and turn.read(now) is None:
         raise Refused("Those words were erased, so they cannot be reworded. Write a new line.")
-    if turn.read(now) == command.text:
+    if turn.read(now) == text:
         raise Refused("It already reads that way.")
-    turn.emit(ev.Reworded(subject, _new_words(turn, subject, was, command.text), was))
+    turn.emit(ev.Reworded(subject, _new_words(turn, subject, was, text), was))
     turn.task_names.forget()
 
 
@@ -56,13 +59,21 @@ def _new_words(turn: Turn, subject: ev.Subject, was: Words | None, text: str) ->
     for number, character in enumerate(turn.campaign.characters if subject.entry else (), 1):
         if character.name == was:
             taken = finding.character_called(turn.campaign, turn.read, text)
-            return free_name(
+            return finding.free_name(
                 turn, text, who(character.player, number) if taken in (None, number) else None
             )
     if task := turn.campaign.strikable.get(subject.entry or 0):
         if finding.known_task(turn, text) not in (None, task):
             raise Refused(f"There is already a task called '{text}'. Choose another name.")
         return turn.write(text, limits.NAME)
+    if subject.scene and subject.line:
+        speaker, colon, _ = text.partition(":")
+        is_speech = turn.state.scene(subject.scene).lines[subject.line].kind == "speech"
+        if is_speech and colon and finding.whoever(turn.campaign, turn.read, speaker.strip()):
+            raise Refused(
+                f"Give only what was said, without '{speaker}:'. For another speaker, /strike the "
+                "line and enter it again."
+            )
     return turn.write(text)
 
 

@@ -152,8 +152,20 @@ def _complicate(turn: Turn, command: cmd.Complicate) -> None:
 
 
 def _pay_setback(turn: Turn, command: cmd.PaySetback) -> None:
+    scene, late = finding.by_id(turn, command.target.id) if command.target.id else (None, None)
+    if scene and late and (scene.ended or late.cleared):
+        turn.emit(
+            ev.SetbackRestated(late.number, turn.write(command.text), command.modifier), scene
+        )
+        if late.id not in turn.state.head.setbacks:
+            raise Refused(f"The setback of roll {late.id} has lapsed. Use narration.")
+        return
     with acting_on(turn, command.target) as roll:
         require_no_rival(turn, command, roll, lambda other: other.bought > 0)
+        if roll.cleared:
+            raise Refused(f"That setback was cleared. To bring it back, add --roll {roll.id}.")
+        if (before := turn.state.head.setbacks.get(roll.id)) and before.modifier:
+            turn.hints.append(f"That replaces the words and the modifier of setback {roll.id}.")
         move_on(turn, roll)
         turn.emit(ev.SetbackRecorded(roll.number, turn.write(command.text), command.modifier))
 

@@ -83,6 +83,11 @@ def _same_scene(turn: Turn, command: cmd.StartScene) -> bool:
 def _start_scene(turn: Turn, command: cmd.StartScene) -> None:
     if command.title and _holds_only_tables(turn.state.latest) and _same_scene(turn, command):
         return
+    if command.same:
+        raise Refused(
+            "--same gives a title to a scene that has none and holds only rolls on tables. Leave "
+            "it out to start a scene, or use /reword scene N TITLE."
+        )
     if turn.campaign.session is None:
         _open_session(turn)
     _warn_of_open_rolls(turn)

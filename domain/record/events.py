@@ -450,6 +450,14 @@ class SetbackCleared(Correction, frozen=True):
     roll: Number
 
 
+class SetbackRestated(Correction, frozen=True):
+    """Words for a setback whose scene has ended, or that was cleared and now stands again."""
+
+    roll: Number
+    text: Words
+    modifier: int = 0
+
+
 class LineStruck(Correction, frozen=True):
     line: Number
     """The version, in this scene's stream, of the event that is struck."""

@@ -141,6 +141,7 @@ SPANS_SCENES: dict[type[ev.Event], Callable[[Head, Scene, Entry], None]] = {
     ev.DieBought: _about_a_roll,
     ev.SetbackRecorded: _about_a_roll,
     ev.SetbackCleared: _about_a_roll,
+    ev.SetbackRestated: _about_a_roll,
     ev.ThrowAbandoned: _abandoned,
     ev.SceneEnded: _ended,
     ev.PromptPicked: _picked,

@@ -108,4 +108,4 @@ class Replay(State):
             yield self.latest
 
 
-_LASTING = (ev.RollAmended, ev.RollReassigned, ev.SetbackCleared)
+_LASTING = (ev.RollAmended, ev.RollReassigned, ev.SetbackCleared, ev.SetbackRestated)

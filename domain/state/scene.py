@@ -238,9 +238,16 @@ def _write(
         scene.throw = Throw(dice, roll, scene.version)
 
 
-def _setback_recorded(scene: Scene, event: ev.SetbackRecorded, time: int) -> None:
+def _setback_recorded(
+    scene: Scene, event: ev.SetbackRecorded | ev.SetbackRestated, time: int
+) -> None:
     _write(scene, "setback", event.text, event.roll, event.modifier)
     scene.roll(event.roll).setback_lines += (scene.version,)
+
+
+def _setback_restated(scene: Scene, event: ev.SetbackRestated, time: int) -> None:
+    _setback_recorded(scene, event, time)
+    scene.roll(event.roll).cleared = False
 
 
 def _cleared(scene: Scene, event: ev.SetbackCleared, time: int) -> None:
@@ -313,6 +320,7 @@ STEPS: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ),
     ev.SetbackRecorded: _setback_recorded,
     ev.SetbackCleared: _cleared,
+    ev.SetbackRestated: _setback_restated,
     ev.ActionsDeclared: _actions_declared,
     ev.RollReopened: _reopened,
     ev.MosSpent: _spent,

@@ -129,7 +129,7 @@ class SceneTeller:
 
     def _settled(self, roll: RollState) -> Iterator[Beat]:
         """What a test that was closed or corrected now means for its task and its contests."""
-        if roll.task:
+        if roll.task and roll.task not in self._campaign.struck_tasks:
             yield self._task_standing(roll.task, None if roll.void else roll.id)
         contests = [(roll.against, roll.number)] if roll.against else []
         contests += [(roll.number, other) for other in self._scene.opposers.get(roll.number, ())]
@@ -152,7 +152,8 @@ class SceneTeller:
         winner, mos = contest
         result = "both fail, and nothing changes"
         if winner:
-            result = f"{self._name(winner.player)} wins with MoS {mos}"
+            name = self._roller(winner) if winner.character else self._name(winner.player)
+            result = f"{name} wins with MoS {mos}"
         return Beat("consequence", f"{sides}: {result}.", roll=opponent.id, contest=sides)
 
     def _landed(self, roll: RollState) -> Beat:
@@ -250,6 +251,10 @@ class SceneTeller:
         name = self._figure(roll.player, self._state.head.character_of(roll))
         yield Beat("note", f"is over the setback of roll {roll.id}.", who=name)
 
+    def restated(self, event: ev.SetbackRestated) -> Iterator[Beat]:
+        beat = self._line(self._scene.lines[self._scene.version])
+        yield replace(beat, says=beat.says.replace("Setback", f"Setback of roll {beat.roll}"))
+
     def reopened(self, event: ev.RollReopened) -> Iterator[Beat]:
         roll = self._scene.roll(event.roll)
         says = f"Roll {roll.id} was accepted by mistake, and is open again."
@@ -321,6 +326,7 @@ WORDING: dict[type[ev.Event], Callable[[SceneTeller, Any], Iterator[Beat]]] = {
     ev.RollReassigned: SceneTeller.reassigned,
     ev.ActionsDeclared: SceneTeller.actions_declared,
     ev.SetbackCleared: SceneTeller.cleared,
+    ev.SetbackRestated: SceneTeller.restated,
     ev.RollReopened: SceneTeller.reopened,
     ev.LineStruck: SceneTeller.struck,
 }

@@ -78,14 +78,12 @@ def _matching(reading: Reading, text: str) -> Doom:
     if not wanted:
         raise Refused("Give some text to match.")
     reading.require_sound_storage()
-    doomed = [
-        Doomed(*found)
-        for found in reading.all_words()
-        if wanted in folded(found[2]).replace("\n", " ")
-    ]
-    if not doomed:
+    matching = {
+        words for _, words, said in reading.all_words() if wanted in folded(said).replace("\n", " ")
+    }
+    if not matching:
         raise Refused("No words in the book match that. Nothing was redacted.")
-    return Doom(reading.tree, doomed)
+    return Doom(reading.tree, _every_version(reading, matching))
 
 
 def _at_position(reading: Reading, position: int) -> Doom:
@@ -97,9 +95,14 @@ def _at_position(reading: Reading, position: int) -> Doom:
             "'rollbook log' shows the positions."
         )
     here = {one.commitment for one in openings}
-    if (versions := _with_every_version(reading.campaign(), here)) == here:
+    if _with_every_version(reading.campaign(), here) == here:
         return Doom(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])
-    return Doom(reading.tree, [Doomed(*one) for one in reading.all_words() if one[1] in versions])
+    return Doom(reading.tree, _every_version(reading, here))
+
+
+def _every_version(reading: Reading, words: set[Words]) -> list[Doomed]:
+    versions = _with_every_version(reading.campaign(), words)
+    return [Doomed(*one) for one in reading.all_words() if one[1] in versions]
 
 
 def _with_every_version(campaign: Campaign, words: set[Words]) -> set[Words]:
@@ -125,18 +128,14 @@ def _of_player(reading: Reading, name: str) -> Doom:
         if player in entry.data.players() or about in rolls:
             theirs.update(entry.data.commitments())
     theirs |= {ev.roll_key(f"{scene_number(stream)}.{roll}") for stream, roll in rolls}
-    theirs = _with_every_version(campaign, theirs)
     # Another player may have a name that holds this one, as Ana Maria's holds Ana.
     spared = {
         other.names[-1] for number, other in enumerate(campaign.players, 1) if number != player
     }
+    theirs |= {words for _, words, text in reading.all_words() if names.search(text)} - spared
     return Doom(
         reading.tree,
-        [
-            Doomed(position, words, text)
-            for position, words, text in reading.all_words()
-            if words in theirs or (words not in spared and names.search(text))
-        ],
+        _every_version(reading, theirs),
         forget=player,
         name_was_erased=None in known_as,
     )

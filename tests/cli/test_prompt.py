@@ -226,8 +226,10 @@ def test_a_lone_say_reads_a_paragraph(sit_down):
 
 
 def test_it_asks_where_a_script_keeps_its_old_meaning(sit_down):
-    play("/player Ana ; /game night-ferry ; /matrix = 1 1")
+    play("/player Ana as Wern ; /game night-ferry ; /matrix = 1 1")
     seat = sit_down()
+    seat.enter("/rename Wern Wren", r"Rename the character\?")
+    seat.enter("y", "now reads: Wren")
     seat.enter("/scene Fog", r"Is this its title\?")
     seat.enter("y", "Scene 1 now reads: Fog")
     seat.enter("/roll leap = 2", "Weak Hit")

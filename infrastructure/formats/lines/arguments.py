@@ -13,7 +13,7 @@ from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import lookalikes, values
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 
-FLAGS = ("follows", "new-agenda", "same")
+FLAGS = ("character", "follows", "new-agenda", "same")
 REPEATABLE = ("mod",)
 
 # A quotation opens only where a word or a value starts, so that 6" is just six inches.

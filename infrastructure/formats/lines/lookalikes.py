@@ -16,7 +16,7 @@ Answer = Literal["yes", "text"] | None
 """What whoever typed a doubtful line said of it: the guess is right, or it is only text."""
 
 _IF_TEXT = "If it is text, put the text in quotes."
-_DASH = "-–—−"
+_DASH = r"\-–—−"
 _DIE_SIGNS = str.maketrans("⚀⚁⚂⚃⚄⚅", "123456", "\ufe0f\u20e3")
 # A question mark may come before a face, and after one it is the question's: "Is it room 3?"
 _FACES = re.compile(
@@ -76,7 +76,8 @@ def require_no_sum(words: Sequence[str]) -> None:
 
 
 def require_no_leading_face(words: Sequence[str]) -> None:
-    if len(words) > 1 and trailing_faces(words[:1])[0] == []:
+    text, faces = trailing_faces(words[:1])
+    if len(words) > 1 and faces and not text:
         raise Doubtful(f"'{words[0]}' may be a face. If so, end the line like '= 3'. {_IF_TEXT}")
 
 

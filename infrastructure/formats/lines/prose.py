@@ -120,7 +120,8 @@ def chat_sender(line: str) -> str:
 def may_end_a_throw(line: str, *, next_line: bool) -> bool:
     """Whether prose could be the rest of a play line that was wrapped before its faces."""
     bare = _outside_quotes(line)
-    only_faces = next_line and not trailing_faces(bare.split(" "))[0] and not bare.endswith(".")
+    text, faces = trailing_faces(bare.split(" "))
+    only_faces = next_line and faces and not text and not bare.endswith(".")
     return bool(only_faces or _ends_in_faces(bare))
 
 

@@ -125,10 +125,16 @@ def _sheet(line: Arguments) -> cmd.Command:
     return cmd.FillSheet(name, values.stats(line.text("a stat")))
 
 
-@verb("rename", "NAME NEW-NAME", "Rename a player. Their record stays whole.", "Bo Robin")
+@verb(
+    "rename",
+    "NAME NEW-NAME [--character]",
+    "Rename a player or a character. Their record stays whole.",
+    "Bo Robin",
+    options=("character",),
+)
 def _rename(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
-    return cmd.Rename(name, line.text("the new name"), spill=spill)
+    return cmd.Rename(name, line.text("the new name"), "character" in line.options, spill=spill)
 
 
 @verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")

@@ -609,6 +609,12 @@ PEOPLE = [
 ]
 
 SETBACKS = [
+    Row(
+        [*PAID, ev.SceneEnded()],
+        ev.SetbackRestated(1, W, 1),
+        "takes away",
+        ev.SetbackRestated(1, W, -1),
+    ),
     Row(PAID, ev.SetbackRecorded(1, W, 1), "takes away", ev.SetbackRecorded(1, W, -1)),
     Row(PAID, ev.SetbackRecorded(1, W, -201), "takes away", ev.SetbackRecorded(1, W, -200)),
     Row(bought(1), CLEAR, "still open", PAID),
@@ -778,6 +784,7 @@ NEW = [
     (SCENE, ev.ActionsDeclared(2, ANN)),
     (WEAK_HIT, REOPEN),
     (PAID, CLEAR),
+    ([*PAID, CLEAR], ev.SetbackRestated(1, W)),
     (PAID, ev.SetbackRecorded(1, W, -1)),
     *(
         (CAT_HAS_ROLLED, naming(*figure))
@@ -796,7 +803,7 @@ NEW = [
 NEW_TYPES = {
     *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
-    "SetbackCleared",
+    *("SetbackCleared", "SetbackRestated"),
 }
 NEW_FIELDS = ("character", "modifier", "pitch", "mission", "new_agenda")
 

@@ -102,6 +102,10 @@ def test_characters_retire_and_players_leave_and_both_come_back():
         ("/roll Ana = 5 ; /reopen", "not closed by accepting"),
         ("/roll Ana = 1 ; /accept ; /roll Bo = 5 ; /reopen", "A die has fallen"),
         ("/roll Ana = 1 ; /complication Ouch ; /reopen", "/undo that first"),
+        ("Kestrel: helo ; /reword 13 Kestrel: hello", "without 'Kestrel:'"),
+        ("/rename Bo Robin --character", "has no character"),
+        ("/test Ana 1d = 1 ; /buy = 1 ; /end ; /setback Late --roll 1.1", "has lapsed"),
+        ("/test Ana 1d = 1 ; /buy = 1 ; /accept ; /clear 1.1 ; /setback Ouch", "add --roll 1.1"),
         ("/roll leap", "No player is called 'leap'"),
     ],
 )
@@ -148,6 +152,31 @@ def test_setbacks_stand_until_they_are_cleared_or_lapse(engine):
     play("/clear 1.3 ; /test Ana 3d")
     assert (status("setbacks"), rolls("pool")[3:]) == ([], [(2,), (2.5,), (3,), (3,), (2.5,), (3,)])
     rollbook("verify")
+
+
+def test_an_owed_setback_is_worded_next_session_and_a_cleared_one_comes_back(engine):
+    play(CAST + buying("Kestrel", 4) + "/end ; /session ; Dawn.")
+    told = play("/setback A rib --roll 1.1 --mod=-1d ; /test Ana 3d").out
+    assert "Setback of roll 1.1 (severe, sticky): A rib (-1d)" in told
+    play("/clear 1.1 ; /test Ana 3d ; /setback Still sore --roll 1.1 --mod=-0.5d ; /test Ana 3d")
+    assert rolls("pool")[1:] == [(2,), (3,), (2.5,)]
+    assert [one["text"] for one in status("setbacks")] == ["Still sore"]
+    for command in (["find", "sore"], ["export", "--format", "html"], ["export", "--scene", 1]):
+        assert "Still sore" in rollbook(*command).out
+    rollbook("verify")
+
+
+def test_a_character_is_renamed_only_when_that_is_asked_for():
+    play(CAST + "/character Moth --player Ana ; /rename Moth Mote ; /rename Guard Sentry")
+    play("/rename Kestrel Kite --character")
+    assert [one["name"] for one in status("characters")] == [
+        "Kite",
+        "Sentry",
+        "Captain Voss",
+        "Mote",
+    ]
+    assert "renamed the player, Ana" in play("/rename Kite Anna").err
+    assert (status("players")[0]["name"], status("players")[0]["character"]) == ("Anna", "Kite")
 
 
 def test_a_setback_follows_corrections():
@@ -226,6 +255,15 @@ def test_redact_and_forget_reach_every_version(reworded):
     rollbook("verify")
 
 
+@pytest.mark.parametrize("erase", [("redact", "--matching", "Bo sneaks"), ("forget", "Bo")])
+@pytest.mark.parametrize(("first", "then"), [("Bo", "He"), ("He", "Bo")])
+def test_a_match_in_one_version_erases_the_others(erase, first, then):
+    play(f"{PLAYERS}{first} sneaks to the doctor.")
+    play(f"/reword {position_of(f'{first} sneaks to the doctor.')} {then} sneaks to the doctor.")
+    rollbook(*erase, "--yes")
+    assert "doctor" not in rollbook("export", "--format", "archive").out
+
+
 def test_older_lines_traits_and_tasks_can_be_struck():
     play(TYPOS)
     for wrong in ("slyy", "Vualt", "Rian."):
@@ -272,6 +310,7 @@ def test_a_line_after_the_end_says_that_it_starts_a_session_and_an_empty_one_is_
         ("/roll = 5", "Ana (Wren) rolls\n"),
         ("/ask likely no Is it? = 5", "asks the Oracle: Is it?"),
         ("/quick Is it dark? = 5", "Quick Oracle: Is it dark?"),
+        ("/quick Guard is armed? = 5", "Ana (Wren) asks the Quick Oracle: Guard is armed?"),
         ("/done likely yes = 5", "Is it done?"),
         ("/trait never sleeps", "Wren has a trait: never sleeps"),
         ("/test 4d = 6 6 6 6 ; /spend 1 flair", "Ana spends 1 MoS"),
@@ -296,5 +335,4 @@ def test_a_matrix_roll_and_its_title_make_one_scene_if_asked_and_two_as_they_alw
     assert rollbook("status", "--json", "--book", "old").json["scene"]["number"] == 2
     play(start + "/scene Fog --same")
     assert status("scene") == {"number": 1, "title": "Fog"}
-    play("/scene Next --same")
-    assert status("scene") == {"number": 2, "title": "Next"}
+    assert "/reword scene" in play("/scene Next --same", status=1).err

@@ -28,6 +28,7 @@ NEW_LINES = """
 /buy = 2
 /setback Winded --mod=-1d
 /clear {roll}
+/setback Still winded --roll {roll}
 /reword {roll} climb the wall
 /reword session 1 The first night
 /date 2026-03-01
