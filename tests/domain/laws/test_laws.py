@@ -784,7 +784,7 @@ NEW = [
     (SCENE, ev.ActionsDeclared(2, ANN)),
     (WEAK_HIT, REOPEN),
     (PAID, CLEAR),
-    ([*PAID, CLEAR], ev.SetbackRestated(1, W)),
+    ([*PAID, CLEAR], ev.SetbackRestated(1, W, -1)),
     (PAID, ev.SetbackRecorded(1, W, -1)),
     *(
         (CAT_HAS_ROLLED, naming(*figure))
