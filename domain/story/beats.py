@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rollbook.domain.record.events import Source
 from rollbook.domain.rules.oracle import Answer
@@ -16,6 +15,7 @@ BeatKind = Literal[
     "campaign",
     "session",
     "scene",
+    "later",
     "narration",
     "speech",
     "note",
@@ -29,7 +29,10 @@ BeatKind = Literal[
     "ledger",
 ]
 """`procedure` is about rules and dice, not the tale. `ledger` is for the audit depth alone."""
-HEADINGS: tuple[BeatKind, ...] = ("campaign", "session", "scene")
+HEADINGS: tuple[BeatKind, ...] = ("campaign", "session", "scene", "later")
+Change = Literal["void", "amended", "reassigned", "reworded"]
+END = 2**53
+"""Later than any position: when the replay has run out, and gives way to reading."""
 
 
 class ShownDie(Struct, frozen=True):
@@ -66,6 +69,25 @@ class RollView(Struct, frozen=True):
     offer: str = ""
     """While the roll is open, what the player may do, with its chances in `odds`."""
     odds: tuple[Chance, ...] = ()
+    roller: str = ""
+    """The player's name with the character's."""
+
+
+class Mark(Struct, frozen=True):
+    """That a roll was corrected, and the position of the beat that tells how."""
+
+    change: Change
+    position: int
+
+
+class TaskStanding(Struct, frozen=True):
+    name: str
+    done: int
+    goal: int
+
+    def __str__(self) -> str:
+        complete = ", and is complete" if self.done >= self.goal else ""
+        return f"The task {self.name} stands at {self.done} of {self.goal}{complete}."
 
 
 class Beat(Struct, frozen=True):
@@ -93,8 +115,24 @@ class Beat(Struct, frozen=True):
     time: int = 0
     session: int = 0
     scene: int | None = None
+    closes: Literal["scene", "session"] | None = None
+    task: TaskStanding | None = None
+    change: Change | None = None
+    was: RollView | None = None
+    """How the roll stood before this amendment."""
+
+    # The rest is known only with hindsight.
     struck: bool = False
-    closes_session: bool = False
+    struck_at: int = 0
+    marks: tuple[Mark, ...] = ()
+    stands: bool = False
+    """Whether this is its roll's last throw, and so has the outcome."""
+    about: str | None = None
+    """The roll of a beat that is told apart from that roll's other beats."""
+    since: int = 0
+    """If set, this was not told here at the time, and the replay shows it from that position."""
+    until: int = 0
+    """If set, this no longer stands, and only the replay shows it, before that position."""
 
     @property
     def lines(self) -> list[str]:
@@ -144,50 +182,8 @@ def without_empty_sessions(beats: Iterable[Beat]) -> Iterator[Beat]:
         if beat.kind == "session":
             held = [beat]
         elif held and (beat.kind == "ledger" or (beat.kind == "scene" and not beat.words)):
-            held = [] if beat.closes_session else [*held, beat]
+            held = [] if beat.closes == "session" else [*held, beat]
         else:
             yield from (*held, beat)
             held = []
     yield from held
-
-
-def with_hindsight(beats: list[Beat], depth: Depth) -> list[Beat]:
-    """Mark what was later voided or struck. The story depth keeps only what stood in the end."""
-    final = {beat.roll: beat.view for beat in beats if beat.view}
-    struck = {(beat.scene, beat.line) for beat in beats if beat.kind == "correction" and beat.line}
-    results = {beat.contest: beat for beat in beats}
-    told = []
-    for beat in beats:
-        view = final.get(beat.roll)
-        gone = beat.kind != "correction" and bool(
-            beat.struck
-            or (view and view.void)
-            or (beat.scene, beat.line) in struck
-            or (beat.contest and results[beat.contest] is not beat)
-        )
-        if depth != "story":
-            if depth == "audit" or beat.kind != "ledger":
-                told.append(replace(beat, struck=True) if gone else beat)
-        elif gone or beat.kind in ("ledger", "procedure", "correction", "throw", "choice"):
-            continue
-        elif beat.kind == "intent" and view:
-            who = beat.who if beat.view and beat.view.player == view.player else view.who
-            told.append(
-                replace(beat, who=who, view=view, tail=view.verdict and f"({view.verdict})")
-            )
-        else:
-            told.append(replace(beat, dice=()))
-    return told if depth == "audit" else _without_stray_sessions(told)
-
-
-def _without_stray_sessions(beats: list[Beat]) -> list[Beat]:
-    """An untitled one in which nothing stands was started by a stray line, and is left out."""
-    struck = {(beat.scene, beat.line, beat.roll) for beat in beats if beat.struck}
-    stray = {beat.session for beat in beats if beat.kind == "session" and not beat.words}
-    stray -= {
-        beat.session
-        for beat in beats
-        if beat.words or beat.kind not in HEADINGS
-        if (beat.scene, beat.line, beat.roll) not in struck
-    }
-    return [beat for beat in beats if beat.session not in stray]

@@ -64,7 +64,7 @@ class CampaignTeller:
         yield Beat("correction", says, self._text(words), line=event.entry)
 
     def session_ended(self, event: ev.SessionEnded) -> Iterator[Beat]:
-        yield Beat("ledger", f"Session {event.session} ends.", closes_session=True)
+        yield Beat("ledger", f"Session {event.session} ends.", closes="session")
 
     def player_joined(self, event: ev.PlayerJoined) -> Iterator[Beat]:
         yield Beat("note", "joins the table.", who=self._name(event.player))

@@ -11,7 +11,7 @@ from rollbook.domain.text import printable
 GUTTER = 7
 RUNS_ON = "  | "
 """Starts each later line of a paragraph, so that none can pass for a roll or a heading."""
-UNDERLINES = {"campaign": "#", "session": "=", "scene": "-"}
+UNDERLINES = {"campaign": "#", "session": "=", "scene": "-", "later": "="}
 
 
 def plain(beat: Beat) -> str:

@@ -13,7 +13,7 @@ from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
 from rollbook.domain.state.scene import Line, Scene
 from rollbook.domain.story import wording
-from rollbook.domain.story.beats import Beat, RollView, ShownDie
+from rollbook.domain.story.beats import Beat, Change, RollView, ShownDie, TaskStanding
 from rollbook.domain.text import counted, on_one_line
 
 
@@ -42,7 +42,7 @@ class SceneTeller:
         return name
 
     def _view(self, roll: RollState) -> RollView:
-        return wording.view_of(roll, self._name(roll.player))
+        return replace(wording.view_of(roll, self._name(roll.player)), roller=self._roller(roll))
 
     def started(self, event: ev.SceneStarted) -> Iterator[Beat]:
         says = f"Scene {self._scene.number}"
@@ -50,7 +50,7 @@ class SceneTeller:
         yield Beat("scene", f"{says}:" if title else says, title)
 
     def ended(self, event: ev.SceneEnded) -> Iterator[Beat]:
-        yield Beat("ledger", f"Scene {self._scene.number} ends.")
+        yield Beat("ledger", f"Scene {self._scene.number} ends.", closes="scene")
 
     def spoke(self, event: ev.Spoke) -> Iterator[Beat]:
         playing = self._campaign.player(event.player or 0).playing if event.in_character else None
@@ -141,9 +141,8 @@ class SceneTeller:
 
     def _task_standing(self, number: int, roll: str | None) -> Beat:
         task, done = self._campaign.tasks[number - 1], self._state.head.progress.get(number, 0)
-        complete = ", and is complete" if done >= task.goal else ""
-        says = f"The task {self._text(task.name)} stands at {done} of {task.goal}{complete}."
-        return Beat("consequence", says, roll=roll)
+        standing = TaskStanding(self._text(task.name), done, task.goal)
+        return Beat("consequence", str(standing), roll=roll, task=standing)
 
     def _contest(self, initiator: RollState, opponent: RollState) -> Beat:
         sides, contest = f"{initiator.id} against {opponent.id}", self._scene.contest(opponent)
@@ -180,7 +179,7 @@ class SceneTeller:
             yield Beat("correction", "A throw on a table is abandoned.", text, line=line.version)
         elif roll:
             says = f"The throw is abandoned, which voids roll {roll.id}."
-            yield Beat("correction", says, view=self._view(roll), roll=roll.id)
+            yield Beat("correction", says, view=self._view(roll), roll=roll.id, change="void")
 
     def die_rolled(self, event: ev.DieRolled) -> Iterator[Beat]:
         """A throw is told once, with its last die."""
@@ -228,8 +227,9 @@ class SceneTeller:
         if line.kind == "spend":
             return replace(beat, who=self._name(roll.player), says=f"spends {line.number} MoS:")
         if line.kind == "task":
-            standing = self._task_standing(line.number, roll.id).says
-            return replace(beat, says=f"Roll {roll.id} goes toward a task. {standing}")
+            standing = self._task_standing(line.number, roll.id).task
+            says = f"Roll {roll.id} goes toward a task. {standing}"
+            return replace(beat, says=says, task=standing)
         if line.kind == "stakes":
             return replace(beat, kind="choice", says="At stake:")
         if line.kind == "setback":
@@ -277,24 +277,32 @@ class SceneTeller:
 
     def voided(self, event: ev.RollVoided) -> Iterator[Beat]:
         roll = self._scene.roll(event.roll)
-        yield from self._corrected(roll, f"({self._name(roll.player)}) is void", event.reason)
+        yield from self._corrected(
+            roll, "void", f"({self._name(roll.player)}) is void", event.reason
+        )
 
     def amended(self, event: ev.RollAmended) -> Iterator[Beat]:
         roll, before = self._scene.roll(event.roll), self._scene.replaced
         assert before
         was, now = (wording.result_line(self._view(one)) for one in (before, roll))
-        yield from self._corrected(roll, f"is amended from {was}, to {now}", event.reason)
+        yield from self._corrected(
+            roll, "amended", f"is amended from {was}, to {now}", event.reason
+        )
 
     def reassigned(self, event: ev.RollReassigned) -> Iterator[Beat]:
         roll, before = self._scene.roll(event.roll), self._scene.replaced
         assert before
         name = self._roller if before.player == roll.player else lambda one: self._name(one.player)
         whose = f"was {name(roll)}'s, not {name(before)}'s"
-        yield from self._corrected(roll, whose, None)
+        yield from self._corrected(roll, "reassigned", whose, None)
 
-    def _corrected(self, roll: RollState, how: str, reason: Words | None) -> Iterator[Beat]:
+    def _corrected(
+        self, roll: RollState, change: Change, how: str, reason: Words | None
+    ) -> Iterator[Beat]:
         says = f"Roll {roll.id} {how}. Reason:" if reason else f"Roll {roll.id} {how}."
-        yield Beat("correction", says, self._text(reason), view=self._view(roll), roll=roll.id)
+        beat = Beat("correction", says, self._text(reason), view=self._view(roll), roll=roll.id)
+        before = self._scene.replaced if change == "amended" else None
+        yield replace(beat, change=change, was=self._view(before) if before else None)
         yield from self._settled(roll)
 
 

@@ -3,10 +3,20 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
+from rollbook.domain.record.events import Source
 from rollbook.domain.rules import aurora, odds, oracle
 from rollbook.domain.state.roll import OUTCOME_NAMES, RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.story.beats import Chance, RollView, ShownDie
+
+ORIGINS: dict[Source, str] = {
+    "physical": "typed in",
+    "transcribed": "from notes",
+    "random": "rolled by Rollbook",
+    "seeded": "simulated",
+    "sealed": "sealed",
+    "called": "called",
+}
 
 
 def view_of(roll: RollState, who: str) -> RollView:
@@ -130,6 +140,12 @@ def dice_text(dice: tuple[ShownDie, ...]) -> str:
 
 def result_line(view: RollView) -> str:
     return f"{dice_text(view.dice)} = {view.total}: {view.verdict}"
+
+
+def origin_of(dice: tuple[ShownDie, ...]) -> str:
+    """Where the dice came from, in a reader's words: once, or else for each die in turn."""
+    each = [ORIGINS[die.source] for die in dice]
+    return ", ".join(each if len(set(each)) > 1 else each[:1])
 
 
 def sources_of(dice: tuple[ShownDie, ...]) -> str:

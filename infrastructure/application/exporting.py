@@ -10,7 +10,8 @@ from rollbook.domain.errors import Refused, WrongOptions
 from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.commitments import Reader, opens
 from rollbook.domain.record.merkle import leaf_hashes
-from rollbook.domain.story.beats import Depth, Extent, with_hindsight
+from rollbook.domain.story.beats import Depth, Extent
+from rollbook.domain.story.hindsight import with_hindsight
 from rollbook.infrastructure.application import telling
 from rollbook.infrastructure.application.catching_up import projected
 from rollbook.infrastructure.files.drafts import written_whole
@@ -76,9 +77,10 @@ def _transcript(
         read: Reader = reading.read
         if pseudonyms:
             read = reading.campaign().under_pseudonyms(read, "Player {}".format)
-        beats = with_hindsight(
-            list(telling.story(reading, read, extent, with_first=depth == "audit")), depth
+        beats = list(
+            telling.story(reading, read, extent, with_first=depth == "audit", latest_names=True)
         )
+        beats = with_hindsight(beats, depth, telling.task_progress(reading, beats))
         told = Transcript(beats, depth, reading.receipt())
         if kind == "html":
             # Only the page needs numpy and Jinja2.

@@ -1,13 +1,15 @@
 """The story of a book, or of a part of it, at a cost that goes with the part."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
+from rollbook.domain.record import events as ev
 from rollbook.domain.record.batch import BATCH
-from rollbook.domain.record.commitments import Reader, shown
-from rollbook.domain.story.beats import Beat, Extent, without_empty_sessions
+from rollbook.domain.record.commitments import Reader, Words, shown
+from rollbook.domain.story.beats import Beat, Extent, Mark, without_empty_sessions
 from rollbook.domain.story.teller import tell
 from rollbook.infrastructure.application.catching_up import projected
 from rollbook.infrastructure.storage import landmarks
@@ -29,9 +31,10 @@ def story(
     until: int | None = None,
     *,
     with_first: bool = False,
+    latest_names: bool = False,
 ) -> Iterator[Beat]:
     """The record told again in order, in its words as they stand and, if asked, as they were."""
-    beats = _told(reading, read, extent, after, until, with_first=with_first)
+    beats = _told(reading, read, extent, after, until, with_first, latest_names)
     return beats if with_first or after or extent.session else without_empty_sessions(beats)
 
 
@@ -39,16 +42,23 @@ def _told(
     reading: Reading,
     read: Reader,
     extent: Extent,
-    after: int = 0,
-    until: int | None = None,
-    *,
-    with_first: bool = False,
+    after: int,
+    until: int | None,
+    with_first: bool,
+    latest_names: bool,
 ) -> Iterator[Beat]:
     reading.require_played(extent.session, extent.scenes, until)
     final, select = reading.campaign(until), extent.selector()
     read = final.standing(read, with_first=with_first)
+    renamed = {old: one.names[-1] for one in final.players for old in one.names if latest_names}
 
-    def as_it_stands(beat: Beat) -> Beat:
+    def under_latest_names(words: Words) -> str | None:
+        return read(renamed.get(words, words))
+
+    def as_it_stands(beat: Beat, event: ev.Event) -> Beat:
+        if beat.kind == "intent" and isinstance(event, ev.RollBegun):
+            is_reworded = (event.text or ev.roll_key(beat.roll)) in final.reworded
+            return replace(beat, marks=(Mark("reworded", beat.position),)) if is_reworded else beat
         if beat.kind == "campaign":
             return replace(beat, words=shown(read, final.title))
         if beat.kind == "session" and not with_first:
@@ -63,8 +73,10 @@ def _told(
             state, at = state_at(reading, start), start
         for position, entry in reading.entries(after=at, until=stop) if stop > at else ():
             state.evolve(entry)
-            for beat in tell(state, read, position, entry) if position > start else ():
-                chosen = select(as_it_stands(beat))
+            tells_of_a_name = isinstance(entry.data, ev.PlayerJoined | ev.PlayerRenamed)
+            reader = read if tells_of_a_name else under_latest_names
+            for beat in tell(state, reader, position, entry) if position > start else ():
+                chosen = select(as_it_stands(beat, entry.data))
                 yield from (one for one in chosen if one.position > after)
         at = max(at, stop)
 
@@ -82,3 +94,16 @@ def _spans(reading: Reading, extent: Extent, after: int, until: int) -> list[tup
     corrections = landmarks.entries_of(reading, scenes, after=last)
     spans = [(first - 1, last), *((one - 1, one) for one in (*headings, *corrections))]
     return sorted((start, min(stop, until)) for start, stop in spans if start < until)
+
+
+def task_progress(reading: Reading, beats: list[Beat]) -> dict[str, int]:
+    """Where its task stands after each roll that counts toward one, as far as the beats go."""
+    last = max((beat.scene or 0 for beat in beats if beat.task), default=0)
+    done: Counter[int] = Counter()
+    after = {}
+    for scene in reading.rows(only=range(1, last + 1)) if last else ():
+        for roll in scene.rolls:
+            if roll.task and not (roll.void or roll.open):
+                done[roll.task] += roll.progress
+                after[roll.id] = done[roll.task]
+    return after

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import printable
-from rollbook.infrastructure.formats.transcripts.text import provenance
+from rollbook.infrastructure.formats.transcripts.text import provenance, remarks
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
-_LEVELS = {"campaign": "#", "session": "##", "scene": "###"}
+_LEVELS = {"campaign": "#", "session": "##", "scene": "###", "later": "##"}
 # CommonMark's markup, and what GitHub and Obsidian add: tables, maths, tags, comments, bare links.
 _INLINE = re.compile(
     r"[\\`*_\[\]<>&|#~$^@{}]|%(?=%)|(?<=%)%|=(?==)|(?<==)=|:(?=//)|(?<=www)\.", re.I
@@ -35,7 +35,8 @@ def _line(beat: Beat) -> str:
         return broken([_line(replace(beat, words=first)), *map(escaped, more)])
     if beat.kind == "throw" and beat.view:
         view = beat.view
-        return f"`{wording.dice_text(view.dice)}` = {view.total}: **{view.verdict}**"
+        verdict = f"**{view.verdict}**" if beat.stands else view.verdict
+        return f"`{wording.dice_text(view.dice)}` = {view.total}: {verdict}"
     sentence = escaped(beat.sentence)
     if beat.kind in ("speech", "intent"):
         rest = beat.sentence.removeprefix(beat.who)
@@ -48,7 +49,8 @@ def _line(beat: Beat) -> str:
 
 
 def marked(line: str, beat: Beat, transcript: Transcript) -> str:
-    line = f"~~{line}~~ (struck)" if beat.struck else line
+    line = f"~~{line}~~" if beat.struck and not beat.stands else line
+    line = f"{line} ({remarks(beat)})" if remarks(beat) else line
     return f"{line} `{provenance(beat)}`" if transcript.depth == "audit" else line
 
 

@@ -23,11 +23,18 @@ def provenance(beat: Beat) -> str:
     return ", ".join(filter(None, facts))
 
 
+def remarks(beat: Beat) -> str:
+    """How a roll was corrected, where its dice came from, or that a line was struck."""
+    if beat.stands and beat.view:
+        return wording.origin_of(beat.view.dice)
+    return ", ".join(mark.change for mark in beat.marks) or ("struck" if beat.struck else "")
+
+
 def render(transcript: "Transcript") -> Iterator[str]:
     layout = Layout()
     for beat in transcript.beats:
         gap, gutter = layout.place(beat)
-        line = plain(beat) + (" (struck)" if beat.struck else "")
+        line = plain(beat) + (f" ({remarks(beat)})" if remarks(beat) else "")
         audit = f"  [{provenance(beat)}]" if transcript.depth == "audit" else ""
         yield ("\n" if gap else "") + f"{gutter}{line}{audit}\n"
         if beat.kind in UNDERLINES:

@@ -7,13 +7,18 @@ from rollbook.domain.story.beats import Beat, Depth
 
 
 class Transcript(NamedTuple):
-    beats: list[Beat]
+    all_beats: list[Beat]
+    """With those that only the running replay shows."""
     depth: Depth
     receipt: Receipt
 
     @property
+    def beats(self) -> list[Beat]:
+        return [beat for beat in self.all_beats if not beat.until]
+
+    @property
     def title(self) -> str:
-        return self.beats[0].words
+        return self.all_beats[0].words
 
     @property
     def how_to_check(self) -> str:
