@@ -111,11 +111,13 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
     changes = {beat.change: beat.position for beat in beats if beat.change}
     corrected = max(changes.values(), default=0)
     marks = (*(Mark(*change) for change in changes.items()), *intent.marks)
-    tail = view.verdict and f"({view.verdict})" if depth == "story" else intent.tail
+    marked = replace(intent, marks=marks)
+    if depth == "story":
+        marked = replace(marked, view=view, tail=view.verdict and f"({view.verdict})")
     last_throw = next((beat for beat in reversed(beats) if beat.kind == "throw"), None)
     last_figure = next((beat for beat in reversed(beats) if beat.task and not beat.struck), None)
     for beat in beats:
-        then = replace(beat, marks=marks, tail=tail) if beat is intent else beat
+        then = marked if beat is intent else beat
         then = replace(then, stands=True) if beat is last_throw else then
         then = _briefly(then, intent.session) if beat.since and beat.change else then
         now = _restated(then, view, amended="amended" in changes)

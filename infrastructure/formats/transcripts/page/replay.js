@@ -1,102 +1,270 @@
 "use strict";
 (() => {
-  const byId = (id) => document.getElementById(id);
-  const steps = [...document.querySelectorAll(".step")];
-  const history = JSON.parse(byId("history").textContent);
-  const rows = document.querySelectorAll("#totals tbody tr");
-  const last = steps.length - 1;
-  let at = last;
-  let timer = null;
-  let marked = [];
+  /**
+   * What a history entry keeps: the replay's step, and the beat or part at the top of the screen.
+   * @typedef {{at: number | null, landmark: number, top: number}} Place
+   */
 
-  // Only the current step and its ancestors are marked. The style sheet hides what follows
-  // them, so a move costs the same in a campaign of any length.
-  function mark(step) {
-    const parts = [];
-    for (let part = step; part; part = part.parentElement.closest(".part")) parts.push(part);
-    for (const part of new Set([...marked, ...parts])) {
-      part.classList.toggle("here", parts.includes(part));
-    }
-    marked = parts;
+  /** @param {string} id */
+  const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  /**
+   * @param {string} selector
+   * @param {ParentNode} within
+   */
+  const all = (selector, within = document) =>
+    /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+  /** @param {HTMLElement} element */
+  const from = (element) => Number(element.dataset.from);
+
+  const scrub = /** @type {HTMLInputElement} */ (byId("scrub"));
+  const sought = /** @type {HTMLInputElement} */ (byId("sought"));
+  const parts = all(".part");
+  const landmarks = all(".beat, #players, #key, #receipt");
+  const steps = all(".beat:not(.restated)").sort((one, other) => from(one) - from(other));
+  const corrected = all(".restated, [data-until], [data-struck]");
+  /** @type {number[][][]} For each player: a step, then their totals from that step on. */
+  const totals = JSON.parse(byId("history").textContent ?? "");
+  const last = steps.length - 1;
+
+  /** @type {number | null} The step of the replay, or null while reading. */
+  let at = null;
+  /** @type {HTMLElement[]} The current step and its scene. */
+  let here = [];
+  let timer = 0;
+
+  // The replay
+
+  /**
+   * @param {HTMLElement} element
+   * @param {number} step
+   */
+  function asOf(element, step) {
+    const { until, struck } = element.dataset;
+    element.classList.toggle("absent", step < from(element) || step >= Number(until));
+    element.classList.toggle("unstruck", step < Number(struck));
   }
 
-  function drawTotals() {
-    rows.forEach((row, player) => {
-      const totals = history[player].findLast(([step]) => step <= at);
-      row.querySelectorAll("td").forEach((cell, column) => {
-        cell.textContent = totals[column + 1];
-      });
+  /**
+   * The style sheet hides all later scenes, so a move touches only two scenes and the corrections.
+   * @param {number | null} step
+   */
+  function moveTo(step) {
+    at = step === null ? null : Math.max(0, Math.min(last, step));
+    document.body.classList.toggle("replaying", at !== null);
+    byId("read").toggleAttribute("disabled", at === null);
+    const [, left] = here;
+    const now = at === null ? [] : [steps[at], /** @type {HTMLElement} */ (steps[at].closest(".part"))];
+    for (const one of [...here, ...now]) one.classList.toggle("here", now.includes(one));
+    here = now;
+    if (left && left !== here[1]) all("[data-from]", left).forEach((one) => asOf(one, last));
+    if (at === null) return;
+    for (const one of [...all("[data-from]", here[1]), ...corrected]) asOf(one, at);
+    scrub.value = String(at);
+    byId("place").textContent = `${at + 1} / ${steps.length}`;
+    drawTotals(at);
+  }
+
+  /** @param {number} step */
+  function drawTotals(step) {
+    all("#totals tbody tr").forEach((row, player) => {
+      const [, ...figures] = totals[player].findLast(([since]) => since <= step) ?? [];
+      all(".running", row).forEach((cell, column) => (cell.textContent = String(figures[column])));
     });
   }
 
-  function show(step, follow = true) {
-    at = Math.max(0, Math.min(last, step));
-    mark(at < last ? steps[at] : null);
-    document.body.classList.toggle("replaying", at < last);
-    byId("scrub").value = at;
-    byId("place").textContent = `${at + 1} / ${steps.length}`;
-    drawTotals();
-    if (follow) {
-      steps[at].scrollIntoView({ block: "center" });
-      byId("spoken").textContent = steps[at].textContent;
-    }
+  /**
+   * A beat's words, with each die by its label, so that 1, 2 and 5 are not heard as 125.
+   * @param {HTMLElement} beat
+   */
+  function inWords(beat) {
+    const copy = /** @type {HTMLElement} */ (beat.cloneNode(true));
+    all("[aria-hidden], a, .flag, .provenance, .welcome", copy).forEach((one) => one.remove());
+    all(".die", copy).forEach((die) => die.replaceWith(`${die.getAttribute("aria-label")};`));
+    all(".total, .verdict, .chances span", copy).forEach((one) => one.append("."));
+    return (copy.textContent ?? "").replace(/\s+/g, " ").trim();
+  }
+
+  /** @param {number} step */
+  function show(step) {
+    moveTo(step);
+    here[0].scrollIntoView({ block: "center" });
+    byId("spoken").textContent = inWords(here[0]);
+    rememberSoon();
   }
 
   function pause() {
     clearTimeout(timer);
-    timer = null;
+    timer = 0;
     byId("play").textContent = "Play";
   }
 
-  function play() {
-    show(at === last ? 0 : at + 1);
-    if (at === last) return pause();
+  /** @param {number} step */
+  function play(step) {
+    show(step);
+    if (step >= last) return pause();
     byId("play").textContent = "Pause";
-    const reading = 900 + 22 * Math.min(steps[at].textContent.length, 300);
-    timer = setTimeout(play, reading);
+    timer = setTimeout(play, 900 + 22 * Math.min(inWords(here[0]).length, 300), step + 1);
   }
 
+  /** @param {number} step */
   function go(step) {
     pause();
     show(step);
   }
 
-  const toggle = () => (timer === null ? play() : pause());
-  const keys = {
-    ArrowLeft: () => go(at - 1),
-    ArrowRight: () => go(at + 1),
-    Home: () => go(0),
-    End: () => go(last),
-    " ": toggle,
-  };
+  /** @param {number} by */
+  const stepBy = (by) => go(at === null ? stepInView() : at + by);
 
-  byId("back").onclick = keys.ArrowLeft;
-  byId("forward").onclick = keys.ArrowRight;
-  byId("play").onclick = toggle;
-  byId("scrub").oninput = (event) => go(Number(event.target.value));
+  function playOrPause() {
+    openMenu(false);
+    if (timer) pause();
+    else play(at === null ? stepInView() : (at + 1) % steps.length);
+  }
+
+  function read() {
+    const shown = here[0]?.closest(".roll") ?? here[0];
+    pause();
+    moveTo(null);
+    (shown?.matches(".then") ? shown.closest(".part") : shown)?.scrollIntoView();
+    rememberSoon();
+  }
+
+  // Where the reader is
+
+  function atTheTop() {
+    /** @param {HTMLElement} one */
+    const isInView = (one) => one.getBoundingClientRect().bottom > 24;
+    const part = parts.find(isInView) ?? parts[0];
+    const next = parts[parts.indexOf(part) + 1];
+    if (!part.querySelector(".beat")) return part;
+    return all(".beat", part).find(isInView) ?? next?.querySelector("header") ?? next ?? part;
+  }
+
+  function stepInView() {
+    const top = atTheTop();
+    return from(top.closest(".roll") ?? top) || 0;
+  }
+
+  let remembering = 0;
+
+  function remember() {
+    clearTimeout(remembering);
+    const top = atTheTop();
+    /** @type {Place} */
+    const place = { at, landmark: landmarks.indexOf(top), top: top.getBoundingClientRect().top };
+    history.replaceState(place, "");
+  }
+
+  function rememberSoon() {
+    clearTimeout(remembering);
+    remembering = setTimeout(remember, 150);
+  }
+
+  /** Go to where this history entry was left or, if it is new, to what its link names. */
+  function arrive() {
+    /** @type {Place | null} */
+    const place = history.state;
+    pause();
+    if (!place) return follow(location.hash);
+    moveTo(place.at);
+    const landmark = landmarks[place.landmark];
+    landmark?.scrollIntoView();
+    if (landmark) scrollBy(0, landmark.getBoundingClientRect().top - place.top);
+  }
+
+  /**
+   * A link to a scene moves a running replay there. Any other is to the record as it stands.
+   * @param {string} hash
+   */
+  function follow(hash) {
+    const line = /^#line-(\d+)$/.exec(hash);
+    const target = line ? landmarks[Number(line[1])] : document.getElementById(hash.slice(1));
+    if (!target) return;
+    const heading = target.querySelector("header");
+    moveTo(at !== null && heading ? from(heading) : null);
+    all(".sought").forEach((one) => one.classList.remove("sought"));
+    if (line) target.classList.add("sought");
+    (line ? (target.closest(".roll") ?? target) : target).scrollIntoView();
+  }
+
+  // The menu and its search
+
+  /** @param {boolean} open */
+  function openMenu(open) {
+    byId("contents").classList.toggle("open", open);
+    byId("menu").setAttribute("aria-expanded", String(open));
+    if (open) byId("contents").querySelector("a")?.focus();
+  }
+
+  /** @param {string} text */
+  const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const MOST_FOUND = 50;
+  /** @type {string[] | undefined} */
+  let texts;
+
+  function search() {
+    texts ??= landmarks.map((one) => (one.matches(".beat:not(.then, .struck)") && folded(one.textContent ?? "")) || "");
+    const wanted = folded(sought.value).trim();
+    const found = wanted ? texts.flatMap((text, line) => (text.includes(wanted) ? [line] : [])) : [];
+    const rest = found.length > MOST_FOUND ? `. These are the first ${MOST_FOUND}.` : "";
+    byId("count").textContent = wanted && `${found.length} found${rest}`;
+    byId("found").replaceChildren(...found.slice(0, MOST_FOUND).map(linkTo));
+  }
+
+  /** @param {number} line */
+  function linkTo(line) {
+    const [item, link, where] = ["li", "a", "small"].map((tag) => document.createElement(tag));
+    where.textContent = landmarks[line].closest(".part")?.querySelector(".kicker")?.textContent ?? "";
+    link.setAttribute("href", `#line-${line}`);
+    link.append(where, inWords(landmarks[line]).slice(0, 140));
+    item.append(link);
+    return item;
+  }
+
+  // Controls
+
+  /** @type {Record<string, () => void>} */
+  const always = { ArrowLeft: () => stepBy(-1), ArrowRight: () => stepBy(1) };
+  /** @type {Record<string, () => void>} While reading, these keys scroll as on any page. */
+  const inTheReplay = { Home: () => go(0), End: () => go(last), " ": playOrPause, Escape: read };
 
   document.addEventListener("keydown", (event) => {
-    const ownKeys = event.key === " " ? "button, summary" : "input";
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (event.key === "Escape" && byId("contents").matches(".open")) {
+      openMenu(false);
+      return byId("menu").focus();
+    }
+    const action = always[event.key] ?? (at === null ? undefined : inTheReplay[event.key]);
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!keys[event.key] || modified || event.target.closest(ownKeys)) return;
+    const isItsOwn = target.matches(event.key === " " ? "button, #sought" : "input");
+    if (!action || modified || (isItsOwn && event.key !== "Escape")) return;
     event.preventDefault();
-    keys[event.key]();
+    action();
   });
 
-  // A link into the part of the story that is still hidden moves the replay there.
-  function reveal(hash) {
-    const target = byId(hash.slice(1));
-    if (!target || target.offsetParent) return;
-    const first = target.querySelector(".step");
+  document.addEventListener("click", (event) => {
+    const link = /** @type {HTMLElement} */ (event.target).closest("a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    remember();
+    openMenu(false);
     pause();
-    show(first ? steps.indexOf(first) : last, false);
-    target.scrollIntoView();
-  }
-  document.addEventListener("click", (event) => reveal(event.target.closest("a")?.hash ?? ""));
-  addEventListener("hashchange", () => reveal(location.hash));
+    // Only a link to another place makes a history entry, and so reaches arrive().
+    if (link.hash === location.hash) follow(link.hash);
+  });
 
-  if (matchMedia("(max-width: 74rem)").matches) document.querySelector("details").open = false;
-  byId("controls").hidden = false;
+  byId("back").onclick = always.ArrowLeft;
+  byId("forward").onclick = always.ArrowRight;
+  byId("play").onclick = playOrPause;
+  byId("read").onclick = read;
+  byId("menu").onclick = () => openMenu(!byId("contents").matches(".open"));
+  byId("search").onsubmit = (event) => event.preventDefault();
+  sought.oninput = search;
+  scrub.oninput = () => go(Number(scrub.value));
+  addEventListener("scroll", rememberSoon, { passive: true });
+  addEventListener("popstate", arrive);
+
+  history.scrollRestoration = "manual";
+  byId("controls").hidden = byId("search").hidden = false;
   document.body.classList.add("scripted");
-  show(last, false);
+  arrive();
 })();
