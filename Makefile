@@ -2,7 +2,7 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),py,python3)
 RUN := $(PYTHON) tools/run.py
 DEV := $(RUN) --dev
 
-.PHONY: demo test lint docs bench calibrate fuzz mutate
+.PHONY: demo test lint lint-js node-tools docs bench calibrate fuzz mutate
 
 demo:
 	@$(RUN) rollbook demo
@@ -15,6 +15,12 @@ lint:
 	$(DEV) ruff format --check .
 	$(DEV) mypy --strict
 	$(DEV) lint-imports
+
+lint-js: node-tools
+	node_modules/.bin/eslint --max-warnings 0 .
+	node_modules/.bin/tsc
+
+node-tools: node_modules/.installed
 
 docs:
 	$(DEV) python -X utf8 -m tools.reference > docs/cli.md
@@ -31,6 +37,10 @@ fuzz:
 
 mutate:
 	$(DEV) python -m tools.mutate
+
+node_modules/.installed: package.json
+	npm install --include=dev --no-package-lock --ignore-scripts --no-audit --no-fund
+	touch $@
 
 .venv-stock/.installed:
 	$(DEV) python -m venv --clear .venv-stock

@@ -22,7 +22,7 @@ def run(*command, **options):
 @pytest.fixture
 def source(monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "dist")
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "dist", "node_modules")
     return Path(shutil.copytree(ROOT, "source", symlinks=True, ignore=ignored)).resolve()
 
 
