@@ -26,6 +26,11 @@ from rollbook.domain.text import counted
 @options.session
 @options.scenes
 @click.option("--pseudonyms", is_flag=True, help="Call the players Player 1, Player 2 and so on.")
+@click.option(
+    "--keep-markup",
+    is_flag=True,
+    help="Leave players' own Markdown as typed. For markdown and partylog.",
+)
 def export(
     kind: str | None,
     output: Path | None,
@@ -33,6 +38,7 @@ def export(
     session: int | None,
     scenes: range | None,
     pseudonyms: bool,
+    keep_markup: bool,
 ) -> None:
     """Write a transcript, or the archive that others can audit.
 
@@ -51,6 +57,7 @@ def export(
             session=session,
             scene=scenes,
             pseudonyms=pseudonyms,
+            keep_markup=keep_markup,
         )
     if output:
         terminal.note(f"Wrote {output}.")

@@ -120,6 +120,8 @@ class Beat(Struct, frozen=True):
     change: Change | None = None
     was: RollView | None = None
     """How the roll stood before this amendment."""
+    npc: bool = False
+    """Whether the one who speaks, or enters the story, is a non-player character."""
 
     # The rest is known only with hindsight.
     struck: bool = False

@@ -87,7 +87,7 @@ class CampaignTeller:
                 "note", f"{also}plays", self._text(event.name) + ".", self._name(event.player)
             )
         else:
-            yield Beat("note", "enters the story, as an NPC.", who=self._text(event.name))
+            yield Beat("note", "enters the story, as an NPC.", who=self._text(event.name), npc=True)
 
     def character_retired(self, event: ev.CharacterRetired) -> Iterator[Beat]:
         yield Beat("note", "retires.", who=self._figure(None, event.character))

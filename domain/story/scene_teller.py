@@ -54,8 +54,9 @@ class SceneTeller:
 
     def spoke(self, event: ev.Spoke) -> Iterator[Beat]:
         playing = self._campaign.player(event.player or 0).playing if event.in_character else None
-        speaker = self._figure(who(event.player, event.character), event.character or playing)
-        yield Beat("speech", ":", self._text(event.text), speaker, line=self._scene.version)
+        one, text = who(event.player, event.character), self._text(event.text)
+        speaker = self._figure(one, event.character or playing)
+        yield Beat("speech", ":", text, speaker, npc=is_npc(one), line=self._scene.version)
 
     def begun(self, event: ev.RollBegun) -> Iterator[Beat]:
         roll = self._scene.roll(event.roll)

@@ -280,11 +280,14 @@ class Book:
         session: int | None = None,
         scene: int | range | None = None,
         pseudonyms: bool = False,
+        keep_markup: bool = False,
     ) -> None:
         """Write a transcript or the archive to a path, whole or not at all, or to a binary file."""
         extent = extent_of(session, scene)
         with diagnosed(self._store) as store:
-            application.exporting.export(store, to, format, extent, depth, pseudonyms=pseudonyms)
+            application.exporting.export(
+                store, to, format, extent, depth, pseudonyms=pseudonyms, keep_markup=keep_markup
+            )
 
     # Checking, erasing and mending
 

@@ -6,11 +6,15 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import IO, Literal, get_args
 
+from msgspec.structs import replace
+
 from rollbook.domain.errors import Refused, WrongOptions
+from rollbook.domain.record import events as ev
 from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.commitments import Reader, opens
+from rollbook.domain.record.entry import moment
 from rollbook.domain.record.merkle import leaf_hashes
-from rollbook.domain.story.beats import Depth, Extent
+from rollbook.domain.story.beats import Beat, Depth, Extent
 from rollbook.domain.story.hindsight import with_hindsight
 from rollbook.infrastructure.application import telling
 from rollbook.infrastructure.application.catching_up import projected
@@ -38,19 +42,22 @@ def export(
     depth: str | None,
     *,
     pseudonyms: bool,
+    keep_markup: bool,
 ) -> None:
     path = Path(to) if isinstance(to, str | os.PathLike) else None
     by_suffix = _BY_SUFFIX.get(path.suffix.lower() if path else "", "text")
     chosen: Format = one_of(kind or by_suffix, get_args(Format), "a format")
     if chosen == "archive" and (depth or extent != Extent() or pseudonyms):
         raise WrongOptions("An archive is the whole record. It has no depth, part or pseudonyms.")
+    if keep_markup and chosen not in ("markdown", "partylog"):
+        raise WrongOptions(f"Markup can be kept only in markdown and partylog, not in {chosen}.")
     if path:
         _require_safe_target(path, chosen)
     if chosen == "archive":
         parts = _archive(store)
     else:
         how_deep: Depth = one_of(depth or "play", get_args(Depth), "a depth")
-        parts = _transcript(store, chosen, extent, how_deep, pseudonyms)
+        parts = _transcript(store, chosen, extent, how_deep, pseudonyms, keep_markup)
     target = written_whole(Path(to)) if isinstance(to, str | os.PathLike) else nullcontext(to)
     with closing(parts), target as file:
         file.writelines(parts)
@@ -71,7 +78,7 @@ def _archive(store: Store) -> Generator[bytes, None, None]:
 
 
 def _transcript(
-    store: Store, kind: Format, extent: Extent, depth: Depth, pseudonyms: bool
+    store: Store, kind: Format, extent: Extent, depth: Depth, pseudonyms: bool, keep_markup: bool
 ) -> Generator[bytes, None, None]:
     with projected(store) if kind == "html" else telling.reading_for(store, extent) as reading:
         read: Reader = reading.read
@@ -81,7 +88,9 @@ def _transcript(
             telling.story(reading, read, extent, with_first=depth == "audit", latest_names=True)
         )
         beats = with_hindsight(beats, depth, telling.task_progress(reading, beats))
-        told = Transcript(beats, depth, reading.receipt())
+        if kind == "partylog":
+            beats = list(_dated(reading, beats))
+        told = Transcript(beats, depth, reading.receipt(), keep_markup)
         if kind == "html":
             # Only the page needs numpy and Jinja2.
             from rollbook.domain.statistics.tally import Scope, stats
@@ -92,6 +101,27 @@ def _transcript(
         else:
             parts = _RENDERERS[kind](told)
     yield "".join(parts).encode()
+
+
+def _dated(reading: Reading, beats: list[Beat]) -> Iterator[Beat]:
+    starts = reading.campaign().session_starts
+    for beat in beats:
+        if beat.kind == "session":
+            yield replace(beat, date=starts[beat.session - 1].date or _day_begun(reading, beat))
+        else:
+            yield beat
+
+
+def _day_begun(reading: Reading, session: Beat) -> str | None:
+    """The record has no time zone, so this machine's stands in for the table's."""
+    events = (entry.data for _, entry in reading.entries(after=session.position))
+    first = next((one for one in events if isinstance(one, ev.DieRolled | ev.SessionEnded)), None)
+    if isinstance(first, ev.DieRolled) and first.source == "transcribed":
+        return None
+    try:
+        return moment(session.time).astimezone().date().isoformat()
+    except (OverflowError, OSError, ValueError):  # A keeper's clock may claim any time.
+        return None
 
 
 def _require_safe_target(path: Path, kind: Format) -> None:

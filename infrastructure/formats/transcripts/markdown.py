@@ -29,21 +29,23 @@ def broken(lines: Iterable[str]) -> str:
     return "\\\n".join(lines)
 
 
-def _line(beat: Beat) -> str:
+def _line(beat: Beat, *, as_typed: bool) -> str:
+    shown = printable if as_typed else escaped
     first, *more = beat.lines
     if more:
-        return broken([_line(replace(beat, words=first)), *map(escaped, more)])
+        lines = [_line(replace(beat, words=first), as_typed=as_typed), *map(shown, more)]
+        return "\n".join(lines) if as_typed else broken(lines)
     if beat.kind == "throw" and beat.view:
         view = beat.view
         verdict = f"**{view.verdict}**" if beat.stands else view.verdict
         return f"`{wording.dice_text(view.dice)}` = {view.total}: {verdict}"
-    sentence = escaped(beat.sentence)
+    sentence = shown(beat.sentence)
     if beat.kind in ("speech", "intent"):
         rest = beat.sentence.removeprefix(beat.who)
         joint = ": " if rest.startswith(":") else " "
-        sentence = f"**{escaped(beat.who)}**{joint}{escaped(rest.removeprefix(':'))}"
+        sentence = f"**{shown(beat.who)}**{joint}{shown(rest.removeprefix(':').strip())}"
     elif beat.kind in ("note", "procedure", "ledger", "correction"):
-        sentence = f"*{sentence}*"
+        sentence = sentence if as_typed and "*" in sentence else f"*{sentence}*"
     dice = f"`{wording.dice_text(beat.dice)}` " if beat.dice else ""
     return dice + sentence + (f" ({beat.date})" if beat.date else "")
 
@@ -64,7 +66,7 @@ def closing(transcript: Transcript) -> str:
 def render(transcript: Transcript) -> Iterator[str]:
     roll = None
     for place, beat in enumerate(transcript.beats):
-        line = marked(_line(beat), beat, transcript)
+        line = marked(_line(beat, as_typed=transcript.keeps_markup_of(beat)), beat, transcript)
         if beat.kind in _LEVELS:
             yield ("\n" if place else "") + f"{_LEVELS[beat.kind]} {line}\n"
         elif beat.roll and beat.roll == roll:

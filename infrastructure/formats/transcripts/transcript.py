@@ -11,6 +11,12 @@ class Transcript(NamedTuple):
     """With those that only the running replay shows."""
     depth: Depth
     receipt: Receipt
+    keep_markup: bool = False
+
+    def keeps_markup_of(self, beat: Beat) -> bool:
+        """A notebook must not index the links and tags of a line that was taken back."""
+        quotes_a_struck_line = beat.kind == "correction" and beat.line
+        return self.keep_markup and not (beat.struck or quotes_a_struck_line)
 
     @property
     def beats(self) -> list[Beat]:

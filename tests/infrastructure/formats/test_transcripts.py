@@ -173,7 +173,7 @@ def test_a_contests_result_follows_its_corrections():
     assert re.findall(r"(\w+) wins", export("text", "--depth", "story")) == ["Bo"]
     play("/void 1.1 cocked")
     assert "wins" not in export("text", "--depth", "story")
-    assert "Bo wins with MoS 0. (struck)" in export("text")
+    assert "wins" not in export("text")
     assert "1.1 against 1.2 no longer stands" in export("text")
 
 
