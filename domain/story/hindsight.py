@@ -65,12 +65,16 @@ def _with_later_heading(beats: list[Beat]) -> list[Beat]:
 
 
 def _without_stray_sessions(beats: list[Beat], depth: Depth) -> list[Beat]:
-    """An untitled one in which nothing stands was started by a stray line, and is left out."""
+    """An untitled one in which nothing stands was started by a stray line, and is left out.
+
+    Dice that fell there keep it in, at any depth that shows void rolls.
+    """
     home = {beat.scene: beat.session for beat in beats if beat.kind == "scene"}
     struck = {
         (beat.scene, beat.line, beat.roll)
         for beat in beats
         if beat.struck and home.get(beat.scene) == beat.session
+        if depth == "story" or not beat.roll
     }
     stray = {beat.session for beat in beats if beat.kind == "session" and not beat.words}
     stray -= {
@@ -116,11 +120,12 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
         marked = replace(marked, view=view, tail=view.verdict and f"({view.verdict})")
     last_throw = next((beat for beat in reversed(beats) if beat.kind == "throw"), None)
     last_figure = next((beat for beat in reversed(beats) if beat.task and not beat.struck), None)
+    amendment = next((beat for beat in reversed(beats) if beat.change == "amended"), None)
     for beat in beats:
         then = marked if beat is intent else beat
         then = replace(then, stands=True) if beat is last_throw else then
         then = _briefly(then, intent.session) if beat.since and beat.change else then
-        now = _restated(then, view, amended="amended" in changes)
+        now = _restated(then, view, amended=amendment is not None)
         if now and beat.task:
             now = _refigured(now, progress.get(beat.roll or "") if beat is last_figure else None)
         if now == then or beat.until:
@@ -129,13 +134,21 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
         at = corrected if beat.position < corrected else END
         if not beat.since:
             yield replace(then, until=at, stands=False)
+        if now and beat.stands and amendment:
+            now = replace(now, position=amendment.position, time=amendment.time)
         if now:
             yield replace(now, since=beat.since or at)
     if intent.marks:
         note = Beat(
             "correction", _REWORDED, roll=intent.roll, change="reworded", scene=intent.scene
         )
-        yield replace(note, position=intent.position, time=intent.time, since=intent.position)
+        yield replace(
+            note,
+            position=intent.position,
+            time=intent.time,
+            since=intent.position,
+            struck=intent.struck,
+        )
 
 
 def _briefly(beat: Beat, session: int) -> Beat:

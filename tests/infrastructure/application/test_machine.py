@@ -40,7 +40,8 @@ OTHERS = st.sampled_from(
 
 NEW_ABOUT_A_ROLL = [
     "/reopen --roll {id}", "/buy --roll {id} = 1", "/setback Ouch --mod=-1d --roll {id}",
-    "/clear {id}", "/accept --roll {id}", "/reword {id} leap", "/reassign {id} Guard",
+    "/clear {id}", "/setback Sore --roll {id}",
+    "/accept --roll {id}", "/reword {id} leap", "/reassign {id} Guard",
 ]  # fmt: skip
 NEW_OTHERS = [
     "/character Moth --player Ana", "/sheet {name} wits=3d", "/sheet {name} wits=2d grit=1d",

@@ -147,7 +147,7 @@ def test_links_reload_and_back_land_where_they_should(browser, screen):
         comes_to_rest(page, "roll-19.3", 16)
         page.reload()
         comes_to_rest(page, "roll-19.3", 16)
-        page.mouse.move(200, 200)
+        page.mouse.move(screen["width"] / 2, 200)
         page.mouse.wheel(0, 300)
         comes_to_rest(page, "roll-19.3", 16 - 300)
         if screen is PHONE:

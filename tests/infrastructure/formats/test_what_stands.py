@@ -78,9 +78,9 @@ def in_markdown(text, depth):
 
 def in_html(text, depth):
     cards = []
-    for roll, card in re.findall(
-        r'id="roll-(.*?)".*?</a>(.*?</div>\s*)</div>\s*(?!\s*</div>)', text, re.S
-    ):
+    text = re.sub(r'<div class="odds">.*?</div>', "", text, flags=re.S)
+    a_card = r'id="roll-(.*?)".*?</a>((?:\s*<div class="beat.*?</div>)*)'
+    for roll, card in re.findall(a_card, text, re.S):
         beats = re.findall(r'<div class="beat ([^"]*)"[^>]*>\s*<p[^>]*>(.*?)</p>', card, re.S)
         lines = [
             (" ".join(unescape(re.sub("<[^>]*>", "", inner)).split()), kinds)
@@ -151,7 +151,8 @@ def test_every_format_depth_and_range_shows_what_stands(seed):
 
 LATE = PLAYERS + (
     "/player Ana as Wren ; /task Vault --goal 1 ; /session One ; /scene Roof ; "
-    "/test Bo 4d drill --task Vault = 6 6 6 6 ; Rain. ; /roll Cy leap = 2 ; /accept Bo ; /push Cy = 3 ; "
+    "/test Bo 4d drill --task Vault = 6 6 6 6 ; Rain. ; /roll Cy leap = 2 ; "
+    "/accept Bo ; /push Cy = 3 ; "
     "/session Two ; /scene Street ; /amend 1.1 misread = 1 1 1 1 ; /reassign 1.2 Ana ; "
     "/reword 1.2 vault the wall ; /rename Bo Robin"
 )

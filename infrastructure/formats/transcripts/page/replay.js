@@ -32,6 +32,19 @@
   let here = [];
   let timer = 0;
 
+  /**
+   * Scenes that are out of view have only a guessed height, so those just above get theirs first.
+   * @param {Element | null | undefined} element
+   * @param {ScrollLogicalPosition} block
+   */
+  function bring(element, block = "start") {
+    const place = parts.findIndex((part) => part === element?.closest(".part"));
+    for (const part of parts.slice(Math.max(place - 2, 0), place + 1)) {
+      part.classList.toggle("laid-out", true);
+    }
+    element?.scrollIntoView({ block });
+  }
+
   // The replay
 
   /**
@@ -87,7 +100,7 @@
   /** @param {number} step */
   function show(step) {
     moveTo(step);
-    here[0].scrollIntoView({ block: "center" });
+    bring(here[0], "center");
     byId("spoken").textContent = inWords(here[0]);
     rememberSoon();
   }
@@ -125,7 +138,7 @@
     const shown = here[0]?.closest(".roll") ?? here[0];
     pause();
     moveTo(null);
-    (shown?.matches(".then") ? shown.closest(".part") : shown)?.scrollIntoView();
+    bring(shown?.matches(".then") ? shown.closest(".part") : shown);
     rememberSoon();
   }
 
@@ -168,7 +181,7 @@
     if (!place) return follow(location.hash);
     moveTo(place.at);
     const landmark = landmarks[place.landmark];
-    landmark?.scrollIntoView();
+    bring(landmark);
     if (landmark) scrollBy(0, landmark.getBoundingClientRect().top - place.top);
   }
 
@@ -184,7 +197,7 @@
     moveTo(at !== null && heading ? from(heading) : null);
     all(".sought").forEach((one) => one.classList.remove("sought"));
     if (line) target.classList.add("sought");
-    (line ? (target.closest(".roll") ?? target) : target).scrollIntoView();
+    bring(line ? (target.closest(".roll") ?? target) : target);
   }
 
   // The menu and its search
