@@ -127,6 +127,7 @@ class Beat(Struct, frozen=True):
     struck: bool = False
     struck_at: int = 0
     marks: tuple[Mark, ...] = ()
+    still_open: bool = False
     stands: bool = False
     """Whether this is its roll's last throw, and so has the outcome."""
     about: str | None = None

@@ -5,6 +5,8 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
+
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.rules import lookup
@@ -53,10 +55,14 @@ class CampaignTeller:
 
     def reworded(self, event: ev.Reworded) -> Iterator[Beat]:
         subject = event.subject
-        what = subject.key.capitalize()
-        if subject.line or subject.entry:
-            what = f"A line of scene {subject.scene}" if subject.line else "An earlier entry"
-        yield Beat("procedure", f"{what} now reads:", self._text(event.text))
+        what = f"A line of scene {subject.scene}" if subject.line else subject.key.capitalize()
+        if subject.entry:
+            task = self._campaign.strikable.get(subject.entry)
+            what = "A character's name" if task is None else "A task" if task else "A trait"
+        beat = Beat("procedure", f"{what} now reads:", self._text(event.text))
+        if subject.roll:
+            beat = replace(beat, change="reworded", about=f"{subject.scene}.{subject.roll}")
+        yield beat
 
     def entry_struck(self, event: ev.EntryStruck) -> Iterator[Beat]:
         task, words = self._campaign.struck[event.entry]

@@ -14,12 +14,13 @@ _LEFT_OUT: dict[Depth, tuple[str, ...]] = {
     "play": ("ledger",),
     "audit": (),
 }
-_REWORDED = "Its words were put right later. The audit depth has the first ones too."
 
 
 def with_hindsight(beats: list[Beat], depth: Depth, progress: Mapping[str, int]) -> list[Beat]:
     """`progress` is where its task stands after each roll that counts toward one."""
     beats = _with_later_heading(list(_struck(beats)))
+    if depth != "story":
+        beats = list(_linked_to_rewordings(beats))
     if depth != "audit":
         beats = _without_stray_sessions(beats, depth)
     told: list[Beat] = []
@@ -51,6 +52,14 @@ def _struck(beats: list[Beat]) -> Iterator[Beat]:
             yield replace(beat, struck=True, struck_at=at)
         else:
             yield beat
+
+
+def _linked_to_rewordings(beats: list[Beat]) -> Iterator[Beat]:
+    """A reworded roll's mark leads to the rewording, if that is in the part being told."""
+    told = {beat.about: beat.position for beat in beats if beat.change == "reworded"}
+    for beat in beats:
+        is_told = beat.marks and beat.roll in told
+        yield replace(beat, marks=(Mark("reworded", told[beat.roll]),)) if is_told else beat
 
 
 def _with_later_heading(beats: list[Beat]) -> list[Beat]:
@@ -105,7 +114,16 @@ def _gathered(beats: list[Beat]) -> list[list[Beat]]:
             card.append(replace(beat, since=beat.position))
         # A later figure or result belongs on its roll's card.
         is_echo = bool(beat.task or (beat.contest and beat.roll)) and not beat.line
-        parts.append([replace(beat, roll=None, about=beat.roll, until=END * is_echo or beat.until)])
+        parts.append(
+            [
+                replace(
+                    beat,
+                    roll=None,
+                    about=beat.roll or beat.about,
+                    until=END * is_echo or beat.until,
+                )
+            ]
+        )
     return parts
 
 
@@ -115,7 +133,7 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
     changes = {beat.change: beat.position for beat in beats if beat.change}
     corrected = max(changes.values(), default=0)
     marks = (*(Mark(*change) for change in changes.items()), *intent.marks)
-    marked = replace(intent, marks=marks)
+    marked = replace(intent, marks=marks, still_open=view.open)
     if depth == "story":
         marked = replace(marked, view=view, tail=view.verdict and f"({view.verdict})")
     last_throw = next((beat for beat in reversed(beats) if beat.kind == "throw"), None)
@@ -138,16 +156,12 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
             now = replace(now, position=amendment.position, time=amendment.time)
         if now:
             yield replace(now, since=beat.since or at)
-    if intent.marks:
-        note = Beat(
-            "correction", _REWORDED, roll=intent.roll, change="reworded", scene=intent.scene
+    if Mark("reworded", intent.position) in marks:
+        note = replace(
+            intent, kind="correction", change="reworded", since=intent.position, marks=()
         )
         yield replace(
-            note,
-            position=intent.position,
-            time=intent.time,
-            since=intent.position,
-            struck=intent.struck,
+            note, says="Its words were put right later.", who="", words="", tail="", view=None
         )
 
 

@@ -148,7 +148,7 @@ class SceneTeller:
     def _contest(self, initiator: RollState, opponent: RollState) -> Beat:
         sides, contest = f"{initiator.id} against {opponent.id}", self._scene.contest(opponent)
         if contest is None:
-            return Beat("correction", f"{sides} no longer stands.", contest=sides)
+            return Beat("correction", f"{sides} no longer stands.", roll=opponent.id, contest=sides)
         winner, mos = contest
         result = "both fail, and nothing changes"
         if winner:

@@ -104,10 +104,9 @@ def _transcript(
 
 
 def _dated(reading: Reading, beats: list[Beat]) -> Iterator[Beat]:
-    starts = reading.campaign().session_starts
     for beat in beats:
         if beat.kind == "session":
-            yield replace(beat, date=starts[beat.session - 1].date or _day_begun(reading, beat))
+            yield replace(beat, date=beat.date or _day_begun(reading, beat))
         else:
             yield beat
 

@@ -61,8 +61,10 @@ def _told(
             return replace(beat, marks=(Mark("reworded", beat.position),)) if is_reworded else beat
         if beat.kind == "campaign":
             return replace(beat, words=shown(read, final.title))
-        if beat.kind == "session" and not with_first:
-            return replace(beat, date=final.session_starts[beat.session - 1].date)
+        if beat.kind == "session":
+            date = final.session_starts[beat.session - 1].date
+            was_other = with_first and beat.date not in (None, date)
+            return replace(beat, date=date, tail=f"(first dated {beat.date})" if was_other else "")
         if beat.scene is None and beat.kind == "note" and beat.line in final.struck:
             return replace(beat, struck=True)
         return beat
@@ -73,8 +75,7 @@ def _told(
             state, at = state_at(reading, start), start
         for position, entry in reading.entries(after=at, until=stop) if stop > at else ():
             state.evolve(entry)
-            tells_of_a_name = isinstance(entry.data, ev.PlayerJoined | ev.PlayerRenamed)
-            reader = read if tells_of_a_name else under_latest_names
+            reader = read if isinstance(entry.data, ev.PlayerRenamed) else under_latest_names
             for beat in tell(state, reader, position, entry) if position > start else ():
                 chosen = select(as_it_stands(beat, entry.data))
                 yield from (one for one in chosen if one.position > after)

@@ -27,7 +27,8 @@ def remarks(beat: Beat) -> str:
     """How a roll was corrected, where its dice came from, or that a line was struck."""
     if beat.stands and beat.view:
         return wording.origin_of(beat.view.dice)
-    return ", ".join(mark.change for mark in beat.marks) or ("struck" if beat.struck else "")
+    marks = [*(mark.change for mark in beat.marks), *["still open"] * beat.still_open]
+    return ", ".join(marks) or ("struck" if beat.struck else "")
 
 
 def render(transcript: "Transcript") -> Iterator[str]:

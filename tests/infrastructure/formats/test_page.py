@@ -70,7 +70,7 @@ def test_stepping_and_scrubbing_show_what_the_table_believed(browser):
         page.locator("#forward").click()
         page.keyboard.press("ArrowRight")
         expect(page.locator(".verdict:visible")).to_have_text(["Weak Hit", "Strong Hit"])
-        expect(page.locator("#spoken")).to_have_text("die 2; die 3, added; = 5. Strong Hit.")
+        expect(page.locator("#spoken")).to_have_text("Ana: die 2; die 3, added; = 5. Strong Hit.")
         assert totals(page)[0] == ["Ana", "1", "0", "0", "1", "0"]
         expect(page.locator(".mark:visible")).to_have_count(0)
         page.keyboard.press("ArrowLeft")
@@ -181,7 +181,9 @@ def test_search_and_the_receipt_are_in_a_thumbs_reach(browser):
     play(SCENES)
     with replay(browser, "#scene-12", viewport=PHONE) as page:
         page.locator("#menu").click()
-        for control in page.locator("#controls button, nav a, .id").all()[:45]:
+        expect(page.locator("[aria-current]")).to_have_text("12 Place 12")
+        expect(page.locator("[aria-current]")).to_be_in_viewport()
+        for control in page.locator("#controls button, nav li a, .id").all()[:45]:
             assert control.bounding_box()["height"] >= 43
         page.get_by_role("searchbox").fill("CAFE 20")
         page.locator("#found a").click()
@@ -189,6 +191,11 @@ def test_search_and_the_receipt_are_in_a_thumbs_reach(browser):
         page.locator("#menu").click()
         page.get_by_role("link", name="Receipt").click()
         expect(page.locator("#receipt")).to_be_in_viewport()
+        page.locator("#menu").click()
+        page.get_by_role("searchbox").fill("strong hit")
+        expect(page.locator("#found a").first).to_have_text("Roll 1.1Ana rolls · Strong Hit")
+        page.go_back()
+        expect(page.locator("nav")).to_be_hidden()
 
 
 @pytest.mark.parametrize(("screen", "scheme"), [(PHONE, "light"), (PHONE, "dark"), (DESK, "light")])

@@ -176,7 +176,9 @@ def test_a_corrected_roll_says_so_and_is_told_in_one_piece_under_the_latest_name
         "Ana pushes at 2.",
         "[2] +[3] = 5: Strong Hit (typed in)",
         "Reassigned in session 2.",
-        "Its words were put right later. The audit depth has the first ones too.",
+        "Its words were put right later.",
     ]
     assert "Roll 1.2 was Ana's, not Cy's." in later
+    play("/roll Ana dawdle = 1")
+    assert "dawdle (still open)" in rollbook("export").out
     assert "complete" not in rollbook("export", "--depth", "story").out

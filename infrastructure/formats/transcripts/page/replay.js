@@ -93,8 +93,12 @@
     const copy = /** @type {HTMLElement} */ (beat.cloneNode(true));
     all("[aria-hidden], a, .flag, .provenance, .welcome", copy).forEach((one) => one.remove());
     all(".die", copy).forEach((die) => die.replaceWith(`${die.getAttribute("aria-label")};`));
-    all(".total, .verdict, .chances span", copy).forEach((one) => one.append("."));
-    return (copy.textContent ?? "").replace(/\s+/g, " ").trim();
+    [...all(".total, .verdict, .origin, .chances span", copy), ...all("p", copy)].forEach((one) => {
+      if (!/[.!?]\s*$/.test(one.textContent ?? "")) one.append(".");
+    });
+    const roller = beat.matches(".throw") && beat.closest(".roll")?.querySelector(".intent:not(.absent) b");
+    const words = `${roller ? `${roller.textContent}:` : ""} ${copy.textContent}`;
+    return words.replace(/\s+/g, " ").replace(/ \./g, ".").trim();
   }
 
   /** @param {number} step */
@@ -178,6 +182,7 @@
     /** @type {Place | null} */
     const place = history.state;
     pause();
+    openMenu(false);
     if (!place) return follow(location.hash);
     moveTo(place.at);
     const landmark = landmarks[place.landmark];
@@ -206,7 +211,12 @@
   function openMenu(open) {
     byId("contents").classList.toggle("open", open);
     byId("menu").setAttribute("aria-expanded", String(open));
-    if (open) byId("contents").querySelector("a")?.focus();
+    if (!open) return;
+    const links = all("a", byId("contents"));
+    const current = links.find((one) => one.matches(`[href="#${atTheTop().closest(".part")?.id}"]`));
+    links.forEach((one) => (one.ariaCurrent = one === current ? "location" : null));
+    (current ?? links[0]).focus();
+    if (!sought.value) current?.scrollIntoView({ block: "center" });
   }
 
   /** @param {string} text */
@@ -216,7 +226,12 @@
   let texts;
 
   function search() {
-    texts ??= landmarks.map((one) => (one.matches(".beat:not(.then, .struck)") && folded(one.textContent ?? "")) || "");
+    texts ??= landmarks.map((one) => {
+      const stands = one.matches(".beat:not(.then, .struck, .throw:not(.stands))");
+      const lines = stands ? all(":scope > :is(p:not(.welcome), h1, h2, h3)", one) : [];
+      return folded(lines.map((line) => line.textContent).join(" "));
+    });
+    byId("contents").scrollTop = 0;
     const wanted = folded(sought.value).trim();
     const found = wanted ? texts.flatMap((text, line) => (text.includes(wanted) ? [line] : [])) : [];
     const rest = found.length > MOST_FOUND ? `. These are the first ${MOST_FOUND}.` : "";
@@ -227,9 +242,14 @@
   /** @param {number} line */
   function linkTo(line) {
     const [item, link, where] = ["li", "a", "small"].map((tag) => document.createElement(tag));
-    where.textContent = landmarks[line].closest(".part")?.querySelector(".kicker")?.textContent ?? "";
+    const [beat, card] = [landmarks[line], landmarks[line].closest(".roll")];
+    const intent = card?.querySelector(".intent:not(.then) p");
+    const scene = beat.closest(".part")?.querySelector(".kicker")?.textContent;
+    where.textContent = card?.getAttribute("aria-label") ?? scene ?? "";
+    const shown = new Set([intent, beat.querySelector(".stands .verdict, h1, h2, h3") ?? beat.querySelector("p")]);
+    const words = [...shown].flatMap((one) => (one ? [one.textContent?.trim()] : []));
     link.setAttribute("href", `#line-${line}`);
-    link.append(where, inWords(landmarks[line]).slice(0, 140));
+    link.append(where, words.join(" · ").slice(0, 160));
     item.append(link);
     return item;
   }
