@@ -213,7 +213,8 @@
     byId("menu").setAttribute("aria-expanded", String(open));
     if (!open) return;
     const links = all("a", byId("contents"));
-    const current = links.find((one) => one.matches(`[href="#${atTheTop().closest(".part")?.id}"]`));
+    const part = here[1] ?? atTheTop().closest(".part");
+    const current = links.find((one) => one.matches(`[href="#${part?.id}"]`));
     links.forEach((one) => (one.ariaCurrent = one === current ? "location" : null));
     (current ?? links[0]).focus();
     if (!sought.value) current?.scrollIntoView({ block: "center" });
