@@ -20,9 +20,15 @@ def gathered(lines: Iterable[str], opens: Callable[[str], bool]) -> Iterator[tup
         yield number, "\n".join((line, *body))
 
 
+def _tidied(line: str) -> str:
+    """Only an item of a list keeps its indent, which nests it."""
+    item = re.match(r"([ \t]{1,40})(?:[-*+]|[0-9]{1,9}[.)]) ", line)
+    return (item[1].expandtabs(4) if item else "") + tidy(line)
+
+
 def paragraph(body: Iterable[str]) -> Say:
     """What the lines under a lone /say come to."""
-    rest = map(tidy, body)
+    rest = map(_tidied, body)
     lines = list(takewhile(bool, rest))
     if not lines:
         raise Refused(
@@ -31,7 +37,7 @@ def paragraph(body: Iterable[str]) -> Say:
         )
     if any(rest):
         raise Refused("A blank line ends a paragraph. Enter what follows it separately.")
-    text = "\n".join(lines)
+    text = "\n".join(lines).lstrip(" ")
     spoken = said(text)
     if "\n" in spoken.speaker:
         return Say(text)

@@ -17,6 +17,7 @@ _INLINE = re.compile(
     r"[\\`*_\[\]<>&|#~$^@{}]|%(?=%)|(?<=%)%|=(?==)|(?<==)=|:(?=//)|(?<=www)\.", re.I
 )
 _OPENS_A_BLOCK = re.compile(r"^([0-9]*)([-+=:.)])")
+_AN_ITEM = re.compile("^ *- ", re.M)
 
 
 def escaped(text: str) -> str:
@@ -53,7 +54,11 @@ def _line(beat: Beat, *, as_typed: bool) -> str:
 def marked(line: str, beat: Beat, transcript: Transcript) -> str:
     line = f"~~{line}~~" if beat.struck and not beat.stands else line
     line = f"{line} ({remarks(beat)})" if remarks(beat) else line
-    return f"{line} `{provenance(beat)}`" if transcript.depth == "audit" else line
+    is_block = beat.kind in ("narration", "speech") and transcript.keeps_markup_of(beat)
+    if transcript.depth == "audit":
+        return line + ("\n\n" if is_block else " ") + f"`{provenance(beat)}`"
+    # Without the comment, the next roll would join the player's list.
+    return f"{line}\n\n<!-- -->" if is_block and _AN_ITEM.search(line) else line
 
 
 def closing(transcript: Transcript) -> str:

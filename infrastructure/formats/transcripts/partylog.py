@@ -11,7 +11,7 @@ from rollbook.domain.story import wording
 from rollbook.domain.story.beats import HEADINGS, Beat, RollView
 from rollbook.domain.text import on_one_line, printable
 from rollbook.infrastructure.formats.transcripts import markdown
-from rollbook.infrastructure.formats.transcripts.text import provenance
+from rollbook.infrastructure.formats.transcripts.text import provenance, remarks
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
 _SYSTEMS = {"action": "Push", "oracle": "Oracle", "quick": "Quick Oracle", "test": "Aurora"}
@@ -26,7 +26,7 @@ _READS_AS_SPEECH = re.compile(r'[^:]+: ?".*"')
 _READS_AS_A_HEADING = re.compile(r"^(?=#{2,3}\s)", re.M)
 # Tools show a heading's backslashes, so only what Markdown would act on is changed there.
 _MARKUP = re.compile(
-    r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|\[(?=[\[^])|(?<=\])\(|<(?=\S)|&(?=#?\w+;)|~|%%|=="
+    r"[\\`*]|(?<![^\W_])_|_(?![^\W_])|\[\[|\]\]|\[(?=\^)|(?<=\])\(|<(?=\S)|&(?=#?\w+;)|~|%%|=="
     r"|(?<!\w)#(?![0-9]+(?![\w/-]))|(?<=\S)[$@]|:(?=//)|(?<=www)\.",
     re.I,
 )
@@ -91,10 +91,10 @@ def _intent(
     facts = [
         *([f"by {view.roller}"] if view.roller != view.who else []),
         *([f"follows on from {view.follows}"] if view.follows else []),
-        *(mark.change for mark in beat.marks),
+        remarks(beat),
     ]
-    if facts:
-        yield _aside("note", "; ".join(facts))
+    if any(facts):
+        yield _aside("note", "; ".join(filter(None, facts)))
     if brief and beat.tail:
         yield _result(view, "->", beat.tail[1:-1])
 
@@ -147,7 +147,7 @@ def _lines(beat: Beat, transcript: Transcript) -> list[str]:
 
 def _narration(beat: Beat, transcript: Transcript) -> str:
     lines = _lines(beat, transcript)
-    if transcript.keep_markup:
+    if transcript.keeps_markup_of(beat):
         words = _READS_AS_A_HEADING.sub(r"\\", "\n".join(lines))
     else:
         words = markdown.broken(map(markdown.escaped, lines))
@@ -165,7 +165,7 @@ def _heading(beat: Beat, *, as_typed: bool) -> str:
         return f"## Session {beat.session} {title}".rstrip() + date
     # Tools end a title in italics at its first asterisk, and take a bare one whole.
     if title.startswith("*"):
-        title = title.replace("*", "*".translate(_WIDE))
+        title = title.replace("*", "_")
     return f"### S{beat.scene} {f'*{title}*' if title and '*' not in title else title}".rstrip()
 
 
@@ -190,7 +190,7 @@ def render(transcript: Transcript) -> Iterator[str]:
             if beat.kind == "narration":
                 prose = _narration(beat, transcript)
             else:
-                prose = _heading(beat, as_typed=transcript.keep_markup)
+                prose = _heading(beat, as_typed=transcript.keeps_markup_of(beat))
             yield ("```\n" if fenced else "") + f"\n{prose}\n"
             fenced = False
             continue

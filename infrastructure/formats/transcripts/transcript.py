@@ -1,9 +1,21 @@
 """Gathers what any format needs from a book."""
 
+import re
 from typing import NamedTuple
 
 from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.story.beats import Beat, Depth
+
+# A block that is closed, or else the sign that opens one and would swallow all that follows.
+_BLOCK = re.compile(
+    r"(`{3,}+|~{3,}+|%%|\$\$).*?\1|<!--.*?-->|<(script|pre|style|textarea)\b.*?</\2>"
+    r"|(?P<open>```|~~~|%%|\$\$|<[!?]|<(?:script|pre|style|textarea)\b)",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def _leaves_a_block_open(words: str) -> bool:
+    return any(found["open"] for found in _BLOCK.finditer(words))
 
 
 class Transcript(NamedTuple):
@@ -14,9 +26,11 @@ class Transcript(NamedTuple):
     keep_markup: bool = False
 
     def keeps_markup_of(self, beat: Beat) -> bool:
-        """A notebook must not index the links and tags of a line that was taken back."""
+        """A notebook must not index the links and tags of words that were taken back."""
         quotes_a_struck_line = beat.kind == "correction" and beat.line
-        return self.keep_markup and not (beat.struck or quotes_a_struck_line)
+        has_first_words = self.depth == "audit" and "(reworded: " in beat.words
+        taken_back = beat.struck or quotes_a_struck_line or has_first_words
+        return self.keep_markup and not taken_back and not _leaves_a_block_open(beat.words)
 
     @property
     def beats(self) -> list[Beat]:

@@ -74,8 +74,8 @@ def test_every_rendering_breaks_the_lines_and_keeps_them_text(speaker):
     assert "[N" not in export("partylog")
 
     page = export("html")
-    assert "Scene 9<br>-------<br>" in page
-    assert "<br>&lt;b&gt;x&lt;/b&gt;" in page
+    assert "Scene 9 <br>------- <br>" in page
+    assert " <br>&lt;b&gt;x&lt;/b&gt;" in page
     assert "end\\x1b[2J" in page
 
 

@@ -148,3 +148,31 @@ def test_other_formats_refuse_to_keep_markup(kind):
     refused = rollbook("export", "--format", kind, "--keep-markup", "-o", "out", status=2)
     assert "only in markdown and partylog" in refused.err
     assert not Path("out").exists()
+
+
+def test_an_open_roll_says_so():
+    play(f"{PLAYERS}/roll Bo wait = 2")
+    assert "(note: still open)" in notation()
+
+
+@pytest.mark.parametrize("kind", ["markdown", "partylog"])
+@pytest.mark.parametrize("opener", ["```dataview", "<!-- todo", "I wonder %% later", "<pre>"])
+def test_a_block_left_open_swallows_nothing(kind, opener):
+    play(f"/say {opener} ; %% closed %% ; /scene After")
+    kept = export("--keep-markup", kind=kind)
+    assert "After" in MarkdownIt().render(kept).split("<h3>")[-1].partition("</h3>")[0]
+    assert (f"\n{opener}\n" in kept, "\n%% closed %%\n" in kept) == (False, True)
+
+
+def test_a_kept_list_stays_nested_and_apart_from_the_rolls():
+    play("/player Ana\n/say\n- rope\n\t- silk\n\n/roll Ana go = 5")
+    page = MarkdownIt().render(export("--keep-markup", kind="markdown")).replace("\n", "")
+    assert "<ul><li>rope<ul><li>silk</li></ul></li></ul>" in page
+
+
+def test_first_words_and_audit_stamps_leave_kept_markup_alone():
+    play("/player Ana ; /scene *Nightjar* at dawn ; Text ^blk ; /roll Ana meet [N:Jona] = 5")
+    play("/reword 1.1 meet [N:Jonah]")
+    kept = export("--keep-markup", "--depth", "audit")
+    assert "### S1 *_Nightjar_ at dawn*\n\nText ^blk\n" in kept
+    assert "[N:Jona]" not in kept
