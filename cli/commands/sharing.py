@@ -21,7 +21,7 @@ from rollbook.domain.text import counted
 @click.option(
     "--depth",
     type=click.Choice(["story", "play", "audit"], case_sensitive=False),
-    help="story: no dice. play (default): each die and choice. audit: also positions and times.",
+    help="story: outcomes. play (default): each die and choice. audit: also positions and times.",
 )
 @options.session
 @options.scenes
