@@ -24,11 +24,11 @@ def may_lack_a_slash(line: str, status: Status) -> bool:
     if not rest:
         # These two were narration before they were verbs, and stay so.
         return word in (*PROMPT_VERBS, "exit") and word not in ("find", "recap")
+    if word not in VERBS:
+        return False
     names = [folded(one.name) for one in status.players]
     names += [folded(one.name) for one in status.characters]
-    return word in VERBS and (
-        rest.isdecimal() or any(f"{rest} ".startswith(f"{name} ") for name in names)
-    )
+    return rest.isdecimal() or any(f"{rest} ".startswith(f"{name} ") for name in names)
 
 
 class Questions:

@@ -85,7 +85,7 @@ def play(file: Path | None, odds: bool, encoding: str | None, as_json: bool) -> 
       rollbook play
       rollbook play evening.play
     """
-    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".ods", ".jsonl"):
+    if file and file.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".jsonl"):
         raise Refused(f"{file} is not a script of play lines. Bring it in with 'rollbook import'.")
     at_table = file is None and sys.stdin.isatty()
     if at_table and as_json:
@@ -130,11 +130,12 @@ def campaigns(as_json: bool) -> None:
       rollbook --book postgresql://localhost/lab campaigns
     """
     found = rollbook.list_campaigns(options.location())
-    for one in () if as_json else found:
-        terminal.say(f"{one.name}: {one.title} ({counted(one.events, 'event')})")
     if as_json:
         terminal.emit_json_list(found)
-    elif not found:
+        return
+    for one in found:
+        terminal.say(f"{one.name}: {one.title} ({counted(one.events, 'event')})")
+    if not found:
         terminal.note("There is no campaign yet. Start one with 'rollbook init TITLE'.")
 
 

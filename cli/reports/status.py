@@ -3,6 +3,7 @@
 from rollbook.cli import terminal
 from rollbook.domain.projections.people import SetbackStatus
 from rollbook.domain.projections.status import Part, Status
+from rollbook.domain.record.events import UNDER_SEAL
 from rollbook.domain.rules.aurora import HouseRules, pool_label
 from rollbook.domain.text import counted
 
@@ -18,7 +19,7 @@ def _part(part: Part | None) -> str:
 def _dice(status: Status) -> str:
     if status.awaiting_call:
         return "called, and a throw is waiting for /call NAME DIGITS"
-    if status.seal is None or status.dice not in ("sealed", "called"):
+    if status.seal is None or status.dice not in UNDER_SEAL:
         return status.dice
     seal = status.seal
     state = (

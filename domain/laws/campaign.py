@@ -90,7 +90,7 @@ def _table_defined(state: State, event: ev.TableDefined) -> None:
 
 
 def _dice_mode_set(state: State, event: ev.DiceModeSet) -> None:
-    if event.mode in ("sealed", "called") and state.campaign.seal is None:
+    if event.mode in ev.UNDER_SEAL and state.campaign.seal is None:
         raise BrokenSeal(f"Dice cannot be {event.mode} before there is a seal.")
 
 

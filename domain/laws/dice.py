@@ -76,7 +76,7 @@ def _die_rolled(state: State, scene: Scene, event: ev.DieRolled) -> None:
 
 def _link_revealed(state: State, scene: Scene, event: ev.LinkRevealed) -> None:
     throw, mode = scene.throw, state.campaign.dice_mode
-    if throw is None or throw.reveal or mode not in ("sealed", "called"):
+    if throw is None or throw.reveal or mode not in ev.UNDER_SEAL:
         raise BrokenSeal("No throw was waiting for a link, so this one was skipped.")
     committed = usable_seal(state)
     if bool(event.calls) != (mode == "called") or len(event.calls) > limits.CALLS:

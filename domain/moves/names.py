@@ -51,11 +51,13 @@ def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
 def _longest(
     name: str, text: str, spill: range, is_known: Callable[[str], bool]
 ) -> tuple[str, str]:
+    if not spill:
+        return name, text
     words = text.split(" ")
     for stop in range(min(spill.stop, spill.start + limits.NAME // 2), spill.start - 1, -1):
         longer = " ".join((name, *words[spill.start : stop]))
         for candidate in dict.fromkeys((longer, longer.removeprefix("@").rstrip(":,"))):
-            if spill and len(candidate) <= limits.NAME and is_known(candidate):
+            if len(candidate) <= limits.NAME and is_known(candidate):
                 return candidate, " ".join(words[: spill.start] + words[stop:])
     return name, text
 

@@ -14,7 +14,7 @@ _LONGEST_NONCE = 64
 
 
 def _set_dice(turn: Turn, command: cmd.SetDice) -> None:
-    if command.mode in ("sealed", "called") and turn.campaign.seal is None:
+    if command.mode in ev.UNDER_SEAL and turn.campaign.seal is None:
         _commit_seal(turn, cmd.CommitSeal(command.keeper))
     elif command.keeper:
         raise Refused("A keeper is named when a seal is made. For a new one, use /seal NAME.")

@@ -21,6 +21,8 @@ Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 CampaignId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
 Source = Literal["physical", "transcribed", "random", "seeded", "sealed", "called"]
 DiceMode = Literal["physical", "random", "sealed", "called"]
+UNDER_SEAL = frozenset(("sealed", "called"))
+"""The modes, and the sources, whose dice come from a seal."""
 TableRole = Literal["complications", "matrix", "agenda", "other"]
 
 

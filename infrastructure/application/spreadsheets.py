@@ -64,7 +64,7 @@ def import_spreadsheet(
         rows, known, created = understood.rows, Match(None, name, ()), False
         if not store.exists():
             rehearse(partial(new_rows, rows, known, notices))
-        if store.exists() or not dry_run:
+        if not dry_run or store.exists():
             with store.reading() if dry_run else store.writing(create=True) as reading:
                 created = reading.tree.size == 0
                 find = partial(match, reading, name=name, by_name_only=source is not None)

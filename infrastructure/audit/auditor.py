@@ -78,7 +78,7 @@ class Auditor:
                 self._words.check(position, entry, expected, openings, player)
             if type(event) is ev.DieRolled:
                 dice_by_source[event.source] += 1
-                if state.head.link and event.source not in ("sealed", "called"):
+                if state.head.link and event.source not in ev.UNDER_SEAL:
                     self._unsealed += 1
             elif type(event) is ev.WordsRedacted:
                 self._conduct.by_player[self._words.redacted(position, event)].redactions += 1

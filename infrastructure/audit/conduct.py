@@ -30,7 +30,6 @@ NOTED = frozenset(
         ev.EntryStruck,
     )
 )
-_UNDER_SEAL = frozenset(("sealed", "called"))
 
 
 def _player(one: Who) -> int | None:
@@ -97,16 +96,16 @@ class Conduct:
             case ev.RollVoided():
                 roll = scene.roll(event.roll)
                 self._thrower(roll).voids += 1
-                self.set_aside += not _UNDER_SEAL.isdisjoint(roll.sources)
+                self.set_aside += not ev.UNDER_SEAL.isdisjoint(roll.sources)
             case ev.RollReassigned():
                 roll = scene.roll(event.roll)
                 self._throwers.setdefault(roll.id, roll.player)
                 self.by_player[_player(roll.player)].reassigned_away += 1
-                self.set_aside += not _UNDER_SEAL.isdisjoint(roll.sources)
+                self.set_aside += not ev.UNDER_SEAL.isdisjoint(roll.sources)
             case ev.LineStruck():
                 line = scene.lines[event.line]
                 self._thrower(scene.roll(line.roll) if line.roll else None).lines_struck += 1
-                self.set_aside += not _UNDER_SEAL.isdisjoint(line.sources)
+                self.set_aside += not ev.UNDER_SEAL.isdisjoint(line.sources)
 
     def players(self, campaign: Campaign, read: Reader) -> list[PlayerRecord]:
         records = [

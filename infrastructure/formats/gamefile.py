@@ -1,14 +1,13 @@
 """A Push game as a TOML file: its complications, Matrix, Agenda and other tables."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
 from rollbook.domain import limits
 from rollbook.domain.commands import Game, GameTable, LoadGame
-from rollbook.domain.errors import Refused
+from rollbook.domain.errors import Refused, located
 from rollbook.domain.laws.campaign import require_row_count
 from rollbook.domain.record.events import TableRole
 from rollbook.domain.text import did_you_mean, excerpt, folded, tidy
@@ -58,10 +57,8 @@ def load_game(name: str, files: Files | None) -> LoadGame:
 
 
 def parse_game(text: str, name: str) -> Game:
-    try:
+    with located(name):
         return _game(_document(text))
-    except Refused as refusal:
-        raise Refused(f"{name}: {refusal}") from None
 
 
 def _document(text: str) -> dict[str, object]:
@@ -104,12 +101,8 @@ def _require_modest(text: str) -> None:
             )
 
 
-@contextmanager
-def _key(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        raise Refused(f"key '{excerpt(name)}': {refusal}") from None
+def _key(name: str) -> AbstractContextManager[None]:
+    return located(f"key '{excerpt(name)}'")
 
 
 def _by_folded_key(table: dict[str, object], within: str = "") -> dict[str, object]:
@@ -171,8 +164,6 @@ def _rows(value: object, role: TableRole) -> tuple[str, ...]:
     require_row_count(role, len(value))
     rows = []
     for number, row in enumerate(value, 1):
-        try:
+        with located(f"row {number}"):
             rows.append(_text(row, limits.TABLE_ROW))
-        except Refused as refusal:
-            raise Refused(f"row {number}: {refusal}") from None
     return tuple(rows)

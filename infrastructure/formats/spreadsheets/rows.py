@@ -77,16 +77,12 @@ def read_row(line: Line) -> Row:
         hand=_hand(cell["pool"]) if cell["pool"] else None,
         complication=str(cell["complication"]),
         results=[
-            one for one in line.results if _is_written(one) and one.lower() not in words.DITTO
+            one for one in line.results if words.is_written(one) and one.lower() not in words.DITTO
         ],
         as_plain=line.as_plain,
         doubts=line.doubts,
         struck=line.struck,
     )
-
-
-def _is_written(cell: str) -> bool:
-    return bool(cell) and cell.lower() not in words.NOTHING
 
 
 def _kind(cell: dict[str, str]) -> Kind:
@@ -108,10 +104,10 @@ def _kind(cell: dict[str, str]) -> Kind:
 
 
 def _faces(dice: list[str]) -> tuple[int, ...]:
-    written = [cell for cell in dice if _is_written(cell)]
+    written = [cell for cell in dice if words.is_written(cell)]
     while len(written) > 1 and is_zero(written[-1]):
         written.pop()
-    if written and not _is_written(dice[0]):
+    if written and not words.is_written(dice[0]):
         raise Refused("The first die is missing, though a later one is there. Write its face.")
     for cell in written:
         if isinstance(cell, Merged) or cell.lower() in words.DITTO:

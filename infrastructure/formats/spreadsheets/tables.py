@@ -88,9 +88,14 @@ def series_of(name: str) -> str:
     return re.sub(r"[\W\d]", "", folded(name))
 
 
+def _filled(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
+    """Those with a header and something under it."""
+    return [tab for tab in tabs if (row := headers[tab.name]) and max(tab.lines) > row]
+
+
 def _of_rolls(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
     """A tab of counts by player looks just like one of rolls, so its name has a say."""
-    filled = [tab for tab in tabs if (row := headers[tab.name]) and max(tab.lines) > row]
+    filled = _filled(tabs, headers)
     plain = [tab for tab in filled if headings.is_plain(tab.lines[headers[tab.name] or 0])]
     usual = [tab for tab in filled if not tab.hidden and not _A_SUMMARY.search(tab.name)]
     sure = [tab for tab in plain if not tab.hidden]
@@ -126,7 +131,7 @@ def _header_before(
 
 
 def _no_header(tabs: list[Tab], name: str, headers: dict[str, int | None]) -> Refused:
-    headed = [tab.name for tab in tabs if (row := headers[tab.name]) and max(tab.lines) > row]
+    headed = [tab.name for tab in _filled(tabs, headers)]
     if headed:
         return Refused(
             f"{name} may have rolls on these tabs: {excerpt(', '.join(headed), 200)}. "

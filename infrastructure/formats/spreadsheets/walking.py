@@ -134,7 +134,7 @@ class _Walker:
         if number in self._table.tab.hidden_rows:
             yield "It is hidden. Show the row if its roll counts, and delete it if not."
         for place in () if cell.get("kind") else self._table.layout.questions:
-            if at(cells, place).lower() not in ("", *words.NOTHING):
+            if words.is_written(at(cells, place)):
                 yield (
                     "It has a question and no kind. In a Kind column, write quick, action, or "
                     "oracle with yes or no in a Likely column. If all are actions, add "

@@ -31,6 +31,10 @@ _OUTCOMES = {
 }
 
 
+def is_written(cell: str) -> bool:
+    return bool(cell) and cell.lower() not in NOTHING
+
+
 def kind_of(cell: str) -> Kind | None:
     word = re.sub("[^a-z]", "", cell.lower())
     return next((kind for kind, names in _KINDS.items() if word in names), None)

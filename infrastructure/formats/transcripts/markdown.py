@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import printable
-from rollbook.infrastructure.formats.transcripts.text import provenance, remarks
+from rollbook.infrastructure.formats.transcripts.text import provenance, remarked
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
 _LEVELS = {"campaign": "#", "session": "##", "scene": "###", "later": "##"}
@@ -53,7 +53,7 @@ def _line(beat: Beat, *, as_typed: bool) -> str:
 
 def marked(line: str, beat: Beat, transcript: Transcript) -> str:
     line = f"~~{line}~~" if beat.struck and not beat.stands else line
-    line = f"{line} ({remarks(beat)})" if remarks(beat) else line
+    line = remarked(line, beat)
     is_block = beat.kind in ("narration", "speech") and transcript.keeps_markup_of(beat)
     if transcript.depth == "audit":
         return line + ("\n\n" if is_block else " ") + f"`{provenance(beat)}`"

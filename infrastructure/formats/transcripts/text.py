@@ -31,11 +31,15 @@ def remarks(beat: Beat) -> str:
     return ", ".join(marks) or ("struck" if beat.struck else "")
 
 
+def remarked(line: str, beat: Beat) -> str:
+    return f"{line} ({said})" if (said := remarks(beat)) else line
+
+
 def render(transcript: "Transcript") -> Iterator[str]:
     layout = Layout()
     for beat in transcript.beats:
         gap, gutter = layout.place(beat)
-        line = plain(beat) + (f" ({remarks(beat)})" if remarks(beat) else "")
+        line = remarked(plain(beat), beat)
         audit = f"  [{provenance(beat)}]" if transcript.depth == "audit" else ""
         yield ("\n" if gap else "") + f"{gutter}{line}{audit}\n"
         if beat.kind in UNDERLINES:
