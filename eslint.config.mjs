@@ -8,4 +8,5 @@ export default [
     files: ["**/*.js"],
     languageOptions: { ecmaVersion: 2023, sourceType: "script", globals: globals.browser },
   },
+  { files: ["infrastructure/web/static/*.js"], languageOptions: { sourceType: "module" } },
 ];

@@ -11,12 +11,21 @@ from contextlib import suppress
 import click
 
 from rollbook.cli import options, terminal, windows
-from rollbook.cli.commands import auditing, lines, mending, playing, reading, research, sharing
+from rollbook.cli.commands import (
+    auditing,
+    lines,
+    mending,
+    playing,
+    reading,
+    research,
+    serving,
+    sharing,
+)
 from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.domain.errors import InDoubt, RollbookError
 
 SECTIONS: dict[str, Sequence[click.Command]] = {
-    "Playing": playing.COMMANDS,
+    "Playing": [*serving.COMMANDS, *playing.COMMANDS],
     "Reading": reading.COMMANDS,
     "Checking and erasing": auditing.COMMANDS,
     "Mending": mending.COMMANDS,
@@ -73,6 +82,7 @@ def rollbook() -> None:
 
     \b
       rollbook demo
+      rollbook serve --lan
       rollbook play
     """
 

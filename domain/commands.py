@@ -29,6 +29,8 @@ class Target(NamedTuple):
 
     name: str = ""
     id: RollId | None = None
+    seen: int | None = None
+    """How many of its dice were in sight when the choice was made, if that is known."""
 
 
 class Hand(NamedTuple):
@@ -227,6 +229,8 @@ class AgreeStakes(OnARoll, frozen=True):
 
 class Complicate(ThrowsOnARoll, frozen=True):
     text: str = ""
+    from_table: bool = False
+    """Whether the table is rolled even though there are words."""
 
 
 # Aurora
@@ -343,6 +347,8 @@ class Strike(Command, frozen=True):
 
 class Undo(Command, frozen=True):
     roll: RollId | None = None
+    line: int | None = None
+    """The version of the line that is meant, once that is settled."""
 
 
 # Where dice come from

@@ -51,6 +51,17 @@ class NotYours(Refused):
     """Whoever gave a command may not."""
 
 
+class NoSeat(Refused):
+    """A token is missing, wrong or revoked."""
+
+    def __init__(self, message: str = "This link is not valid. Ask the keeper for one.") -> None:
+        super().__init__(message)
+
+
+class SeatTaken(Refused):
+    """A player has one seat at a time."""
+
+
 class WhoseRoll(Refused):
     """A line could be for more than one player's roll. The prompt asks."""
 

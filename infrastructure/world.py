@@ -1,4 +1,4 @@
-"""The world outside the domain: the clock, chance, and the secrets of seals."""
+"""The world outside the domain: the clock, chance, and the keeper's secrets."""
 
 import os
 import secrets
@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+
+import msgspec
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.record import seal
@@ -48,6 +50,25 @@ def _keep_waypoints(tip: str, waypoints: bytes) -> None:
     if waypoints:
         with suppress(OSError), open(_waypoints_file(tip), "wb", opener=_private) as file:
             file.write(waypoints)
+
+
+def _links_file(campaign: str) -> Path:
+    return seal_folder() / f"{campaign}.links"
+
+
+def kept_links(campaign: str) -> dict[str, str]:
+    """The tokens of a live table's links. If they are lost, new ones do as well."""
+    try:
+        return msgspec.json.decode(_links_file(campaign).read_bytes(), type=dict[str, str])
+    except (OSError, ValueError):
+        return {}
+
+
+def keep_links(campaign: str, tokens: object) -> None:
+    with suppress(OSError):
+        seal_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(_links_file(campaign), "wb", opener=_private) as file:
+            file.write(msgspec.json.encode(tokens))
 
 
 class SystemWorld:

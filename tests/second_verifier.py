@@ -66,7 +66,8 @@ def verify(archive, receipts=()):
             assert opened == words["commitment"]
             assert opened.encode() in entry
         kind, data = line["entry"]["type"], line["entry"]["data"]
-        assert format_needed(kind, data) <= line["entry"]["format"] <= 2
+        needed = 2 if "by_keeper" in line["entry"] else format_needed(kind, data)
+        assert needed <= line["entry"]["format"] <= 2
         if kind == "SealCommitted":
             link = data["tip"]
         elif kind == "NonceSupplied":

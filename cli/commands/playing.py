@@ -12,14 +12,14 @@ from rollbook.cli import options, reports, terminal
 from rollbook.cli.story import Narrator
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import counted
+from rollbook.infrastructure import application
 from rollbook.infrastructure.files.location import is_url
 from rollbook.infrastructure.files.reading import decoded, read_limited, read_text
 
 
 def show_recorded(recorded: "rollbook.Recorded", *, as_json: bool, odds: bool) -> None:
     if as_json:
-        fields = ("events", "story", "rolls", "hints", "receipt")
-        terminal.emit_json({field: getattr(recorded, field) for field in fields})
+        terminal.emit_json(application.recording.as_json(recorded))
     else:
         Narrator(odds=odds).tell_recorded(recorded)
 

@@ -6,6 +6,7 @@ import click
 
 from rollbook.cli import options, reports, terminal
 from rollbook.cli.story import Narrator
+from rollbook.domain.projections.results import briefly
 from rollbook.domain.story.passages import Passage
 
 
@@ -49,7 +50,7 @@ def rolls(
     """
     with options.the_book() as book, book.each_roll(player, session, scenes, until) as found:
         if as_json:
-            terminal.emit_json_list(found if detail else map(reports.listings.roll_item, found))
+            terminal.emit_json_list(found if detail else map(briefly, found))
         else:
             reports.listings.show_rolls(found, filtered=bool(player or session or scenes))
 

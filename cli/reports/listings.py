@@ -11,20 +11,11 @@ from rollbook.domain.projections.results import Roll
 from rollbook.domain.state.roll import OUTCOME_NAMES
 from rollbook.domain.story.passages import GUTTER, Passage
 
-ROLL_FIELDS = (
-    "id", "player", "text", "kind", "dice", "total", "outcome",
-    "answer", "mos", "bought", "setback", "open", "void",
-)  # fmt: skip
-
 
 def show_event(event: Logged) -> None:
     where = f"scene {event.scene}" if event.scene else "campaign"
     fields = (f"{key}={msgspec.json.encode(value).decode()}" for key, value in event.data.items())
     terminal.say(" ".join((event.type, *fields)), f"{event.position:>6}  {where:<10} ")
-
-
-def roll_item(roll: Roll) -> dict[str, object]:
-    return {field: getattr(roll, field) for field in ROLL_FIELDS}
 
 
 def show_rolls(rolls: Iterable[Roll], *, filtered: bool = False) -> None:

@@ -5,34 +5,17 @@ from collections.abc import Sequence
 from rollbook.cli import terminal
 from rollbook.cli.reports.status import setback_line
 from rollbook.cli.story import OUTCOME_COLOURS
-from rollbook.domain.projections.found import Found
+from rollbook.domain.projections.found import Found, lead_of
 from rollbook.domain.projections.recap import Recap
 from rollbook.domain.story.passages import RUNS_ON
 from rollbook.domain.text import counted, excerpt, on_one_line
 
-_VERBS = {"action": "rolls", "oracle": "asks", "quick": "asks", "test": "tests"}
-_LABELS = {
-    "narration": "",
-    "table": "",
-    "stakes": "At stake",
-    "spend": "Spent on",
-    "goal": "Goal achieved",
-}
 _LABEL_WIDTH = 9
 _BRIEF = 140
 
 
 def _sentence(one: Found, text: str) -> str:
-    name = one.character or one.player or ""
-    if one.kind in _VERBS:
-        both = one.character not in (None, one.player)
-        lead = f"{f'{one.player} ({name})' if both else name} {_VERBS[one.kind]}"
-    elif one.kind == "speech":
-        lead = name
-    else:
-        label = _LABELS.get(one.kind, one.kind.capitalize())
-        lead = f"{label} of {name}" if name else label
-    return ": ".join(filter(None, (lead, text)))
+    return ": ".join(filter(None, (lead_of(one), text)))
 
 
 def _show(one: Found, *, is_part: bool = False) -> None:

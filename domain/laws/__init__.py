@@ -26,7 +26,7 @@ _IN_A_FULL_SCENE = (*_WHILE_DICE_ARE_OWED, ev.ResultAccepted, ev.SceneEnded, ev.
 def check(state: State, entry: Entry) -> None:
     event, scene = entry.data, state.latest
     kind = type(event)
-    if kind not in ALWAYS_1 and entry.format < format_of(event):
+    if entry.format == 1 and (entry.by_keeper or (kind not in ALWAYS_1 and format_of(event) > 1)):
         raise Refused(f"Format {entry.format} has no {kind.__name__} like this one.")
     law = SCENE_LAWS.get(kind)
     if law is None:

@@ -15,7 +15,7 @@ from rollbook.domain.moves import (
     sealing,
     structure,
 )
-from rollbook.domain.moves.actors import Actor, require_allowed
+from rollbook.domain.moves.actors import Actor, as_their_own, require_allowed, steps_in
 from rollbook.domain.moves.turn import Turn
 
 MOVES = structure.MOVES | rolls.MOVES | game.MOVES | corrections.MOVES | sealing.MOVES
@@ -25,6 +25,8 @@ MOVES |= people.MOVES | rewording.MOVES
 def make(turn: Turn, actor: Actor, command: Command) -> None:
     with located(command.place):
         turn.asked = command if command.asks else None
-        command = names.settled(turn, command)
+        turn.seated = None if actor.keeps_the_book else actor.player
+        command = as_their_own(turn, actor, names.settled(turn, command))
         require_allowed(turn, actor, command)
+        turn.by_keeper = steps_in(turn, actor, command)
         MOVES[type(command)](turn, command)

@@ -1,11 +1,27 @@
-"""Who may give a command. This is not a law: the record does not say who typed what."""
+"""Who may give a command, and what a player's command leaves unsaid.
 
+This is no law. The record says only where the keeper stepped in, and not who typed what.
+"""
+
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rollbook.domain import commands as cmd
-from rollbook.domain.errors import NotYours
+from rollbook.domain.errors import NotYours, Refused
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.entry import CAMPAIGN, scene_number
+from rollbook.domain.state.roll import RollId
+
+_CORRECTIONS = (cmd.Void, cmd.Amend, cmd.Reassign, cmd.Reopen, cmd.Undo, cmd.Abandon)
+_ANY_PLAYERS = (cmd.RollTable, cmd.RollMatrix, cmd.PickPrompt, cmd.AchieveGoal)
+_ABOUT_A_NAME = (
+    *(cmd.Begins, cmd.NoteTrait, cmd.FillSheet, cmd.DeclareActions),
+    *(cmd.Retire, cmd.Leave, cmd.Rename, cmd.SupplyNonce),
+)
 
 
 class Actor(NamedTuple):
@@ -13,33 +29,127 @@ class Actor(NamedTuple):
 
     player: int | None = None
     keeps_the_book: bool = False
+    among_seats: bool = False
+    """Whether players enter their own play here, so that a keeper who steps in is marked."""
+    entered: Callable[[str], Container[int]] = lambda stream: ()
+    """The versions, in a stream, that came from this actor's own commands."""
 
 
 KEEPER = Actor(keeps_the_book=True)
 
 
+def as_their_own(turn: Turn, actor: Actor, command: cmd.Command) -> cmd.Command:
+    """A player's command that points at nothing means their own roll, or their own last line."""
+    if turn.seated is None:
+        return command
+    if isinstance(command, cmd.OnARoll) and not (command.target.name or command.target.id):
+        return replace(command, target=command.target._replace(name=turn.name_of(turn.seated)))
+    if isinstance(command, cmd.Undo) and not command.roll:
+        return replace(command, line=_last_prose(turn, actor))
+    return command
+
+
+def _last_prose(turn: Turn, actor: Actor) -> int:
+    scene, entered = turn.state.latest, actor.entered(turn.state.latest.id)
+    lines = [line for line in scene.lines.values() if line.version in entered and not line.struck]
+    touched = [
+        roll.touched for roll in scene.rolls if roll.player == actor.player and not roll.void
+    ]
+    if not (lines or touched):
+        raise Refused("You have nothing in this scene to take back.")
+    last = max([*touched, *(line.version for line in lines)])
+    if not (lines and lines[-1].version == last and lines[-1].kind in ("narration", "speech")):
+        raise NotYours("You can take back only your own words. The keeper corrects a roll.")
+    overtaken = turn.state.head.beyond_undo >= (scene.number, last)
+    if overtaken and turn.campaign.version in actor.entered(CAMPAIGN):
+        raise Refused("Your last line was not prose, so /undo cannot take it back.")
+    return last
+
+
 def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
     if actor.keeps_the_book:
         return
-    if actor.player is None or not _is_for(turn, actor.player, command):
+    if actor.player is None:
+        raise NotYours("A spectator can only read.")
+    if isinstance(command, cmd.StartScene):
+        if others := turn.state.latest.open_rolls.keys() - {actor.player}:
+            names = ", ".join(map(turn.name_of, sorted(others)))
+            raise NotYours(f"Wait for {names} to decide, or ask the keeper to start the scene.")
+    elif not _is_theirs(turn, actor, command):
         raise NotYours("That is for another player, or the keeper, to enter.")
     if getattr(command, "faces", None) is not None and turn.campaign.dice_mode != "physical":
         raise NotYours("Only the keeper can enter faces while the dice are not physical.")
 
 
-def _is_for(turn: Turn, player: int, command: cmd.Command) -> bool:
-    """A command that is not named here is the keeper's alone."""
+def steps_in(turn: Turn, actor: Actor, command: cmd.Command) -> bool:
+    """Whether this is the keeper acting for another player, or putting play right."""
+    if not (actor.keeps_the_book and actor.among_seats):
+        return False
+    if isinstance(command, (*_CORRECTIONS, cmd.Strike, cmd.Reword)):
+        return True
+    try:
+        return bool(_whose(turn, command) - {actor.player, None})
+    except Refused:
+        return False  # The move has the better words for it.
+
+
+def _is_theirs(turn: Turn, actor: Actor, command: cmd.Command) -> bool:
+    """A command that is not named here or in `_whose` is the keeper's alone."""
     match command:
-        case cmd.Begins() | cmd.NoteTrait() | cmd.FillSheet() | cmd.DeclareActions():
-            return finding.someone(turn, command.name).player == player
+        case cmd.Undo():
+            return command.line is not None
         case cmd.Reopen():
             return False
+        case cmd.Strike():
+            return _is_their_prose(turn, actor, command.position)
+        case cmd.Reword():
+            return _is_their_wording(turn, actor, command.what)
+        case cmd.DeclareTask():
+            return finding.known_task(turn, command.task) is None
+        case cmd.Say() if finding.speaker(turn, command) is None:
+            return True
+    return isinstance(command, _ANY_PLAYERS) or _whose(turn, command) == {actor.player}
+
+
+def _whose(turn: Turn, command: cmd.Command) -> set[int | None]:
+    """The players for whom a command acts. None stands for an NPC."""
+    if isinstance(command, _ABOUT_A_NAME):
+        return {finding.someone(turn, command.name).player}
+    match command:
         case cmd.OnARoll():
-            test = isinstance(command, cmd.Spend)
-            return finding.roll_meant(turn, command.target, test=test).player == player
-        case cmd.Say():
-            speaker = finding.speaker(turn, command)
-            return speaker is None or speaker.player == player
-        case cmd.StartScene():
-            return turn.state.latest.open_rolls.keys() <= {player}
-    return isinstance(command, cmd.RollTable | cmd.RollMatrix | cmd.PickPrompt)
+            if command.target.id:
+                roll = finding.by_id(turn, command.target.id)[1]
+            else:
+                roll = finding.roll_meant(turn, command.target, test=isinstance(command, cmd.Spend))
+            return {roll.player if roll.player > 0 else None}
+        case cmd.ClearSetback():
+            return {max(finding.by_id(turn, command.roll)[1].player, 0) or None}
+        case cmd.Say() if speaker := finding.speaker(turn, command):
+            return {speaker.player}
+        case cmd.Join() if known := finding.whoever(turn.campaign, turn.read, command.name):
+            return set() if known.in_character else {known.player}
+        case cmd.AddCharacter() if command.player:
+            return {finding.player(turn, command.player)}
+        case cmd.Call():
+            return {finding.player(turn, name) for name, _ in command.calls}
+    return set()
+
+
+def _is_their_prose(turn: Turn, actor: Actor, position: int) -> bool:
+    entry = turn.entry_at(position)
+    if isinstance(entry.data, ev.Narrated):
+        return entry.version in actor.entered(entry.stream)
+    return isinstance(entry.data, ev.Spoke | ev.TraitNoted) and entry.data.player == actor.player
+
+
+def _is_their_wording(turn: Turn, actor: Actor, what: ev.Subject | int) -> bool:
+    """Their prose, and the words on their own rolls."""
+    scene, roll = (what.scene, what.roll) if isinstance(what, ev.Subject) else (None, None)
+    if isinstance(what, int):
+        if _is_their_prose(turn, actor, what):
+            return True
+        entry = turn.entry_at(what)
+        scene, roll = scene_number(entry.stream), getattr(entry.data, "roll", None)
+    if not (scene and roll):
+        return False
+    return finding.by_id(turn, RollId(scene, roll))[1].player == actor.player

@@ -44,6 +44,9 @@ def _undo(turn: Turn, command: cmd.Undo) -> None:
     if command.roll:
         _undo_on(turn, command.roll)
         return
+    if command.line:
+        turn.emit(ev.LineStruck(command.line))
+        return
     scene = turn.state.latest
     line = next((line for line in reversed(scene.lines.values()) if not line.struck), None)
     standing = [roll for roll in scene.rolls if not roll.void]

@@ -89,18 +89,21 @@ def player(turn: Turn, name: str) -> int:
     return player_in(turn.campaign, turn.read, name)
 
 
-def lone_player(turn: Turn) -> Named | None:
+def unnamed(turn: Turn) -> Named | None:
+    """Whom a line with no name means: the player who gave it, or the only one."""
+    if turn.seated:
+        return Named(turn.seated, turn.campaign.player(turn.seated).playing, False)
     players = enumerate(turn.campaign.players, 1)
     here = [Named(n, one.playing, False) for n, one in players if not (one.left or one.forgotten)]
     return here[0] if len(here) == 1 else None
 
 
 def someone(turn: Turn, name: str) -> Named:
-    """A player, a character or, with no name, the only player."""
+    """A player, a character or, with no name, whoever goes without saying."""
     if name:
         return _named_in(turn.campaign, turn.read, name)
-    if lone := lone_player(turn):
-        return lone
+    if meant := unnamed(turn):
+        return meant
     fix = (
         "Only a lone player's can be left out."
         if turn.campaign.players
@@ -180,6 +183,8 @@ def acting_on(turn: Turn, target: Target, *, test: bool = False) -> Iterator[Rol
     if turn.state.latest.throw:
         raise dice.still_owed(turn.state)
     roll = roll_meant(turn, target, test=test)
+    if target.seen not in (None, len(roll.faces)):
+        raise Refused(f"Roll {roll.id} has changed since you chose. Look at it again.")
     try:
         yield roll
     except (FacesNeeded, WhoseRoll):

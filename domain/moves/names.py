@@ -63,13 +63,14 @@ def _longest(
 
 
 def _starts_the_text(turn: Turn, word: str) -> bool:
-    """A lone player need not be named. But what looks like a name, even mistyped, is not text."""
-    if finding.lone_player(turn) is None:
+    """A lone or seated player need not be named. But what looks like a name is not text."""
+    if finding.unnamed(turn) is None:
         return False
     if " " in word or folded(word) in _ASKING:
         return True
     names = finding.names_in(turn.campaign, turn.read)
-    return not word[:1].isupper() and not did_you_mean(word, names, cutoff=0.8)
+    may_be_a_name = word[:1].isupper() and not turn.seated
+    return not (may_be_a_name or did_you_mean(word, names, cutoff=0.8))
 
 
 def _is_about_an_npc(turn: Turn, command: cmd.Command, name: str, text: str) -> bool:
@@ -77,7 +78,7 @@ def _is_about_an_npc(turn: Turn, command: cmd.Command, name: str, text: str) -> 
     if not (isinstance(command, cmd.AskQuickly) and text[:1].islower()):
         return False
     named = finding.whoever(turn.campaign, turn.read, name)
-    return bool(named and named.player is None and finding.lone_player(turn))
+    return bool(named and named.player is None and finding.unnamed(turn))
 
 
 def _with_one_stat(
@@ -87,7 +88,7 @@ def _with_one_stat(
     words = [command.name, command.hand.base[0][0], *filter(None, command.text.split(" "))]
     lengths = range(min(len(words) - 1, limits.NAME // 2), 0, -1)
     length = next((n for n in lengths if is_someone(" ".join(words[:n]))), None)
-    if length is None and (lone := finding.lone_player(turn)):
+    if length is None and (lone := finding.unnamed(turn)):
         length = 0 if folded(words[0]) in sheet_of(turn, lone) else None
     if length is None:
         return command

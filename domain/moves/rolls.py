@@ -141,7 +141,7 @@ def _could_take_a_complication(roll: RollState) -> bool:
 
 
 def _complicate(turn: Turn, command: cmd.Complicate) -> None:
-    from_table = command.faces is not None or not command.text
+    from_table = command.from_table or command.faces is not None or not command.text
     with acting_on(turn, command.target) as roll:
         require_no_rival(turn, command, roll, _could_take_a_complication)
         rely_on_total(turn, roll)

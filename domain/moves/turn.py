@@ -12,7 +12,7 @@ from rollbook.domain.laws.common import require_faces
 from rollbook.domain.moves.tasks import TaskNames
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening, Reader, Words, commit
-from rollbook.domain.record.entry import CAMPAIGN, Entry, new_entry
+from rollbook.domain.record.entry import Entry, new_entry
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollId, RollState
 from rollbook.domain.state.scene import Scene, Throw
@@ -68,6 +68,10 @@ class Turn:
         self.task_names = TaskNames(state.campaign, expect)
         self.asked: Command | None = None
         """The command in hand, if someone is there to answer a question about it."""
+        self.seated: int | None = None
+        """The player who gave it, and whose name it may leave out."""
+        self.by_keeper = False
+        """Whether its entries say that the keeper stepped in."""
         self._log = log
         self._stored = stored
         self._watcher = watcher
@@ -114,10 +118,8 @@ class Turn:
         self._add(entry)
 
     def _place(self, event: ev.Event, scene: Scene | None) -> Entry:
-        if isinstance(event, ev.CampaignEvent):
-            return new_entry(event, CAMPAIGN, self.campaign.version + 1, self.world.now())
-        scene = scene or self.state.latest
-        return new_entry(event, scene.id, scene.version + 1, self.world.now())
+        owner = self.campaign if isinstance(event, ev.CampaignEvent) else scene or self.state.latest
+        return new_entry(event, owner.id, owner.version + 1, self.world.now(), self.by_keeper)
 
     def _add(self, entry: Entry) -> None:
         if len(self.entries) >= limits.EVENTS_AT_ONCE:

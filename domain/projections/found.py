@@ -17,6 +17,14 @@ from rollbook.domain.story import wording
 Stream = list[tuple[int, Entry]]
 """Entries of one stream in order, with their positions."""
 GAME_EVENTS = (ev.GameLoaded, ev.TableDefined)
+_VERBS = {"action": "rolls", "oracle": "asks", "quick": "asks", "test": "tests"}
+_LABELS = {
+    "narration": "",
+    "table": "",
+    "stakes": "At stake",
+    "spend": "Spent on",
+    "goal": "Goal achieved",
+}
 _ROLES = {"complication": "complications", "matrix": "matrix", "goal": "agenda"}
 
 
@@ -38,6 +46,18 @@ class Found:
     answer: str | None = None
     parts: list["Found"] = field(default_factory=list)
     """A roll's stakes, complications, setbacks and spends, and the questions that follow on."""
+
+
+def lead_of(one: Found) -> str:
+    """What goes before its text, to say whose and what it is."""
+    name = one.character or one.player or ""
+    if one.kind in _VERBS:
+        both = one.character not in (None, one.player)
+        return f"{f'{one.player} ({name})' if both else name} {_VERBS[one.kind]}"
+    if one.kind == "speech":
+        return name
+    label = _LABELS.get(one.kind, one.kind.capitalize())
+    return f"{label} of {name}" if name else label
 
 
 class Item(NamedTuple):

@@ -50,7 +50,7 @@ def recap_of(state: State, read: Reader, session: int | None, scenes: list[Scene
             if one.answer
         ]
     start = state.campaign.session_starts[session - 1] if session else None
-    status, matrix = status_of(state, read), state.campaign.table_for("matrix")
+    status = status_of(state, read)
     return Recap(
         session=session,
         title=titled(read, start.title, session_key(session)) if start else "",
@@ -60,9 +60,14 @@ def recap_of(state: State, read: Reader, session: int | None, scenes: list[Scene
         tasks=[task for task in status.tasks if not task.complete],
         goals=status.agenda,
         setbacks=status.setbacks,
-        prompts=[
-            MatrixPrompt(number, shown(read, row))
-            for number, row in zip(lookup.PROMPTS, matrix.rows if matrix else (), strict=False)
-            if number not in state.head.crossed_out
-        ],
+        prompts=prompts_left(state, read),
     )
+
+
+def prompts_left(state: State, read: Reader) -> list[MatrixPrompt]:
+    matrix = state.campaign.table_for("matrix")
+    return [
+        MatrixPrompt(number, shown(read, row))
+        for number, row in zip(lookup.PROMPTS, matrix.rows if matrix else (), strict=False)
+        if number not in state.head.crossed_out
+    ]

@@ -128,6 +128,12 @@ class Player:
     dice_bought: Annotated[int, "Dice bought."]
 
 
+def briefly(roll: Roll) -> dict[str, object]:
+    """As JSON has it, unless the detail is asked for."""
+    fields = "id player text kind dice total outcome answer mos bought setback open void"
+    return {field: getattr(roll, field) for field in fields.split()}
+
+
 def counts(roll: RollRow) -> bool:
     """Whether statistics take the roll in."""
     return not (roll.open or roll.void or is_npc(roll.player))

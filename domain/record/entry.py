@@ -19,13 +19,17 @@ CAMPAIGN = "campaign"
 _END_OF_YEAR_9999 = 253_402_300_799_999
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True, gc=False, tag_field="type"):
+class Entry(
+    Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False, tag_field="type"
+):
     data: events.Event
     format: Format
     stream: str
     time: Annotated[int, Meta(ge=0, le=_END_OF_YEAR_9999)]
     """Milliseconds since 1970 in UTC, by the keeper's clock."""
     version: int
+    by_keeper: bool = False
+    """Whether the keeper entered it for a player, or as a correction, at a table with seats."""
 
     # eventsourcing's DomainEventProtocol
 
@@ -54,8 +58,11 @@ decode_or_fail: Callable[[bytes], Entry] = msgspec.json.Decoder(
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-def new_entry(event: events.Event, stream: str, version: int, time: int) -> Entry:
-    entry: Entry = _ENTRIES[type(event)](event, format_of(event), stream, time, version)
+def new_entry(
+    event: events.Event, stream: str, version: int, time: int, by_keeper: bool = False
+) -> Entry:
+    needed = 2 if by_keeper else format_of(event)
+    entry: Entry = _ENTRIES[type(event)](event, needed, stream, time, version, by_keeper)
     return entry
 
 

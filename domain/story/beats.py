@@ -122,6 +122,9 @@ class Beat(Struct, frozen=True):
     """How the roll stood before this amendment."""
     npc: bool = False
     """Whether the one who speaks, or enters the story, is a non-player character."""
+    by_keeper: bool = False
+    author: int | None = None
+    """The player whose prose this is, where the record says."""
 
     # The rest is known only with hindsight.
     struck: bool = False
@@ -143,10 +146,14 @@ class Beat(Struct, frozen=True):
         return self.words.split("\n") if self.kind in ("narration", "speech") else [self.words]
 
     @property
+    def stepped_in(self) -> str:
+        return "(entered by the keeper)" if self.by_keeper else ""
+
+    @property
     def sentence(self) -> str:
         joint = "" if self.says.startswith(":") else " "
         lead = joint.join(filter(None, (self.who, self.says)))
-        return " ".join(filter(None, (lead, self.words, self.tail)))
+        return " ".join(filter(None, (lead, self.words, self.tail, self.stepped_in)))
 
 
 class Extent(Struct, frozen=True):

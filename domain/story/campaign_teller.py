@@ -121,9 +121,8 @@ class CampaignTeller:
 
     def trait_noted(self, event: ev.TraitNoted) -> Iterator[Beat]:
         name = self._figure(event.player, event.character)
-        yield Beat(
-            "note", "has a trait:", self._text(event.text), name, line=self._campaign.version
-        )
+        beat = Beat("note", "has a trait:", self._text(event.text), name, author=event.player)
+        yield replace(beat, line=self._campaign.version)
 
     def house_rules_set(self, event: ev.HouseRulesSet) -> Iterator[Beat]:
         yield Beat("procedure", f"House rules: {event.rules}.")

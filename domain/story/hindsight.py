@@ -32,6 +32,17 @@ def with_hindsight(beats: list[Beat], depth: Depth, progress: Mapping[str, int])
     return told[:-1] if told[-1].kind == "later" else told
 
 
+def as_they_stand(beats: list[Beat]) -> list[list[Beat]]:
+    """For a screen that follows play: each roll's card, and each other beat, in order."""
+    progress = {beat.roll: beat.task.done for beat in beats if beat.roll and beat.task}
+    parts = (
+        _card(part, progress, "play") if part[0].kind == "intent" else part
+        for part in _gathered(list(_struck(beats)))
+    )
+    shown = ([beat for beat in part if not beat.until and beat.kind != "ledger"] for part in parts)
+    return list(filter(None, shown))
+
+
 def _is_story(beat: Beat) -> bool:
     if beat.until or beat.struck:
         return False
@@ -102,7 +113,7 @@ def _gathered(beats: list[Beat]) -> list[list[Beat]]:
     cards: dict[str | None, list[Beat]] = {}
     scene = None
     for beat in beats:
-        if beat.kind == "scene" or beat.closes:
+        if beat.kind in ("scene", "intent") or beat.closes:
             scene = None if beat.closes else beat.scene
         if beat.kind == "intent":
             parts.append(cards.setdefault(beat.roll, []))

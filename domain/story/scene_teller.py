@@ -56,7 +56,8 @@ class SceneTeller:
         playing = self._campaign.player(event.player or 0).playing if event.in_character else None
         one, text = who(event.player, event.character), self._text(event.text)
         speaker = self._figure(one, event.character or playing)
-        yield Beat("speech", ":", text, speaker, npc=is_npc(one), line=self._scene.version)
+        beat = Beat("speech", ":", text, speaker, npc=is_npc(one), line=self._scene.version)
+        yield replace(beat, author=event.player)
 
     def begun(self, event: ev.RollBegun) -> Iterator[Beat]:
         roll = self._scene.roll(event.roll)

@@ -6,7 +6,7 @@ from rollbook.domain.record.commitments import Reader
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.state.play import State
 from rollbook.domain.story import campaign_teller, scene_teller
-from rollbook.domain.story.beats import Beat
+from rollbook.domain.story.beats import HEADINGS, Beat
 
 
 def tell(state: State, read: Reader, position: int, entry: Entry) -> list[Beat]:
@@ -20,7 +20,10 @@ def tell(state: State, read: Reader, position: int, entry: Entry) -> list[Beat]:
         teller = campaign_teller.CampaignTeller(state.campaign, read)
         beats = campaign_teller.WORDING[type(event)](teller, event)
     session, number = state.campaign.sessions, scene.number if scene else None
-    return [
+    told = [
         replace(beat, position=position, time=entry.time, session=session, scene=number)
         for beat in beats
     ]
+    if entry.by_keeper and told and told[0].kind not in (*HEADINGS, "throw", "ledger"):
+        told[0] = replace(told[0], by_keeper=True)
+    return told

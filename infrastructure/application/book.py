@@ -292,8 +292,8 @@ class Book:
     # Checking, erasing and mending
 
     def receipt(self) -> str:
-        with diagnosed(self._store) as store, store.reading() as reading:
-            return str(reading.receipt())
+        with diagnosed(self._store) as store:
+            return application.looking.receipt(store)
 
     def verify(self, receipts: Iterable[str] = ()) -> Audit:
         """Audit the book. A failure is a result; a mistyped receipt raises `Refused`."""

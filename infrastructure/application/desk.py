@@ -7,6 +7,7 @@ from rollbook.domain.commands import Command
 from rollbook.domain.moves.actors import KEEPER, Actor
 from rollbook.domain.projections.log import Logged
 from rollbook.domain.projections.results import Roll
+from rollbook.domain.story.beats import Beat
 from rollbook.domain.story.passages import Passage
 from rollbook.infrastructure import application
 from rollbook.infrastructure.application.book import Book, extent_of
@@ -44,6 +45,11 @@ class Desk(Book):
     def lately(self) -> list[str]:
         with diagnosed(self._store) as store:
             return application.looking.last_few(store)
+
+    def beats_of(self, session: int) -> list[Beat]:
+        extent, telling = extent_of(session, None), application.telling
+        with diagnosed(self._store) as store, telling.reading_for(store, extent) as reading:
+            return list(telling.story(reading, reading.read, extent))
 
     # These keep a transaction open while they are read, in return for holding nothing in memory.
 

@@ -17,6 +17,7 @@ from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.text import folded, mentions, tidy
 from rollbook.infrastructure.application.recording import perform
 from rollbook.infrastructure.files.drafts import sweep
+from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.database import NOTHING_CHANGED
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.soundness import grows_from
@@ -123,9 +124,11 @@ def _of_player(reading: Reading, name: str) -> Doom:
         for roll in scene.rolls
         if roll.player == player
     }
-    for _, entry in reading.entries():
+    authors = seats.authors(reading)
+    for position, entry in reading.entries():
         about = (entry.stream, getattr(entry.data, "roll", None))
-        if player in entry.data.players() or about in rolls:
+        narrated = isinstance(entry.data, ev.Narrated) and authors.get(position) == player
+        if player in entry.data.players() or about in rolls or narrated:
             theirs.update(entry.data.commitments())
     theirs |= {ev.roll_key(f"{scene_number(stream)}.{roll}") for stream, roll in rolls}
     # Another player may have a name that holds this one, as Ana Maria's holds Ana.
@@ -163,6 +166,8 @@ def erase(store: Store, plan: Doom) -> Erasure:
                 raise store.database.damaged(f"the words at position {position} are not its own")
             commands.append(cmd.Redact(position, tuple(erased)))
         perform(writing, KEEPER, commands, "bulk")
+        if plan.forget:
+            seats.unseat(writing, plan.forget)
         if any(found[:2] in doomed for found in writing.all_words()):
             raise store.database.damaged("words could not be taken out of it")
     gone = [one for one in plan.doomed if one.words in by_position.get(one.position, ())]

@@ -1,9 +1,10 @@
 """What a front end may know of play lines, to offer help and to turn typing into commands."""
 
-from rollbook.infrastructure.formats.gamefile import Files, bundled_games
+from rollbook.infrastructure.formats.gamefile import Files, bundled_games, game_in, load_game
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.lines.arguments import quote, tokens
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
+from rollbook.infrastructure.formats.lines.paragraphs import paragraph_of
 from rollbook.infrastructure.formats.lines.prose import said
 from rollbook.infrastructure.formats.lines.script import (
     COMMENT,
@@ -24,9 +25,12 @@ __all__ = [
     "Files",
     "Verb",
     "bundled_games",
+    "game_in",
     "has_comment",
     "is_comment",
+    "load_game",
     "opens_paragraph",
+    "paragraph_of",
     "quote",
     "read_line",
     "read_script",

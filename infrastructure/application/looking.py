@@ -17,6 +17,11 @@ def status(store: Store) -> Status:
         return status_of(state, campaign.standing(reading.read))
 
 
+def receipt(store: Store) -> str:
+    with store.reading() as reading:
+        return str(reading.receipt())
+
+
 def last_few(store: Store) -> list[str]:
     with store.reading() as reading:
         state = reading.state()

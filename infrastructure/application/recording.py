@@ -15,11 +15,13 @@ from rollbook.domain.projections.results import Results, Roll
 from rollbook.domain.projections.rows import roll_row
 from rollbook.domain.record import events as ev
 from rollbook.domain.state.play import Replay
-from rollbook.domain.story.beats import Beat
+from rollbook.domain.story.beats import Beat, Extent
 from rollbook.domain.story.passages import Passage, passage
 from rollbook.domain.story.teller import tell
 from rollbook.domain.story.wording import odds_line, who_is_ahead
+from rollbook.infrastructure import application
 from rollbook.infrastructure.formats.lines.values import roll_id
+from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.past import StoredLog
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
@@ -27,6 +29,7 @@ from rollbook.infrastructure.storage.writing import Writing
 from rollbook.infrastructure.world import SystemWorld
 
 UNTITLED = "Untitled campaign"
+ALREADY_RECORDED = "An action with that id was recorded before, so nothing more was."
 _RESTORED = (
     "The book was restored or replaced while it was open, and now lacks some of what was shown "
     "before. Look at its status."
@@ -96,6 +99,7 @@ def record(
         rehearse(commands, title)
     try:
         with store.writing(create=bool(title)) as writing:
+            actor = _keeper_of(writing) if actor is KEEPER else actor
             recorded = perform(writing, actor, commands, manner, title=title or UNTITLED)
     except Refused as refusal:
         refusal.lines += (_RESTORED,) if store.was_restored else ()
@@ -106,6 +110,13 @@ def record(
     return recorded
 
 
+def _keeper_of(reading: Reading) -> Actor:
+    """Once players have seats, the keeper is seen to step in from the prompt and the shell too."""
+    standing = seats.standing(reading)
+    player = next((seat.player for seat in standing if seat.role == "keeper"), None)
+    return Actor(player, True, among_seats=any(seat.role == "player" for seat in standing))
+
+
 def perform(
     writing: Writing,
     actor: Actor,
@@ -114,6 +125,7 @@ def perform(
     *,
     title: str = UNTITLED,
     world: World | None = None,
+    listener: Callable[[Turn, list[Beat]], None] = lambda turn, beats: None,
 ) -> Recorded:
     """The only way that play is recorded: every command, or none. An empty book gets `title`."""
     before, world = writing.tree.size, world or SystemWorld()
@@ -143,6 +155,7 @@ def perform(
         writing.aggregates.forget_cached()
         turn = played(Turn)
     writing.save(turn)
+    listener(turn, beats)
     return Recorded(
         events=len(turn.entries),
         rolls=_rolls_told(turn, beats),
@@ -151,6 +164,21 @@ def perform(
         passages=_passages(turn, beats),
         receipt_due=_receipt_is_due(turn),
         created=before == 0,
+    )
+
+
+def as_recorded(reading: Reading, after: int, until: int) -> Recorded:
+    """Some entries told again, for whoever did not hear that they were recorded."""
+    beats = list(application.telling.story(reading, reading.read, Extent(), after, until))
+    turn = Turn(reading.state(), SystemWorld(), reading.read)
+    return Recorded(
+        events=until - after,
+        rolls=_rolls_told(turn, beats),
+        hints=[ALREADY_RECORDED],
+        receipt=str(reading.receipt()),
+        passages=list(map(passage, beats)),
+        receipt_due=False,
+        created=False,
     )
 
 
@@ -189,3 +217,8 @@ def _passages(turn: Turn, beats: list[Beat]) -> list[Passage]:
             ]
             said |= standings
     return told
+
+
+def as_json(recorded: Recorded) -> dict[str, object]:
+    fields = ("events", "story", "rolls", "hints", "receipt")
+    return {field: getattr(recorded, field) for field in fields}

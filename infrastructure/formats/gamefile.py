@@ -11,7 +11,7 @@ from rollbook.domain.errors import Refused, located
 from rollbook.domain.laws.campaign import require_row_count
 from rollbook.domain.record.events import TableRole
 from rollbook.domain.text import did_you_mean, excerpt, folded, tidy
-from rollbook.infrastructure.files.reading import read_text
+from rollbook.infrastructure.files.reading import decoded, read_text
 
 BUNDLED = Path(__file__).parent / "bundled"
 _ROLES: tuple[TableRole, ...] = ("complications", "matrix", "agenda")
@@ -53,6 +53,11 @@ def load_game(name: str, files: Files | None) -> LoadGame:
         raise Refused(f"Only a bundled game can be loaded here: {', '.join(bundled_games())}.")
     home = Path.home() / name[2:] if name.startswith("~/") else None
     text, notice = read_text(home or files.folder / name, files.encoding)
+    return LoadGame(parse_game(text, name), notice)
+
+
+def game_in(data: bytes, name: str, encoding: str | None) -> LoadGame:
+    text, notice = decoded(data, name, encoding)
     return LoadGame(parse_game(text, name), notice)
 
 

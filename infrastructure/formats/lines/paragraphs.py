@@ -26,6 +26,13 @@ def _tidied(line: str) -> str:
     return (item[1].expandtabs(4) if item else "") + tidy(line)
 
 
+def paragraph_of(typed: str) -> Say:
+    """The text of a box, which blank lines do not end."""
+    if not (lines := list(filter(tidy, BREAK.split(typed)))):
+        raise Refused("There is nothing to say.")
+    return paragraph(lines)
+
+
 def paragraph(body: Iterable[str]) -> Say:
     """What the lines under a lone /say come to."""
     rest = map(_tidied, body)

@@ -90,6 +90,12 @@ def stats(text: str) -> tuple[tuple[str, int], ...]:
     return tuple(found)
 
 
+def stat_name(text: str) -> str:
+    if " " in text or not _STAT.fullmatch(text):
+        raise Refused(f"'{excerpt(text)}' cannot name a stat. Give one word, like wits.")
+    return text
+
+
 def dice_only(parts: Parts) -> Parts:
     """For a pool that has no sheet behind it."""
     return tuple(

@@ -18,33 +18,42 @@ from rollbook.infrastructure.formats.transcripts.steps import TOTALS, Timeline
 from rollbook.infrastructure.formats.transcripts.text import provenance
 from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
-_PAGE = Path(__file__).parent / "page"
+PAGE = Path(__file__).parent / "page"
 
 
 def _shown(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def render(transcript: Transcript, stats: Stats) -> Iterator[str]:
+def environment(*folders: Path) -> Environment:
+    """For any page that draws play with the macros of story.html."""
     jinja = Environment(
-        loader=FileSystemLoader(_PAGE),
+        loader=FileSystemLoader([*folders, PAGE]),
+        auto_reload=False,
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_shown,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    timeline = Timeline(transcript.all_beats)
+    jinja.globals.update(percent=wording.percent, origin_of=wording.origin_of, example=ShownDie)
+    return jinja
+
+
+def _file(name: str) -> str:
+    return (PAGE / name).read_text(encoding="utf-8")
+
+
+def render(transcript: Transcript, stats: Stats) -> Iterator[str]:
+    jinja, timeline = environment(), Timeline(transcript.all_beats)
     jinja.globals.update(
-        percent=wording.percent,
-        origin_of=wording.origin_of,
         provenance=provenance if transcript.depth == "audit" else None,
         step_at=timeline.step_at,
         on_page=timeline.rolls,
     )
     totals = timeline.running_totals()
     names = [player.player for player in stats.players if player.player in totals]
-    script = (_PAGE / "replay.js").read_text(encoding="utf-8")
+    script = _file("replay.js")
     with_charts = [(player, list(charts_of(player))) for player in stats.players]
     return jinja.get_template("replay.html").generate(
         transcript=transcript,
@@ -54,9 +63,8 @@ def render(transcript: Transcript, stats: Stats) -> Iterator[str]:
         names=names,
         history=[totals[name] for name in names],
         charts=[] if transcript.depth == "story" else [pair for pair in with_charts if pair[1]],
-        example=ShownDie,
         target=aurora.HouseRules().target,
-        style=Markup((_PAGE / "replay.css").read_text(encoding="utf-8")),
+        style=Markup(_file("story.css") + _file("replay.css")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

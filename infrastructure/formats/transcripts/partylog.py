@@ -92,6 +92,7 @@ def _intent(
         *([f"by {view.roller}"] if view.roller != view.who else []),
         *([f"follows on from {view.follows}"] if view.follows else []),
         remarks(beat),
+        beat.stepped_in.strip("()"),
     ]
     if any(facts):
         yield _aside("note", "; ".join(filter(None, facts)))
@@ -131,6 +132,8 @@ def _notation(beat: Beat, roller: RollView | None, transcript: Transcript) -> It
         yield f"=> {shown(beat.sentence)}"
     else:
         yield _aside("note", beat.sentence, shown)
+    if beat.by_keeper and beat.kind in ("speech", "table"):
+        yield _aside("note", beat.stepped_in.strip("()"))
 
 
 def _unquoted(line: str) -> str:

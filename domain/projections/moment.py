@@ -1,0 +1,132 @@
+"""What every screen at a live table shows besides the story: who is deciding, and what is owed."""
+
+from itertools import islice
+
+from msgspec import Struct
+
+from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.record.commitments import Reader, shown, titled
+from rollbook.domain.record.events import UNDER_SEAL, DiceMode, scene_key
+from rollbook.domain.rules.push import takes_complication
+from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import RollState
+from rollbook.domain.state.scene import Line, Scene
+from rollbook.domain.story import wording
+from rollbook.domain.story.beats import RollView
+
+_RECENT = 30
+"""Rolls, and lines. What is older is no longer put forward."""
+
+
+class Person(Struct, frozen=True):
+    """A player or a character, whom a line may name."""
+
+    name: str
+    player: int | None
+    is_player: bool = False
+    leads: bool = False
+    """Whether the player's own name stands for this one."""
+
+
+class AtHand(Struct, frozen=True):
+    """A roll, with what may still be done about it."""
+
+    id: str
+    text: str
+    view: RollView
+    stakes: str
+    standings: tuple[str, ...]
+    takes_complication: bool
+    has_complication: bool
+    setback: str
+    has_setback: bool
+    mos_left: int
+    was_accepted: bool
+
+    @property
+    def wants_more(self) -> bool:
+        owes = self.takes_complication > self.has_complication
+        return bool(owes or (self.setback and not self.has_setback) or self.mos_left)
+
+
+class Moment(Struct, frozen=True):
+    title: str
+    session: int | None
+    scene: int | None
+    scene_title: str
+    people: tuple[Person, ...]
+    deciding: tuple[AtHand, ...]
+    unsettled: tuple[AtHand, ...]
+    """Each roller's latest roll, if it is closed and still has a cost to name or MoS to spend."""
+    dice: DiceMode
+    awaits_call: bool
+    awaits_nonce: bool
+
+
+def _recent_lines(scene: Scene) -> list[Line]:
+    return list(islice(reversed(scene.lines.values()), _RECENT))
+
+
+def at_hand(state: State, read: Reader, scene: Scene, roll: RollState) -> AtHand:
+    campaign = state.campaign
+    lines = [one for one in _recent_lines(scene) if one.roll == roll.number and not one.struck]
+    stakes = next((line.text for line in lines if line.kind == "stakes"), None)
+    in_play = not (roll.void or scene.ended)
+    name = campaign.figure_name(roll.player, state.head.character_of(roll), read)
+    return AtHand(
+        id=roll.id,
+        text=roll.words(read),
+        view=wording.view_of(roll, name),
+        stakes=shown(read, stakes),
+        standings=tuple(wording.who_is_ahead(scene, roll, lambda who: campaign.name_of(who, read))),
+        takes_complication=in_play and roll.kind != "test" and takes_complication(roll.outcome),
+        has_complication=any(line.kind == "complication" for line in lines),
+        setback="" if roll.void else wording.setback_name(roll.bought),
+        has_setback=bool(roll.setback_lines) or roll.cleared,
+        mos_left=(roll.mos or 0) - roll.spent if in_play and not roll.task else 0,
+        was_accepted=in_play and roll.accepted_at > scene.thrown_at,
+    )
+
+
+def people_of(state: State, read: Reader) -> tuple[Person, ...]:
+    """Those in play. Each player comes after the character that they are playing."""
+    campaign, found = state.campaign, []
+    here = [n for n, one in enumerate(campaign.players, 1) if not (one.left or one.forgotten)]
+    for number in here:
+        played = campaign.character_played_by(number)
+        name = read(played) if played else None
+        found += [Person(name, number, leads=True)] if name else []
+        found.append(Person(campaign.name_of(number, read), number, True, leads=not name))
+    playing = {player.playing for player in campaign.players}
+    for number, one in enumerate(campaign.characters, 1):
+        is_aside = one.retired or one.taken_up or number in playing
+        if not is_aside and one.player in (None, *here) and (name := read(one.name)):
+            found.append(Person(name, one.player))
+    return tuple(found)
+
+
+def moment_of(state: State, read: Reader) -> Moment:
+    campaign, scene = state.campaign, state.latest
+    lines = _recent_lines(scene)
+    horizon = lines[-1].version if len(lines) == _RECENT else 0
+    latest = {} if scene.ended else {roll.player: roll for roll in scene.rolls[-_RECENT:]}
+    closed = [roll for roll in latest.values() if not roll.open and roll.version > horizon]
+    waiting = scene.throw.roll if scene.throw else None
+    return Moment(
+        title=shown(read, campaign.title),
+        session=campaign.session.session if campaign.session else None,
+        scene=None if scene.ended else scene.number,
+        scene_title="" if scene.ended else titled(read, scene.title, scene_key(scene.number)),
+        people=people_of(state, read),
+        deciding=tuple(
+            at_hand(state, read, scene, roll)
+            for roll in scene.still_open()
+            if roll.number != waiting
+        ),
+        unsettled=tuple(
+            one for roll in closed if (one := at_hand(state, read, scene, roll)).wants_more
+        ),
+        dice=campaign.dice_mode,
+        awaits_call=awaits_call(state),
+        awaits_nonce=campaign.dice_mode in UNDER_SEAL and not campaign.nonce,
+    )

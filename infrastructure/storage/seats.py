@@ -1,0 +1,114 @@
+"""Who may come to the live table, and which of their actions are recorded.
+
+These tables are in the book, so that an action's id commits with its entries. They are no part of
+the record: no archive or export holds them, and they hold no token, only its hash.
+"""
+
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Column, Index, MetaData, Table, Text, bindparam, func, select
+
+from rollbook.infrastructure.storage.database import fetch_rows, insert_rows
+from rollbook.infrastructure.storage.reading import Reading
+from rollbook.infrastructure.storage.schema import Whole, events
+from rollbook.infrastructure.storage.writing import Writing
+
+Role = Literal["keeper", "player", "spectator", "invite"]
+
+_TABLES = MetaData()
+_seats = Table(
+    "seats",
+    _TABLES,
+    Column("number", Whole, primary_key=True, autoincrement=False),
+    Column("role", Text, nullable=False),
+    Column("player", Whole),
+    # A revoked seat keeps its row, so that its number is never given again.
+    Column("digest", Text),
+)
+_actions = Table(
+    "actions",
+    _TABLES,
+    Column("seat", Whole, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("player", Whole),
+    Column("after", Whole, nullable=False),
+    Column("until", Whole, nullable=False),
+    Index("actions_by_position", "until"),
+    sqlite_with_rowid=False,
+)
+_STANDING = select(_seats).where(_seats.c.digest.is_not(None)).order_by(_seats.c.number)
+_SPAN = select(_actions.c.after, _actions.c.until).where(
+    _actions.c.seat == bindparam("seat"), _actions.c.id == bindparam("id")
+)
+
+
+class Seat(NamedTuple):
+    """One device's place. Each of the table's three links has one too."""
+
+    number: int
+    role: Role
+    player: int | None
+    digest: str
+
+
+def standing(reading: Reading) -> list[Seat]:
+    if _seats.name not in reading.table_names:
+        return []
+    return [Seat(*row) for row in fetch_rows(reading.connection, _STANDING)]
+
+
+def give(writing: Writing, role: Role, player: int | None, digest: str) -> Seat:
+    _TABLES.create_all(
+        writing.connection,
+        [table for name, table in _TABLES.tables.items() if name not in writing.table_names],
+        checkfirst=False,
+    )
+    writing.table_names.update(_TABLES.tables)
+    number = writing.connection.scalar(select(func.max(_seats.c.number))) or 0
+    seat = Seat(number + 1, role, player, digest)
+    insert_rows(writing.connection, _seats, [seat])
+    return seat
+
+
+def change(writing: Writing, seat: Seat, **values: object) -> None:
+    writing.connection.execute(_seats.update().where(_seats.c.number == seat.number).values(values))
+
+
+def unseat(writing: Writing, player: int) -> None:
+    for seat in standing(writing):
+        if seat.player == player:
+            change(writing, seat, **{"player" if seat.role == "keeper" else "digest": None})
+
+
+def note_action(writing: Writing, seat: Seat, action: str, after: int) -> None:
+    row = (seat.number, action, seat.player, after, writing.tree.size)
+    insert_rows(writing.connection, _actions, [row])
+
+
+def span_of(reading: Reading, seat: Seat, action: str) -> tuple[int, int] | None:
+    """The positions after which, and up to which, an action's entries lie, if it is recorded."""
+    found = reading.connection.execute(_SPAN, {"seat": seat.number, "id": action}).first()
+    return (found[0], found[1]) if found else None
+
+
+def entered(reading: Reading, player: int, stream: str) -> set[int]:
+    """The versions of a stream that came from a player's seats."""
+    start = select(events.c.position).where(events.c.stream == stream, events.c.version == 1)
+    within = (events.c.position > _actions.c.after) & (events.c.position <= _actions.c.until)
+    query = (
+        select(events.c.stream, events.c.version)
+        .select_from(_actions.join(events, within))
+        .where(_actions.c.player == player)
+        .where(_actions.c.until >= start.correlate(None).scalar_subquery())
+    )
+    return {version for of, version in fetch_rows(reading.connection, query) if of == stream}
+
+
+def authors(reading: Reading, after: int = 0) -> dict[int, int]:
+    """The player from whose seat each action came, by the position of its last entry."""
+    if _actions.name not in reading.table_names:
+        return {}
+    query = select(_actions.c.until, _actions.c.player).where(
+        _actions.c.until > after, _actions.c.player.is_not(None)
+    )
+    return dict(fetch_rows(reading.connection, query))

@@ -1,0 +1,1 @@
+"""The live table: routes, the socket, and the pages that phones load."""

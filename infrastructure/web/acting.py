@@ -1,0 +1,159 @@
+"""One action from a page: what it asks of the table, and the answer. No socket is needed."""
+
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from rollbook.domain import commands as cmd
+from rollbook.domain import limits as record_limits
+from rollbook.domain.errors import FacesNeeded, Refused, WhoseRoll
+from rollbook.domain.text import counted, excerpt, on_one_line, printable
+from rollbook.infrastructure.application import erasing, grammar
+from rollbook.infrastructure.application.recording import ALREADY_RECORDED
+from rollbook.infrastructure.application.table import Role, Seat, Table
+from rollbook.infrastructure.web import refusals
+from rollbook.infrastructure.web.forms import FORMS, Form
+from rollbook.infrastructure.web.limits import TooLarge
+from rollbook.infrastructure.web.messages import Act, Garbled
+
+Reply = dict[str, object]
+_SHOWN = 12
+_PAGES = {"help": "lines", "status": "game", "recap": "recap", "find": "find", "receipt": "share"}
+
+
+class Asked(Exception):
+    """The action waits for an answer, and is sent again with it."""
+
+    def __init__(self, question: str, answers: dict[str, str], details: list[str]) -> None:
+        self.reply: Reply = {
+            "question": printable(question),
+            "answers": list(answers.items()),
+            "details": list(map(printable, details)),
+        }
+
+
+class Dialogue:
+    def __init__(self, given: list[str]) -> None:
+        self._given: Iterator[str] = iter(given)
+
+    def ask(self, question: str, answers: dict[str, str], *details: str) -> str:
+        """`answers` has each one's label."""
+        answer = next(self._given, None)
+        if answer is None:
+            raise Asked(question, answers, list(details))
+        if answer not in answers:
+            raise Refused("Things have changed since you answered. Try again.")
+        return answer
+
+
+def command_in(line: str, answer: grammar.Answer = None) -> cmd.Command:
+    """No line from the network may read a file, so none is given a folder."""
+    if len(line) > record_limits.LINE:
+        raise TooLarge(f"A line is at most {record_limits.LINE:,} characters.")
+    if command := grammar.read_line(line, answer=answer):
+        return command
+    raise Refused(grammar.COMMENT if line.strip() else "The line is empty.")
+
+
+def _typed(line: str, dialogue: Dialogue) -> cmd.Command:
+    try:
+        return command_in(line)
+    except grammar.Doubtful as doubt:
+        answers = {"yes": f"I meant {excerpt(doubt.guess, 40)}"} if doubt.guess else {}
+        meant = dialogue.ask(str(doubt), {**answers, "text": "It is text"})
+        return command_in(line, "yes" if meant == "yes" else "text")
+
+
+def _play(table: Table, seat: Seat, act: Act, command: cmd.Command, dialogue: Dialogue) -> Reply:
+    command = replace(command, asks=True)
+    while True:
+        throws = isinstance(command, cmd.Throws | cmd.ThrowsOnARoll) and act.faces is not None
+        whole = cmd.with_faces(command, tuple(act.faces or ()), act.roll) if throws else command
+        try:
+            hints = [h for h in table.act(seat, act.id, whole).hints if h != ALREADY_RECORDED]
+        except cmd.Question as asked:
+            answers = {"yes": "Yes", "no": "No"} if asked.no else {"yes": "Yes"}
+            said = dialogue.ask(str(asked).replace(" with this line?", " with this?"), answers)
+            command = asked.no if said == "no" and asked.no else asked.yes
+        except WhoseRoll as asked:
+            names = {name: name for name in asked.players}
+            command = cmd.for_player(command, dialogue.ask("Whose roll is that for?", names))
+        else:
+            return {"hints": hints if act.form == "line" else list(map(refusals.for_a_form, hints))}
+
+
+def _erase(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+    if form["who"]:
+        plan = erasing.forgetting(table.store, form["who"])
+    elif form["position"]:
+        plan = erasing.redacting(table.store, form.whole("position"), None)
+    else:
+        plan = erasing.redacting(table.store, None, form.needed("text", "the words to erase"))
+    texts = [excerpt(on_one_line(one.text), 120) for one in plan.doomed]
+    more = [f"... and {len(texts) - _SHOWN:,} more"] if len(texts) > _SHOWN else []
+    # The answer holds only for what was shown.
+    these = sha256(" ".join(one.words for one in plan.doomed).encode()).hexdigest()
+    question = f"Erase {counted(len(texts), 'text')} for good? Nothing can bring them back."
+    dialogue.ask(question, {these: "Erase"}, *texts[:_SHOWN], *more)
+    table.erase(plan)
+    return {"hints": [f"Erased {counted(len(texts), 'text')}."]}
+
+
+def _new_device(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+    return {
+        "view": "device",
+        "fields": {"who": form["who"], "token": table.new_device(form["who"])},
+    }
+
+
+def _revoke(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+    table.revoke(form["who"])
+    return {"hints": ["The seat is free. Anyone with the invitation can take it."]}
+
+
+def _renew(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+    # The invitation also gets its holder the spectators' link, so that goes with it.
+    roles: list[Role] = ["spectator"] if form["link"] == "spectator" else ["invite", "spectator"]
+    table.renew(roles)
+    return {"hints": ["The old link no longer works. Players keep their seats."]}
+
+
+def _play_as(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+    table.play_as(seat, form["who"])
+    return {}
+
+
+KEEPERS_FORMS: dict[str, Callable[[Table, Seat, Form, Dialogue], Reply]] = {
+    "erase": _erase,
+    "new-device": _new_device,
+    "revoke": _revoke,
+    "renew": _renew,
+    "play-as": _play_as,
+}
+
+
+def _done(table: Table, seat: Seat, act: Act) -> Reply:
+    form, dialogue = Form(act.fields), Dialogue(act.answers)
+    if act.form in KEEPERS_FORMS:
+        table.require_keeper(seat)
+        return KEEPERS_FORMS[act.form](table, seat, form, dialogue)
+    if act.form == "line":
+        verb, _, rest = form["text"].removeprefix("/").partition(" ")
+        if verb.lower() in _PAGES and form["text"].startswith("/"):
+            return {"view": _PAGES[verb.lower()], "fields": {"text": rest}}
+        return _play(table, seat, act, _typed(act.fields.get("text", ""), dialogue), dialogue)
+    if act.form not in FORMS:
+        raise Garbled("There is no such form. Load the page again.")
+    return _play(table, seat, act, FORMS[act.form](form), dialogue)
+
+
+def answer(table: Table, seat: Seat, act: Act) -> tuple[str, Reply]:
+    """The kind of reply, and its fields. A refusal is raised."""
+    try:
+        return "done", _done(table, seat, act)
+    except Asked as asked:
+        return "asked", asked.reply
+    except FacesNeeded as needed:
+        purpose = printable(needed.purpose)
+        return "faces", {"purpose": purpose, "sides": needed.sides, "roll": needed.roll}

@@ -1,0 +1,95 @@
+"""Where the table can be reached, and the links that lead to it."""
+
+import re
+import socket
+from collections.abc import Iterable
+from ipaddress import ip_address
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import ifaddr
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.text import excerpt
+
+_VIRTUAL = re.compile(
+    r"^(docker|br-|veth|virbr|lxc|lxd|cni|podman|tun|tap|utun|wg|zt|ppp|bridge)"
+    r"|vbox|vmnet|vmware|virtual|hyper-v|vethernet|tailscale|wireguard|vpn|zerotier|hamachi",
+    re.IGNORECASE,
+)
+_HOME_NETWORKS = ("192.168.", "10.", "172.")
+_URL = re.compile(
+    r"https?://(?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?(?:/[\w.~-]+)*/", re.I | re.A
+)
+
+
+def ranked(adapters: Iterable[tuple[str, str]]) -> list[str]:
+    """Adapters' addresses, with those that a phone is likeliest to reach first."""
+
+    def rank(adapter: tuple[str, str]) -> tuple[bool, ...]:
+        name, address = adapter
+        return bool(_VIRTUAL.search(name)), *(not address.startswith(n) for n in _HOME_NETWORKS)
+
+    reachable = (
+        (name, address)
+        for name, address in adapters
+        if not (ip_address(address).is_loopback or ip_address(address).is_link_local)
+    )
+    return [address for _, address in sorted(reachable, key=rank)]
+
+
+def on_the_lan() -> list[str]:
+    return ranked(
+        (adapter.nice_name, one.ip)
+        for adapter in ifaddr.get_adapters()
+        for one in adapter.ips
+        if isinstance(one.ip, str)
+    )
+
+
+def public(url: str) -> str:
+    """A `--url` as browsers will write it, with a slash at its end."""
+    url = url.strip().rstrip("/") + "/"
+    if not _URL.fullmatch(url):
+        raise Refused(
+            f"'{excerpt(url)}' is not a URL for the table. Write it like "
+            "https://example.org/table/, with no query, password or odd characters."
+        )
+    scheme, host, path, *_ = urlsplit(url)
+    return f"{scheme}://{host.lower().removesuffix(':443' if scheme == 'https' else ':80')}{path}"
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def link(url: str, kind: str, token: str) -> str:
+    """A browser sends no fragment to any server, so no log can hold the token."""
+    return f"{url}#{kind}={token}"
+
+
+class Site(NamedTuple):
+    url: str
+    is_reachable: bool
+    """Whether another machine could use that URL."""
+
+    @property
+    def prefix(self) -> str:
+        return urlsplit(self.url).path.rstrip("/")
+
+    def answers_to(self, host: str) -> bool:
+        """A stranger's page can point a name of its own at this machine, but not an address."""
+        found = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([^:]+))(?::[0-9]+)?", host.lower())
+        name = found[1] or found[2] if found else ""
+        try:
+            ip_address(name)
+        except ValueError:
+            machine = socket.gethostname().lower()
+            ours = ("localhost", urlsplit(self.url).hostname, machine, f"{machine}.local")
+            return name in ours
+        return True
+
+    def is_our_origin(self, origin: str, host: str) -> bool:
+        """Behind a proxy the Host may be the proxy's own, so the public URL counts too."""
+        scheme, place, *_ = urlsplit(self.url)
+        return origin.lower() in (f"{scheme}://{place}", f"http://{host}", f"https://{host}")

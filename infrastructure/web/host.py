@@ -1,0 +1,91 @@
+"""Runs the table on a thread of its own, and keeps the room in step with it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from rollbook.domain.errors import BookError, NoSeat, NotYours
+from rollbook.infrastructure.application.table import Seat, Table
+from rollbook.infrastructure.web import limits, refusals
+from rollbook.infrastructure.web.addresses import Site
+from rollbook.infrastructure.web.errands import Errands
+from rollbook.infrastructure.web.room import Room
+
+Result = TypeVar("Result")
+_LOOK_EVERY, _REST_AFTER = 0.2, 1.0
+
+
+class Host:
+    def __init__(
+        self, location: str, campaign: str | None, site: Site, complain: Callable[[BookError], None]
+    ) -> None:
+        self.site, self.room = site, Room()
+        self.table = Table(location, campaign)
+        self.lookups, self.downloads = Errands(location, campaign), Errands(location, campaign)
+        self.requests, self.joins = limits.requests(), limits.joins()
+        self._failures = limits.failures()
+        self._thread = ThreadPoolExecutor(1)
+        self._complain, self._complaint = complain, ""
+        self._last_call = 0.0
+
+    async def open(self, *, new_links: bool) -> bool:
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        self.table.on_news = lambda news: soon(self.room.screen.tell, news)
+        self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
+        return await asyncio.wrap_future(self._thread.submit(self.table.open, new_links=new_links))
+
+    def close(self) -> None:
+        self.lookups.close()
+        self.downloads.close()
+        self._thread.submit(self.table.close)
+        self._thread.shutdown()
+
+    async def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Whatever it tells the room is told before this returns."""
+        self._last_call = time.monotonic()
+        return await asyncio.wrap_future(self._thread.submit(function, *arguments))
+
+    def note(self, error: BookError) -> None:
+        if str(error) != self._complaint:
+            self._complaint = str(error)
+            self._complain(error)
+
+    async def watch(self) -> None:
+        """Other programs write to the book too, and only its log tells of that."""
+        while True:
+            await asyncio.sleep(_LOOK_EVERY)
+            try:
+                await asyncio.wrap_future(self._thread.submit(self._look))
+            except BookError as error:
+                self.note(error)
+                self.room.report(refusals.BOOK_IN_TROUBLE)
+            else:
+                self.room.report("")
+
+    def _look(self) -> None:
+        if time.monotonic() > self._last_call + _REST_AFTER:
+            self.table.rest()
+        self.table.look()
+
+    def admit(self, token: str, address: str) -> Seat:
+        """Only failures are counted, so that a stranger behind the same proxy locks nobody out."""
+        seat = self.table.seat_of(token)
+        if seat is None or seat.role == "invite":
+            self._failures.take(address)
+            raise NoSeat
+        return seat
+
+    def admit_invited(self, token: str, address: str) -> Seat:
+        seat = self.table.seat_of(token)
+        if seat is None or seat.role != "invite":
+            self._failures.take(address)
+            raise NotYours("This invitation is not valid. Ask the keeper for the current one.")
+        self.joins.take(address)
+        return seat
+
+
+def asker(seat: Seat, address: str) -> tuple[int, str]:
+    """Whom a limit applies to. Spectators share a token, so they are told apart by address."""
+    return seat.number, address if seat.role == "spectator" else ""

@@ -1,0 +1,59 @@
+"""The most that the server takes. Each is far above real play."""
+
+import time
+from collections.abc import Hashable
+
+from rollbook.domain.errors import Refused
+
+MESSAGE = 256 * 1024
+"""Bytes in a request's body or a socket's message."""
+GAME_FILE = 128 * 1024
+CONNECTIONS = 240
+"""Under the 256 files that macOS lets a process open."""
+SPECTATORS = 150
+SOCKETS_A_SEAT = 4
+BACKLOG = 2 * 1024 * 1024
+"""Characters that may wait for one socket. A client that is further behind must connect again."""
+PATIENCE = 10.0
+"""Seconds in which a client must send its request, or its socket's first message."""
+ERRANDS = 8
+"""Slow requests of one kind that may wait their turn. A seat may have two of them."""
+_REMEMBERED = 10_000
+
+
+class TooLarge(Refused):
+    pass
+
+
+class TooFast(Refused):
+    pass
+
+
+class Rate:
+    """For each key, a burst that refills at a steady rate."""
+
+    def __init__(self, burst: int, each_second: float, refusal: str) -> None:
+        self._burst, self._each_second, self._refusal = burst, each_second, refusal
+        self._left: dict[Hashable, tuple[float, float]] = {}
+
+    def take(self, key: Hashable) -> None:
+        now = time.monotonic()
+        left, then = self._left.pop(key, (self._burst, now))
+        left = min(self._burst, left + (now - then) * self._each_second)
+        self._left[key] = (left - 1 if left >= 1 else left, now)
+        if len(self._left) > _REMEMBERED:
+            del self._left[next(iter(self._left))]
+        if left < 1:
+            raise TooFast(self._refusal)
+
+
+def requests() -> Rate:
+    return Rate(120, 30, "That is too many requests at once. Wait a moment.")
+
+
+def failures() -> Rate:
+    return Rate(10, 1 / 6, "That is too many wrong links. Wait a minute, and ask the keeper.")
+
+
+def joins() -> Rate:
+    return Rate(30, 1 / 2, "That is too many tries at joining. Wait a moment.")

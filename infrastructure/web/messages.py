@@ -1,0 +1,73 @@
+"""All that the server parses. docs/table.md lists what it sends."""
+
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.text import excerpt
+
+Id = Annotated[str, Meta(pattern=r"^[ -~]{1,100}\Z")]
+Fields = dict[str, str]
+Parsed = TypeVar("Parsed")
+
+
+class Garbled(Refused):
+    """A message is not the JSON that it should be."""
+
+
+class Hello(Struct, tag="hello"):
+    token: str
+    epoch: str = ""
+    position: int = 0
+
+
+class Ping(Struct, tag="ping"):
+    pass
+
+
+class Pause(Struct, tag="pause"):
+    on: bool
+
+
+class Act(Struct, tag="act"):
+    id: Id
+    form: str
+    fields: Fields = {}
+    answers: Annotated[list[str], Meta(max_length=8)] = []
+    """To the questions that earlier tries were asked, in order."""
+    faces: Annotated[list[int], Meta(max_length=200)] | None = None
+    roll: tuple[int, int] | None = None
+    """The roll that the faces were asked for."""
+
+
+Said = Hello | Ping | Pause | Act
+
+
+class Join(Struct):
+    invite: str
+    name: str = ""
+    watch: bool = False
+    id: Annotated[str, Meta(min_length=16, max_length=100)] | None = None
+
+
+class Play(Struct):
+    line: str
+    id: Id | int | None = None
+
+
+def parse(raw: str | bytes, kind: type[Parsed]) -> Parsed:
+    try:
+        return msgspec.json.decode(raw, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Garbled(f"That message cannot be read: {excerpt(str(error), 200)}.") from None
+
+
+def said(raw: str | bytes) -> Said:
+    message: Said = parse(raw, Said)  # type: ignore[arg-type]
+    return message
+
+
+def encode(kind: str, **fields: object) -> str:
+    return msgspec.json.encode({"type": kind, **fields}).decode()

@@ -1,0 +1,111 @@
+"""Who is connected. Each has a queue of their own, so that a slow one holds up nobody."""
+
+import asyncio
+from collections import deque
+
+from rollbook.infrastructure.application.table import Seat
+from rollbook.infrastructure.web import limits
+from rollbook.infrastructure.web.messages import encode
+from rollbook.infrastructure.web.screen import Screen
+
+NO_SEAT, DISPLACED, TOO_MANY, TOO_SLOW = 4401, 4409, 4429, 4408
+_SETTLING = 0.05
+"""Seconds in which comings and goings are gathered into one update."""
+
+
+class Guest:
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
+        self.dismissal: asyncio.Future[tuple[int, str]] = asyncio.Future()
+        self._waiting: deque[str] = deque()
+        self._backlog = 0
+        self._has_mail = asyncio.Event()
+
+    def post(self, message: str) -> None:
+        self._backlog += len(message)
+        if self._backlog > limits.BACKLOG:
+            self.dismiss(TOO_SLOW, "This connection fell too far behind.")
+        else:
+            self._waiting.append(message)
+            self._has_mail.set()
+
+    async def next_message(self) -> str:
+        while not self._waiting:
+            self._has_mail.clear()
+            await self._has_mail.wait()
+        self._backlog -= len(self._waiting[0])
+        return self._waiting.popleft()
+
+    def dismiss(self, code: int, reason: str) -> None:
+        self._waiting.clear()
+        if not self.dismissal.done():
+            self.dismissal.set_result((code, reason))
+
+    def welcome(self) -> None:
+        self.post(encode("welcome", role=self.seat.role, player=self.seat.player))
+
+
+class Room:
+    def __init__(self) -> None:
+        self.screen = Screen(self._to_everyone)
+        self.seats: list[Seat] = []
+        self._guests: list[Guest] = []
+        self._recount: asyncio.TimerHandle | None = None
+
+    def _to_everyone(self, message: str) -> None:
+        for guest in self._guests:
+            if not guest.dismissal.done():
+                guest.post(message)
+
+    def enter(self, seat: Seat, epoch: str, position: int) -> Guest:
+        same = [one for one in self._guests if one.seat == seat and not one.dismissal.done()]
+        if seat.role == "spectator" and len(same) >= limits.SPECTATORS:
+            raise limits.TooFast(f"The table has room for {limits.SPECTATORS} spectators.")
+        if seat.role != "spectator" and len(same) >= limits.SOCKETS_A_SEAT:
+            # The oldest is most likely a dead one, from before the phone slept.
+            same[0].dismiss(DISPLACED, "This seat is open in too many other tabs.")
+        guest = Guest(seat)
+        guest.welcome()
+        guest.post(self.screen.resume(epoch, position))
+        self._guests.append(guest)
+        self._guests.sort(key=lambda one: one.seat.role == "spectator")
+        self._count_soon()
+        return guest
+
+    def leave(self, guest: Guest) -> None:
+        self._guests.remove(guest)
+        self._count_soon()
+
+    def reseat(self, seats: list[Seat]) -> None:
+        self.seats, standing = seats, {seat.digest: seat for seat in seats}
+        for guest in self._guests:
+            seat = standing.get(guest.seat.digest)
+            if seat is None:
+                guest.dismiss(NO_SEAT, "The keeper has taken this seat back, or changed its link.")
+            elif seat != guest.seat:
+                guest.seat = seat
+                guest.welcome()
+                guest.post(self.screen.resume("", 0))
+        self._count()
+
+    def pause(self, *, on: bool) -> None:
+        self.screen.show(self.screen.company._replace(paused=on))
+
+    def report(self, trouble: str) -> None:
+        self.screen.show(self.screen.company._replace(trouble=trouble))
+
+    def _count_soon(self) -> None:
+        self._recount = self._recount or asyncio.get_running_loop().call_later(
+            _SETTLING, self._count
+        )
+
+    def _count(self) -> None:
+        self._recount = None
+        here = [guest.seat for guest in self._guests if not guest.dismissal.done()]
+        company = self.screen.company._replace(
+            seated=frozenset(seat.player for seat in self.seats if seat.player),
+            present=frozenset(seat.player for seat in here if seat.player),
+            keeper_is_here=any(seat.role == "keeper" for seat in here),
+            spectators=sum(seat.role == "spectator" for seat in here),
+        )
+        self.screen.show(company)

@@ -1,0 +1,171 @@
+"""The HTTP routes. Only the empty page and its own files are given without a token."""
+
+import secrets
+from collections.abc import Iterator
+from typing import IO, Any
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, HTMLResponse, Response, StreamingResponse
+from starlette.routing import Route, WebSocketRoute
+
+from rollbook.domain.errors import BookError, NotYours, RollbookError
+from rollbook.infrastructure.application import looking, recording
+from rollbook.infrastructure.application.table import Seat
+from rollbook.infrastructure.web import acting, limits, lookups, messages, pages, refusals, views
+from rollbook.infrastructure.web.errands import Errands, Job
+from rollbook.infrastructure.web.forms import Form
+from rollbook.infrastructure.web.host import Host, asker
+from rollbook.infrastructure.web.live import Live
+from rollbook.infrastructure.web.messages import Parsed
+
+_JSON = "application/json"
+# Windows takes these from its registry, which often has them wrong.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def _json(value: object, status: int = 200) -> Response:
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
+    return Response(msgspec.json.encode(value), status, headers, _JSON)
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def _body(request: Request, kind: type[Parsed]) -> Parsed:
+    body = bytearray()
+    declared = int(request.headers.get("content-length", 0))
+    if declared <= limits.MESSAGE:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.MESSAGE:
+                break
+    if max(declared, len(body)) > limits.MESSAGE:
+        raise limits.TooLarge(f"A message is at most {limits.MESSAGE // 1024} KB.")
+    return messages.parse(bytes(body), kind)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(1 << 17):
+            yield chunk
+
+
+class Routes:
+    def __init__(self, host: Host) -> None:
+        self._host, self._table = host, host.table
+
+    def app(self) -> Starlette:
+        routes = [
+            Route("/", self.page),
+            Route("/static/{name}", self.static),
+            Route("/api/join", self.join, methods=["POST"]),
+            Route("/api/play", self.play, methods=["POST"]),
+            Route("/api/status", self.status),
+            Route("/api/rolls", self.rolls),
+            Route("/api/receipt", self.receipt),
+            Route("/api/archive", self.archive),
+            WebSocketRoute("/api/live", Live(self._host).serve),
+            Route("/view/join", self.door, methods=["POST"]),
+            Route("/view/transcript", self.transcript, methods=["POST"]),
+            Route("/view/{name}", self.view, methods=["POST"]),
+        ]
+        handlers: dict[Any, Any] = {
+            RollbookError: self._refused,
+            HTTPException: lambda _, error: _json({"error": error.detail}, error.status_code),
+            ClientDisconnect: lambda _, error: Response(status_code=400),
+        }
+        app = Starlette(routes=routes, exception_handlers=handlers)
+        app.router.redirect_slashes = False
+        return app
+
+    async def _refused(self, request: Request, error: RollbookError) -> Response:
+        if isinstance(error, BookError):
+            self._host.note(error)
+        said = refusals.message_of(error)
+        said = said if request.scope["path"] == "/api/play" else refusals.for_a_form(said)
+        return _json({"error": said}, refusals.status_of(error))
+
+    def _seat(self, request: Request) -> Seat:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        seat = self._host.admit(
+            token.strip() if scheme.lower() == "bearer" else "", _address(request)
+        )
+        self._host.requests.take(asker(seat, _address(request)))
+        return seat
+
+    async def _errand(
+        self, request: Request, seat: Seat, lane: Errands, job: Job, argument: object, kind: str
+    ) -> Response:
+        result = await lane.run(asker(seat, _address(request)), job, argument)
+        size = {"Content-Length": str(result.seek(0, 2))}
+        result.seek(0)
+        return StreamingResponse(_chunks(result), headers=size, media_type=kind)
+
+    async def page(self, request: Request) -> Response:
+        return HTMLResponse(pages.draw("page", "page", self._table.identity))
+
+    async def static(self, request: Request) -> Response:
+        if path := pages.STATIC.get(request.path_params["name"]):
+            return FileResponse(path, media_type=_TYPES[path.suffix])
+        raise HTTPException(404)
+
+    async def door(self, request: Request) -> Response:
+        asked = await _body(request, messages.Join)
+        self._host.admit_invited(asked.invite, _address(request))
+        screen = self._host.room.screen
+        return HTMLResponse(pages.draw("page", "door", screen.moment, screen.company.seated))
+
+    async def join(self, request: Request) -> Response:
+        asked = await _body(request, messages.Join)
+        invite = self._host.admit_invited(asked.invite, _address(request))
+        if asked.watch:
+            return _json({"player": None, "token": self._table.links["spectator"]})
+        joined = await self._host.call(self._table.join, invite, asked.name, asked.id or "")
+        return _json(joined._asdict())
+
+    async def play(self, request: Request) -> Response:
+        seat, asked = self._seat(request), await _body(request, messages.Play)
+        if seat.role == "spectator":
+            raise NotYours("A spectator can only read.")
+        action = secrets.token_hex(16) if asked.id is None else str(asked.id)
+        command = acting.command_in(asked.line)
+        return _json(
+            recording.as_json(await self._host.call(self._table.act, seat, action, command))
+        )
+
+    async def status(self, request: Request) -> Response:
+        self._seat(request)
+        return _json(await self._host.call(looking.status, self._table.store))
+
+    async def receipt(self, request: Request) -> Response:
+        self._seat(request)
+        return _json({"receipt": await self._host.call(looking.receipt, self._table.store)})
+
+    async def rolls(self, request: Request) -> Response:
+        lane, seat = self._host.downloads, self._seat(request)
+        return await self._errand(request, seat, lane, lookups.rolls, None, _JSON)
+
+    async def archive(self, request: Request) -> Response:
+        lane, seat = self._host.downloads, self._seat(request)
+        return await self._errand(request, seat, lane, lookups.archive, None, "application/jsonl")
+
+    async def transcript(self, request: Request) -> Response:
+        seat, form = self._seat(request), Form(await _body(request, dict[str, str]))
+        lane, kind = self._host.downloads, "application/octet-stream"
+        return await self._errand(request, seat, lane, lookups.transcript, form, kind)
+
+    async def view(self, request: Request) -> Response:
+        """These are posted, so that no log along the way holds what was typed."""
+        host, seat, name = self._host, self._seat(request), request.path_params["name"]
+        form = Form(await _body(request, dict[str, str]))
+        if name in lookups.PAGES:
+            lane = host.downloads if name == "audit" else host.lookups
+            return await self._errand(request, seat, lane, lookups.page, (name, form), "text/html")
+        if name not in views.NAMES:
+            raise HTTPException(404)
+        view = views.View(self._table, host.site, host.room.screen.company, seat, form)
+        return HTMLResponse(await host.call(view.draw, name))

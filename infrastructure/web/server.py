@@ -1,0 +1,100 @@
+"""Listening, from the first link printed until Ctrl-C."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import NamedTuple
+
+import uvicorn
+
+from rollbook.domain.errors import BookError, Refused
+from rollbook.domain.text import excerpt
+from rollbook.infrastructure.web import addresses, limits
+from rollbook.infrastructure.web.addresses import Site
+from rollbook.infrastructure.web.guards import Guard, Impatient
+from rollbook.infrastructure.web.host import Host
+from rollbook.infrastructure.web.routes import Routes
+
+
+class Ready(NamedTuple):
+    site: Site
+    other_urls: list[str]
+    keeper_token: str
+    invite_token: str
+    book: str
+    created: bool
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family, backlog=limits.CONNECTIONS)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise Refused(
+                f"Port {port} is in use. If that is a table, stop it first. If not, choose another "
+                "with --port."
+            ) from None
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise Refused(f"Cannot listen on {excerpt(host)}, port {port}: {cause}.") from None
+    # asyncio sets this only on sockets that it made itself. Without it, updates wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _sites(listener: socket.socket, host: str, url: str | None) -> tuple[Site, list[str]]:
+    address, port, *_ = listener.getsockname()
+    if url:
+        return Site(url, True), []
+    if not ip_address(address).is_unspecified:
+        return Site(addresses.url_of(host, port), not ip_address(address).is_loopback), []
+    urls = [addresses.url_of(one, port) for one in addresses.on_the_lan()]
+    return Site(urls[0] if urls else addresses.url_of("localhost", port), bool(urls)), urls[1:]
+
+
+def serve(
+    location: str,
+    campaign: str | None,
+    *,
+    host: str,
+    port: int,
+    url: str | None,
+    new_links: bool,
+    ready: Callable[[Ready], None],
+    complain: Callable[[BookError], None],
+) -> None:
+    url = None if url is None else addresses.public(url)
+
+    async def run() -> None:
+        created = await table.open(new_links=new_links)
+        config = uvicorn.Config(
+            Guard(Routes(table).app(), site),
+            http=Impatient,
+            ws="websockets-sansio",
+            ws_max_size=limits.MESSAGE,
+            ws_per_message_deflate=False,
+            ws_ping_interval=10,
+            ws_ping_timeout=10,
+            lifespan="off",
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        links = table.table.links
+        ready(
+            Ready(site, others, links["keeper"], links["invite"], table.table.store.name, created)
+        )
+        watching = asyncio.create_task(table.watch())
+        try:
+            await uvicorn.Server(config).serve([listener])
+        finally:
+            watching.cancel()
+            table.close()
+
+    with _listen(host, port) as listener:
+        site, others = _sites(listener, host, url)
+        table = Host(location, campaign, site, complain)
+        asyncio.run(run())

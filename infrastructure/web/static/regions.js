@@ -1,0 +1,76 @@
+// All that surrounds the story. What has not changed is left alone, and so keeps its focus.
+
+import { all, element, fragment, me, steady } from "./dom.js";
+
+/** @type {WeakMap<Element, string>} */
+const sources = new WeakMap();
+/** @type {Set<string | undefined>} */
+const dismissed = new Set();
+const speakers = /** @type {HTMLSelectElement} */ (element("speakers"));
+let chosenSpeaker = /** @type {string | null} */ (null);
+
+/** Gives the children that are new. @param {HTMLElement} region @param {string} html */
+function fill(region, html) {
+  const old = [...region.children];
+  const wanted = [...fragment(html).children].map((child) => {
+    sources.set(child, child.outerHTML);
+    return old.find((one) => sources.get(one) === child.outerHTML) ?? child;
+  });
+  for (const one of old) if (!wanted.includes(one)) one.remove();
+  wanted.forEach((one, place) => {
+    if (region.children[place] !== one) region.insertBefore(one, region.children[place] ?? null);
+  });
+  return /** @type {HTMLElement[]} */ (wanted.filter((one) => !old.includes(one)));
+}
+
+/** @param {HTMLElement[]} fresh @param {boolean} hasMoved */
+function offer(fresh, hasMoved) {
+  const region = element("decisions");
+  for (const one of fresh) if (dismissed.has(one.dataset.roll)) one.hidden = true;
+  steady((hasMoved ? [region] : fresh).flatMap((one) => all(one, "button")));
+  focusDecision();
+  const isMine = Boolean(region.querySelector(".decision"));
+  document.title = `${isMine ? "● " : ""}${element("heading").firstElementChild?.textContent}`;
+}
+
+/** For a keyboard or a screen reader, unless it is busy elsewhere. */
+export function focusDecision() {
+  const active = document.activeElement;
+  if (active === document.body || active?.closest("#moves, #sheet:not([open])"))
+    all(element("decisions"), ".decision").at(-1)?.focus({ preventScroll: true });
+}
+
+function chooseSpeaker() {
+  const options = [...speakers.options];
+  const chosen = options.find((option) => option.value === chosenSpeaker);
+  speakers.value = (chosen ?? options.find((one) => one.dataset.leads === me.player))?.value ?? "";
+  showSpeaker();
+}
+
+function showSpeaker() {
+  element("words").setAttribute("placeholder", speakers.value ? "Say something…" : "What happens?");
+}
+
+/** @param {Record<string, string>} regions */
+export function show(regions) {
+  const mine = () => all(element("decisions"), ".decision");
+  const before = mine();
+  for (const [name, html] of Object.entries(regions)) {
+    const fresh = fill(element(name), html);
+    if (name === "speakers") chooseSpeaker();
+    if (name === "decisions") offer(fresh, before.some((one) => !one.isConnected));
+    if (name === "heading") offer([], false);
+  }
+}
+
+/** @param {HTMLElement} button */
+export function dismiss(button) {
+  const row = /** @type {HTMLElement} */ (button.parentElement);
+  dismissed.add(row.dataset.roll);
+  row.hidden = true;
+}
+
+speakers.addEventListener("change", () => {
+  chosenSpeaker = speakers.value;
+  showSpeaker();
+});

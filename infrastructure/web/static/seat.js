@@ -1,0 +1,63 @@
+// This device's token, and requests made with it.
+
+const campaign = document.documentElement.dataset.campaign;
+
+/** Storage may be turned off or full, and then lasts only as long as the page.
+ * @param {"localStorage" | "sessionStorage"} kind */
+function memory(kind) {
+  const spare = new Map();
+  return {
+    /** @param {string} name @returns {string} */
+    get(name) {
+      try {
+        return window[kind].getItem(`rollbook ${campaign} ${name}`) ?? spare.get(name) ?? "";
+      } catch {
+        return spare.get(name) ?? "";
+      }
+    },
+    /** @param {string} name @param {string} value */
+    set(name, value) {
+      try {
+        window[kind].setItem(`rollbook ${campaign} ${name}`, value);
+      } catch {
+        spare.set(name, value);
+      }
+    },
+  };
+}
+
+export const device = memory("localStorage");
+export const tab = memory("sessionStorage");
+
+export const randomId = () =>
+  [...crypto.getRandomValues(new Uint8Array(16))]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");
+
+/** Keeps the token of a link, and takes it out of the address bar and the history. */
+export function takeLink() {
+  const [, kind, given] = location.hash.match(/^#(keeper|seat|watch|invite)=([\w-]+)/) ?? [];
+  if (!kind) return false;
+  keep(kind, given);
+  history.replaceState(null, "", location.pathname);
+  return true;
+}
+
+/** One browser may hold several, and each tab uses its own. @param {string} kind @param {string} given */
+export function keep(kind, given) {
+  device.set(kind, given);
+  tab.set("kind", kind === "invite" ? "seat" : kind);
+}
+
+export const token = () =>
+  device.get(tab.get("kind") || ["keeper", "seat", "watch"].find(device.get) || "seat");
+
+/** @param {string} path @param {object} [body] */
+export async function request(path, body) {
+  const headers = { Authorization: `Bearer ${token()}` };
+  const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const response = await fetch(path, { headers, ...options }).catch(() => null);
+  if (response?.ok) return response;
+  const answer = await response?.json().catch(() => null);
+  throw new Error(answer?.error ?? "The table cannot be reached just now. Try again.");
+}
