@@ -1,8 +1,8 @@
 """The eventsourcing Application: a repository of aggregates, and the notification log."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from typing import Any, TypeVar
+from contextlib import nullcontext, suppress
+from typing import Any, TypeVar, cast
 
 from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.persistence import JSONTranscoder, Mapper, StoredEvent
@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.entry import Entry, decode, encode, type_name
+from rollbook.domain.record.events import SceneStarted
 from rollbook.domain.record.merkle import Tree
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.scene import Scene
@@ -44,6 +45,10 @@ class Aggregates(Application[str]):
     def __init__(self) -> None:
         self.cached_from = Tree()
         """The log as it was when the cache was last right."""
+        self.scene_count: int | None = None
+        """How many scenes the log has, if that is known."""
+        self._versions: dict[str, int] = {}
+        """Where streams are known to end. An aggregate that is there needs no fast-forwarding."""
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
@@ -68,14 +73,39 @@ class Aggregates(Application[str]):
                 aggregate.evolve(entry)
             return aggregate if aggregate.version else None
 
+        found = self.cached(blank) if version is None else None
+        if found and found.version == self._versions.get(blank.id):
+            return found
         try:
-            return self.repository.get(blank.id, version=version, projector_func=fold)
+            loaded: Aggregate = self.repository.get(blank.id, version=version, projector_func=fold)
         except AggregateNotFoundError:
             return blank
+        if version is None:
+            self._versions[blank.id] = loaded.version
+        return loaded
+
+    def cached(self, blank: Aggregate) -> Aggregate | None:
+        """It may be behind its stream."""
+        assert self.repository.cache
+        with suppress(KeyError):
+            return cast(Aggregate, self.repository.cache.get(blank.id))
+        return None
+
+    def note_appended(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._versions[entry.stream] = entry.version
+            if isinstance(entry.data, SceneStarted):
+                self.scene_count = None
+
+    def forget_ends(self) -> None:
+        """For when someone else has written."""
+        self._versions.clear()
+        self.scene_count = None
 
     def forget_cached(self) -> None:
         """For when aggregates were changed by events that will not be saved."""
         self._repository = self.construct_repository()
+        self._versions.clear()
 
     def sections(
         self, after: int, stop: int, topics: Sequence[str] = ()

@@ -2,11 +2,12 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Table, select
+from sqlalchemy import Connection, Dialect, Executable, Table, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from rollbook.domain.errors import BookError, Damaged, InDoubt
@@ -18,6 +19,7 @@ NOTHING_CHANGED = "Nothing was changed."
 VERIFY_SHOWS_WHERE = "'rollbook verify' shows where. "
 PURGE_PATIENCE = 3.0
 """Seconds that a purge waits for readers. Others wait behind it meanwhile."""
+_VERSION = select(schema.summary.c.schema_version)
 
 
 class NoBook(BookError):
@@ -104,10 +106,13 @@ class Database(ABC):
     def transaction(
         self, *, write: bool = False, create: bool = False, patience: float | None = None
     ) -> Iterator[Connection]:
-        """One consistent view of the book, on a connection of its own."""
+        """One consistent view of the book, on a connection of its own.
+
+        The connection's `info["tables"]` names the tables that the book had to begin with.
+        """
         patience = lock_patience() if patience is None else patience
         with self._in_use(), self._begun(write=write, create=create, patience=patience) as link:
-            self._require_book(link, write=write, create=create)
+            link.info["tables"] = self._require_book(link, write=write, create=create)
             yield link
             if write:
                 with self._explained(committing=True):
@@ -131,7 +136,7 @@ class Database(ABC):
             with suppress(SQLAlchemyError):
                 connection.exec_driver_sql("RELEASE attempt")
 
-    def _require_book(self, connection: Connection, *, write: bool, create: bool) -> None:
+    def _require_book(self, connection: Connection, *, write: bool, create: bool) -> set[str]:
         tables = self.table_names(connection)
         if not tables and create:
             self._create(connection)
@@ -140,14 +145,14 @@ class Database(ABC):
                     schema_version=migrations.current(), size=0, peaks=b""
                 )
             )
-            return
+            return self.table_names(connection)
         if not tables:
             raise self.missing()
         if schema.summary.name not in tables:
             if tables >= {schema.events.name, schema.words.name, schema.head.name}:
                 raise self.damaged(f"its table '{schema.summary.name}' is gone")
             raise self.foreign()
-        versions = connection.scalars(select(schema.summary.c.schema_version)).all()
+        versions = [version for (version,) in fetch_rows(connection, _VERSION)]
         if (
             len(versions) == 1
             and isinstance(versions[0], int)
@@ -161,9 +166,11 @@ class Database(ABC):
             raise self.damaged("its schema version is unreadable")
         if write and versions[0] < migrations.current():
             migrations.migrate(connection, versions[0])
+            tables = self.table_names(connection)
         elif migrations.needed_to_read(versions[0]):
             raise Outdated(f"{self.name} has an older schema.")
         self._was_there = True
+        return tables
 
     def missing(self) -> NoBook:
         if self._was_there:
@@ -207,14 +214,20 @@ class Database(ABC):
         return InDoubt(f"{self.name}: {cause} while committing.")
 
 
+@lru_cache(maxsize=64)
+def _insert(table: Table, dialect: Dialect) -> str:
+    return str(table.insert().compile(dialect=dialect))
+
+
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
     """Insert tuples in column order. Core's dict for each row costs more than the insert."""
     if rows:
-        statement = table.insert().compile(dialect=connection.dialect)
-        connection.exec_driver_sql(str(statement), rows)
+        connection.exec_driver_sql(_insert(table, connection.dialect), rows)
 
 
-def fetch_rows(connection: Connection, query: Executable) -> list[Any]:
+def fetch_rows(
+    connection: Connection, query: Executable, values: Mapping[str, object] | None = None
+) -> list[Any]:
     """The driver's own tuples, for bulk reads. On SQLite a boolean comes back as 0 or 1."""
-    with connection.execute(query) as result:
+    with connection.execute(query, values) as result:
         return list(result.cursor.fetchall())

@@ -30,6 +30,7 @@ _PREFIX = "rollbook_"
 _DEFAULT_CAMPAIGN = "campaign"
 _LONGEST_NAME = 63 - len(_PREFIX)
 _INDEXED = (("words", "commitment"), ("words", "position slot"), ("events", "stream version"))
+_TABLES = text("SELECT tablename FROM pg_tables WHERE schemaname = :name")
 
 
 class Postgres(Database):
@@ -84,15 +85,18 @@ class Postgres(Database):
             has_words = not write and schema.words.name in self.table_names(connection)
             # A writer must see what was committed while it waited; a reader, one moment.
             level = "READ COMMITTED" if write else "REPEATABLE READ READ ONLY"
-            connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL {level}")
-            _wait_up_to(connection, patience if write else max(patience, 2 * PURGE_PATIENCE))
-            connection.exec_driver_sql(f"SET LOCAL search_path = {self._schema}")
+            steps = [
+                f"BEGIN ISOLATION LEVEL {level}",
+                _wait_up_to(patience if write else max(patience, 2 * PURGE_PATIENCE)),
+                f"SET LOCAL search_path = {self._schema}",
+            ]
             if write:
                 key = int.from_bytes(sha256(self._schema.encode()).digest()[:8], signed=True)
-                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": key})
+                steps.append(f"SELECT pg_advisory_xact_lock({key})")
             elif has_words:
                 # Before the moment is fixed, so that no purge can replace the table after it.
-                connection.exec_driver_sql("LOCK TABLE words IN ACCESS SHARE MODE")
+                steps.append("LOCK TABLE words IN ACCESS SHARE MODE")
+            connection.exec_driver_sql("; ".join(steps))
             yield connection
 
     def _choose_the_only_one(self, connection: Connection) -> None:
@@ -105,8 +109,7 @@ class Postgres(Database):
         self._choose(names[0])
 
     def table_names(self, connection: Connection) -> set[str]:
-        query = text("SELECT tablename FROM pg_tables WHERE schemaname = :name")
-        return set(connection.scalars(query, {"name": f"{_PREFIX}{self._campaign}"}))
+        return set(connection.scalars(_TABLES, {"name": f"{_PREFIX}{self._campaign}"}))
 
     def _create(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {self._schema}")
@@ -166,7 +169,7 @@ class Postgres(Database):
         Frozen rows are visible to all of those, so none finds the table empty.
         """
         with self.transaction(write=True) as connection, tempfile.TemporaryFile() as kept:
-            _wait_up_to(connection, min(PURGE_PATIENCE, lock_patience()))
+            connection.exec_driver_sql(_wait_up_to(min(PURGE_PATIENCE, lock_patience())))
             driver: psycopg.Connection = connection.connection.driver_connection  # type: ignore[assignment]
             try:
                 driver.execute("LOCK TABLE words")
@@ -213,8 +216,8 @@ class Postgres(Database):
         self._engine.dispose()
 
 
-def _wait_up_to(connection: Connection, seconds: float) -> None:
-    connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(round(seconds * 1000), 1)}")
+def _wait_up_to(seconds: float) -> str:
+    return f"SET LOCAL lock_timeout = {max(round(seconds * 1000), 1)}"
 
 
 def _campaigns(connection: Connection) -> list[str]:

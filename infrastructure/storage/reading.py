@@ -8,7 +8,7 @@ from itertools import repeat, starmap
 from typing import TYPE_CHECKING
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Text, cast, func, select
+from sqlalchemy import BigInteger, Connection, Text, bindparam, cast, func, select
 
 from rollbook.domain.errors import Damaged, Refused
 from rollbook.domain.projections.rows import SceneRows, scene_rows
@@ -31,6 +31,15 @@ from rollbook.infrastructure.storage.schema import events, words
 
 if TYPE_CHECKING:
     from rollbook.infrastructure.storage.projections import Projections
+
+_CHECKSUMS = select(schema.checksums).where(schema.checksums.c.size == bindparam("size"))
+_HEAD = select(cast(schema.head.c.state, Text))
+_LATEST_SCENE = (
+    select(events.c.stream)
+    .where(events.c.type == "SceneStarted", events.c.position <= bindparam("until"))
+    .order_by(events.c.position.desc())
+    .limit(1)
+)
 
 
 def _all(kind: type, values: Sequence[object]) -> bool:
@@ -57,25 +66,24 @@ class Reading:
         self.connection = connection
         self.aggregates = aggregates
         self.tree = stored_tree(connection)
+        self.table_names: set[str] = connection.info["tables"]
         self.lexicon = Lexicon(connection)
         self.read = self.lexicon.read
         self._end_is_sound = False
         aggregates.connection = connection
-        cached = aggregates.cached_from
-        if not soundness.grows_from(connection, self.tree, cached):
+        self.grows_from_cached = soundness.grows_from(connection, self.tree, aggregates.cached_from)
+        if self.tree != aggregates.cached_from:
+            aggregates.forget_ends()
+        if not self.grows_from_cached:
             aggregates.forget_cached()
-
-    @cached_property
-    def table_names(self) -> set[str]:
-        return self.database.table_names(self.connection)
 
     @cached_property
     def checksums(self) -> soundness.Checksums | None:
         """None if the last writer, such as an older release, left none."""
         if schema.checksums.name not in self.table_names:
             return None
-        query = select(schema.checksums).where(schema.checksums.c.size == self.tree.size)
-        return next(starmap(soundness.Checksums, fetch_rows(self.connection, query)), None)
+        rows = fetch_rows(self.connection, _CHECKSUMS, {"size": self.tree.size})
+        return next(starmap(soundness.Checksums, rows), None)
 
     def require_sound_end(self) -> None:
         if not (
@@ -137,7 +145,7 @@ class Reading:
         """Its shape, and the head if that is this release's and it can be read."""
         stored = []
         if schema.head.name in self.table_names:
-            stored = list(self.connection.scalars(select(cast(schema.head.c.state, Text))))
+            stored = [state for (state,) in fetch_rows(self.connection, _HEAD)]
         with suppress(msgspec.DecodeError):
             if len(stored) == 1 and stored[0]:
                 fields = msgspec.json.decode(stored[0], type=dict[str, object])
@@ -179,21 +187,20 @@ class Reading:
 
     def receipt(self) -> Receipt:
         self.require_sound_end()
-        first = self.aggregates.load(Campaign(), version=1)
-        return Receipt(first.identity, self.tree.size, self.tree.root().hex())
+        blank = Campaign()
+        campaign = self.aggregates.cached(blank) or self.aggregates.load(blank, version=1)
+        return Receipt(campaign.identity, self.tree.size, self.tree.root().hex())
 
     def unpurged(self) -> int:
         """The position of a redaction whose words may linger in storage, or 0."""
         return self.connection.scalar(select(cast(schema.summary.c.unpurged, BigInteger))) or 0
 
     def scene_count(self, until: int | None = None) -> int:
-        latest = self.connection.scalar(
-            select(events.c.stream)
-            .where(events.c.type == "SceneStarted", events.c.position <= (until or self.tree.size))
-            .order_by(events.c.position.desc())
-            .limit(1)
-        )
-        return scene_number(latest or "") or 0
+        if until:
+            return scene_number(self.connection.scalar(_LATEST_SCENE, {"until": until}) or "") or 0
+        if self.aggregates.scene_count is None:
+            self.aggregates.scene_count = self.tree.size and self.scene_count(self.tree.size)
+        return self.aggregates.scene_count
 
     def entries(
         self,

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, NoReturn
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
-from sqlalchemy import Connection, LargeBinary, Select, cast, exc, func, select
+from sqlalchemy import Connection, LargeBinary, Select, bindparam, cast, exc, func, select
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Opening
@@ -19,27 +20,43 @@ ENTRY = cast(events.c.entry, LargeBinary)
 LEAF = cast(events.c.leaf, LargeBinary)
 _STORED = (events.c.stream, events.c.version, events.c.type, ENTRY)
 _HASH_BYTES = 32
+_TREE = select(summary.c.size, cast(summary.c.peaks, LargeBinary))
+_SET_TREE = summary.update()
 
 
 def stored_tree(connection: Connection) -> Tree:
-    size, peaks = connection.execute(
-        select(summary.c.size, cast(summary.c.peaks, LargeBinary))
-    ).one()
+    size, peaks = connection.execute(_TREE).one()
     if not (isinstance(size, int) and isinstance(peaks, bytes)):
         raise Malformed("Its Merkle tree cannot be read.")
     return Tree(size, [peaks[at : at + _HASH_BYTES] for at in range(0, len(peaks), _HASH_BYTES)])
 
 
 def store_tree(connection: Connection, tree: Tree) -> None:
-    connection.execute(summary.update().values(size=tree.size, peaks=b"".join(tree.peaks)))
+    connection.execute(_SET_TREE, {"size": tree.size, "peaks": b"".join(tree.peaks)})
 
 
 def unaltered(connection: Connection, query: "Select[*tuple[Any, ...]]") -> list[Any]:
     """The rows of a query that ends with the entry, once each is known to match its hash."""
-    rows = fetch_rows(connection, query.add_columns(LEAF))
+    return _without_leaves(fetch_rows(connection, query.add_columns(LEAF)))
+
+
+def _without_leaves(rows: list[Any]) -> list[Any]:
     if leaf_hashes(row[-2] for row in rows) != [row[-1] for row in rows]:
         raise Malformed("An entry does not match its hash.")
     return [row[:-1] for row in rows]
+
+
+@cache
+def _of_stream(*, gt: bool, lte: bool, desc: bool, limit: bool) -> "Select[*tuple[Any, ...]]":
+    version = events.c.version
+    query = select(*_STORED, LEAF).where(events.c.stream == bindparam("stream"))
+    if gt:
+        query = query.where(version > bindparam("gt"))
+    if lte:
+        query = query.where(version <= bindparam("lte"))
+    if limit:
+        query = query.limit(bindparam("limit"))
+    return query.order_by(version.desc() if desc else version)
 
 
 class Recorder(ApplicationRecorder):
@@ -47,10 +64,13 @@ class Recorder(ApplicationRecorder):
         self._transaction = transaction
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
-        """`openings`, if given, holds the words of each event."""
+        """`openings`, if given, holds the words of each event.
+
+        `tree`, if given, is the stored one, and is grown in place.
+        """
         openings: Sequence[Sequence[Opening]] = kwargs.get("openings", ())
         with self._transaction(write=True) as connection:
-            tree = stored_tree(connection)
+            tree: Tree = kwargs.get("tree") or stored_tree(connection)
             positions = range(tree.size + 1, tree.size + 1 + len(stored_events))
             leaves = leaf_hashes(event.state for event in stored_events)
             rows = [
@@ -83,15 +103,13 @@ class Recorder(ApplicationRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        version = events.c.version
-        query = select(*_STORED).where(events.c.stream == str(originator_id))
-        if gt is not None:
-            query = query.where(version > gt)
-        if lte is not None:
-            query = query.where(version <= lte)
-        query = query.order_by(version.desc() if desc else version).limit(limit)
+        query = _of_stream(
+            gt=gt is not None, lte=lte is not None, desc=desc, limit=limit is not None
+        )
+        values = {"stream": str(originator_id), "gt": gt, "lte": lte, "limit": limit}
         with self._transaction() as connection:
-            return [StoredEvent(*row) for row in unaltered(connection, query)]
+            rows = fetch_rows(connection, query, values)
+        return [StoredEvent(*row) for row in _without_leaves(rows)]
 
     def select_notifications(
         self,

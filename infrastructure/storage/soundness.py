@@ -5,7 +5,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.batch import BATCH
@@ -19,6 +19,9 @@ from rollbook.infrastructure.storage.schema import events, words
 
 _IN_ORDER = events.c.position
 _LAST = select(events.c.position, ENTRY, LEAF).order_by(_IN_ORDER.desc()).limit(1)
+_LEAVES = (
+    select(LEAF).where(_IN_ORDER.between(bindparam("first"), bindparam("last"))).order_by(_IN_ORDER)
+)
 
 
 class Checksums(NamedTuple):
@@ -50,8 +53,8 @@ def grows_from(connection: Connection, tree: Tree, earlier: Tree) -> bool:
         return earlier.size == 0 or earlier == tree
     grown = Tree(earlier.size, list(earlier.peaks))
     for start in range(earlier.size, tree.size, BATCH):
-        query = select(LEAF).where(_IN_ORDER.between(start + 1, min(start + BATCH, tree.size)))
-        grown.extend([leaf or b"" for (leaf,) in fetch_rows(connection, query.order_by(_IN_ORDER))])
+        span = {"first": start + 1, "last": min(start + BATCH, tree.size)}
+        grown.extend([leaf or b"" for (leaf,) in fetch_rows(connection, _LEAVES, span)])
     return grown == tree
 
 

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine
+from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine, text
 from sqlalchemy.exc import DBAPIError
 
 from rollbook.domain.errors import BookError, Damaged, Suspect
@@ -25,6 +25,7 @@ from rollbook.infrastructure.storage.database import (
     NOTHING_CHANGED,
     PURGE_PATIENCE,
     Database,
+    fetch_rows,
     lock_patience,
 )
 from rollbook.infrastructure.storage.sqlite_files import code_of, wal_of
@@ -33,6 +34,7 @@ _LONG_WAL = 4 << 20
 _A_MOMENT = 2.0
 """Seconds that any connection may wait for another to finish opening or closing the file."""
 _DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
+_TABLES = text("SELECT name FROM sqlite_master WHERE type = 'table'")
 
 # The driver searches for an adapter for each None and boolean, which triples the time to write a
 # row of the projections. It binds numbers at once, and SQLite stores a NaN as NULL.
@@ -155,8 +157,7 @@ class SQLite(Database):
             raise self.in_doubt("the file was moved or replaced")
 
     def table_names(self, connection: Connection) -> set[str]:
-        names = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'")
-        return set(names.scalars())
+        return {name for (name,) in fetch_rows(connection, _TABLES)}
 
     def bindable(self, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
         columns = zip(*rows, strict=True)

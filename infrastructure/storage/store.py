@@ -80,7 +80,11 @@ class Store:
             view = kind(self.database, connection, cache)
             if view.tree != seen or self._first_leaf is None:
                 self._require_same_campaign(connection)
-                self.was_restored |= not soundness.grows_from(connection, view.tree, seen)
+                self.was_restored |= not (
+                    view.grows_from_cached
+                    if seen == cache.cached_from
+                    else soundness.grows_from(connection, view.tree, seen)
+                )
                 self._seen = view.tree
             yield view
             cache.cached_from = view.tree

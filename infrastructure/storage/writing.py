@@ -3,24 +3,27 @@
 from collections.abc import Sequence
 
 import msgspec
+from sqlalchemy import Table
 
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening
-from rollbook.domain.record.entry import decode_all
+from rollbook.domain.record.entry import Entry, decode_all, encode
+from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
 from rollbook.infrastructure.storage import schema, soundness
 from rollbook.infrastructure.storage.aggregates import stored_event
-from rollbook.infrastructure.storage.database import (
-    insert_rows,
-)
+from rollbook.infrastructure.storage.database import insert_rows
 from rollbook.infrastructure.storage.reading import Reading
-from rollbook.infrastructure.storage.recorder import stored_tree
+
+_UPDATES = {table: table.update() for table in (schema.head, schema.checksums)}
 
 
 class Writing(Reading):
     """A reading taken under the campaign's lock. All that it writes is committed together."""
+
+    _last_leaf: bytes | None = None
 
     def save(self, turn: Turn) -> None:
         if turn.entries:
@@ -28,38 +31,46 @@ class Writing(Reading):
                 [turn.openings[words] for words in entry.data.commitments()]
                 for entry in turn.entries
             ]
-            self.aggregates.save(*turn.entries, openings=openings)
-            self._appended([entry.data for entry in turn.entries])
+            tree = Tree(self.tree.size, list(self.tree.peaks))
+            self.aggregates.save(*turn.entries, openings=openings, tree=tree)
+            [self._last_leaf] = leaf_hashes([encode(turn.entries[-1])])
+            self._appended(turn.entries, tree)
             self.set_head(turn.state)
 
     def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
         """Add audited entries byte for byte. The caller sets the head."""
         entries = decode_all(raws)
         stored = list(map(stored_event, entries, raws))
-        self.aggregates.recorder.insert_events(stored, openings=openings)
-        self._appended([entry.data for entry in entries])
+        tree = Tree(self.tree.size, list(self.tree.peaks))
+        self.aggregates.recorder.insert_events(stored, openings=openings, tree=tree)
+        self._last_leaf = None
+        self._appended(entries, tree)
 
-    def _appended(self, new: Sequence[ev.Event]) -> None:
-        self.tree = stored_tree(self.connection)
+    def _appended(self, new: Sequence[Entry], tree: Tree) -> None:
+        self.tree = tree
+        self.aggregates.note_appended(new)
         words = schema.words
-        for event in new:
+        for event in (entry.data for entry in new):
             if isinstance(event, ev.WordsRedacted):
                 erased = (words.c.position == event.position) & words.c.commitment.in_(event.erased)
                 if self.connection.execute(words.delete().where(erased)).rowcount:
                     self.connection.execute(schema.summary.update().values(unpurged=self.tree.size))
 
     def set_head(self, state: State) -> None:
-        _, leaf = soundness.last_leaf(self.connection)
+        leaf = self._last_leaf or soundness.last_leaf(self.connection)[1]
         tree = soundness.of_tree(self.tree, leaf or b"")
         self.checksums = soundness.Checksums(self.tree.size, tree, soundness.of_state(state))
         fields = msgspec.to_builtins(state.head) | {"shape": Head.SHAPE}
-        head = (msgspec.json.encode(fields).decode(),)
-        for table, row in ((schema.head, head), (schema.checksums, self.checksums)):
-            if table.name not in self.table_names:
-                table.create(self.connection)
-                self.table_names.add(table.name)
+        self._set_only_row(schema.head, {"state": msgspec.json.encode(fields).decode()})
+        self._set_only_row(schema.checksums, self.checksums._asdict())
+
+    def _set_only_row(self, table: Table, row: dict[str, object]) -> None:
+        if table.name not in self.table_names:
+            table.create(self.connection)
+            self.table_names.add(table.name)
+        if self.connection.execute(_UPDATES[table], row).rowcount != 1:
             self.connection.execute(table.delete())
-            insert_rows(self.connection, table, [row])
+            insert_rows(self.connection, table, [tuple(row.values())])
 
     def mark_purged(self, redaction: int) -> None:
         """A later redaction, made while this one was being purged, still needs its own."""
