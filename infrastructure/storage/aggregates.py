@@ -10,6 +10,7 @@ from eventsourcing.utils import Environment, EnvType
 from sqlalchemy import Connection
 
 from rollbook.domain.errors import Malformed
+from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import Entry, decode, encode, type_name
 from rollbook.domain.record.events import SceneStarted
 from rollbook.domain.record.merkle import Tree
@@ -45,6 +46,7 @@ class Aggregates(Application[str]):
     def __init__(self) -> None:
         self.cached_from = Tree()
         """The log as it was when the cache was last right."""
+        self.texts: dict[Words, str | None] = {}
         self.scene_count: int | None = None
         """How many scenes the log has, if that is known."""
         self._versions: dict[str, int] = {}
@@ -97,8 +99,9 @@ class Aggregates(Application[str]):
             if isinstance(entry.data, SceneStarted):
                 self.scene_count = None
 
-    def forget_ends(self) -> None:
-        """For when someone else has written."""
+    def note_others_wrote(self) -> None:
+        """Streams may have grown, and words may have been redacted."""
+        self.texts.clear()
         self._versions.clear()
         self.scene_count = None
 

@@ -44,6 +44,8 @@ class Database(ABC):
 
     name: str
     """The place, safe to show."""
+    lingers = False
+    """Whether a write may leave its connection open until `rest`."""
     _driver_errors: tuple[type[Exception], ...]
     _closed = _was_there = False
 
@@ -83,8 +85,12 @@ class Database(ABC):
         """Rows with many nulls and booleans, as the driver takes them most quickly."""
         return rows
 
+    def rest(self) -> None:  # noqa: B027
+        """Close the connection that lingers, if one does."""
+
     def close(self) -> None:
         self._closed = True
+        self.rest()
 
     @contextmanager
     def _explained(self, *, committing: bool = False) -> Iterator[None]:

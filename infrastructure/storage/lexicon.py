@@ -1,4 +1,4 @@
-"""Looks up the words beside the log, for the length of one transaction."""
+"""Looks up the words beside the log."""
 
 from collections.abc import Iterable
 
@@ -17,9 +17,21 @@ _KEPT = 20_000
 
 
 class Lexicon:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, texts: dict[Words, str | None]) -> None:
+        """`texts` are those that are known already, and more are put there."""
         self._connection = connection
-        self._texts: dict[Words, str | None] = {}
+        self._texts = texts
+        self._make_room()
+
+    def _make_room(self) -> None:
+        if len(self._texts) > _KEPT:
+            self.forget()
+
+    def forget(self) -> None:
+        self._texts.clear()
+
+    def learn(self, openings: Iterable[Opening]) -> None:
+        self._texts.update((opening.commitment, opening.text) for opening in openings)
 
     def read(self, commitment: Words) -> str | None:
         if is_key(commitment):
@@ -30,15 +42,15 @@ class Lexicon:
 
     def expect(self, commitments: Iterable[Words | None]) -> None:
         """Fetch in bulk what is about to be read."""
-        if len(self._texts) > _KEPT:
-            self._texts.clear()
+        self._make_room()
         wanted = [one for one in commitments if one and one not in self._texts]
         for start in range(0, len(wanted), _AT_ONCE):
             self._fetch(wanted[start : start + _AT_ONCE])
 
     def _fetch(self, wanted: list[Words]) -> None:
-        self._texts.update(dict.fromkeys(wanted))
+        found: dict[Words, str | None] = dict.fromkeys(wanted)
         for commitment, salt, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():
             if not opens(Opening(commitment, salt, text)):
                 raise Malformed("Some of its words do not match their commitment.")
-            self._texts[commitment] = text
+            found[commitment] = text
+        self._texts.update(found)

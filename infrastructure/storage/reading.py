@@ -67,13 +67,13 @@ class Reading:
         self.aggregates = aggregates
         self.tree = stored_tree(connection)
         self.table_names: set[str] = connection.info["tables"]
-        self.lexicon = Lexicon(connection)
+        self.lexicon = Lexicon(connection, aggregates.texts)
         self.read = self.lexicon.read
         self._end_is_sound = False
         aggregates.connection = connection
         self.grows_from_cached = soundness.grows_from(connection, self.tree, aggregates.cached_from)
         if self.tree != aggregates.cached_from:
-            aggregates.forget_ends()
+            aggregates.note_others_wrote()
         if not self.grows_from_cached:
             aggregates.forget_cached()
 

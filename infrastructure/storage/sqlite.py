@@ -1,16 +1,19 @@
 """A book as one SQLite file.
 
 Each transaction opens the file and closes it. So between two of them the process holds no lock
-and the file is whole, to be copied, moved, replaced or inherited by a forked child.
+and the file is whole, to be copied, moved, replaced or inherited by a forked child. A connection
+that lingers gives that up until it rests, so it is closed as soon as the file is seen to change.
 """
 
 import math
 import os
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from threading import Lock
 
 from sqlalchemy import Connection, NullPool, StaticPool, Table, create_engine, text
 from sqlalchemy.exc import DBAPIError
@@ -28,7 +31,7 @@ from rollbook.infrastructure.storage.database import (
     fetch_rows,
     lock_patience,
 )
-from rollbook.infrastructure.storage.sqlite_files import code_of, wal_of
+from rollbook.infrastructure.storage.sqlite_files import Driver, code_of, stamp_of, wal_of
 
 _LONG_WAL = 4 << 20
 _A_MOMENT = 2.0
@@ -47,19 +50,94 @@ _ENGINE = create_engine(
 )
 
 
-@contextmanager
-def _through_core(driver: sqlite3.Connection) -> Iterator[Connection]:
-    with closing(driver):
-        _opened.set(driver)
-        with _ENGINE.connect() as connection:
-            yield connection
+def _through_core(driver: sqlite3.Connection) -> Connection:
+    """Closing the connection closes the driver."""
+    _opened.set(driver)
+    try:
+        return _ENGINE.connect()
+    except BaseException:
+        driver.close()
+        raise
+
+
+class _Lingering:
+    """A connection between transactions, with commits in the -wal that the file itself lacks."""
+
+    def __init__(self, connection: Connection, driver: Driver, given: Path, path: Path) -> None:
+        self.connection, self.driver, self._given, self.path = connection, driver, given, path
+        self.wal = wal_of(path)
+        self.wal_header = sqlite_files.wal_header(path)
+        self.stamp, self.wal_identity = stamp_of(given), stamp_of(self.wal).identity
+        self._size_in_file = 0
+        with (
+            suppress(sqlite3.Error, UnicodeDecodeError),
+            sqlite_files.without_its_wal(path) as file,
+        ):
+            self._size_in_file, _ = _last_entry(file)
+
+    def is_in_place(self) -> bool:
+        return (stamp_of(self._given), stamp_of(self.wal).identity) == (
+            self.stamp,
+            self.wal_identity,
+        )
+
+    def let_go(self) -> bool:
+        """End its transaction, and say whether it can serve another."""
+        with suppress(sqlite3.Error):
+            self.driver.let_go()
+            return not self.connection.invalidated
+        return False
+
+    def close(self) -> None:
+        """The commits stand in the -wal, whatever becomes of this."""
+        with closing(self.connection), suppress(sqlite3.Error, OSError, UnicodeDecodeError):
+            now = stamp_of(self.path)
+            if (now.identity, stamp_of(self.wal).identity) != (
+                self.stamp.identity,
+                self.wal_identity,
+            ):
+                # SQLite would leave the commits under the old name, for whatever takes that next.
+                _empty_wal(self.driver, _A_MOMENT)
+            elif now.content != self.stamp.content and self._was_overwritten():
+                # Closing would write the old book's pages into the new one.
+                os.truncate(self.wal, 0)
+
+    def _was_overwritten(self) -> bool:
+        """A `touch` or another's checkpoint looks the same to stat, and must lose nothing."""
+        if sqlite_files.wal_header(self.path) != self.wal_header:
+            return False
+        stamp = _once_settled(self.path)
+        return not self._wal_may_belong() and (
+            (sqlite_files.wal_header(self.path), stamp_of(self.path)) == (self.wal_header, stamp)
+        )
+
+    def _wal_may_belong(self) -> bool:
+        try:
+            with sqlite_files.without_its_wal(self.path) as file:
+                if not _is_intact(file):
+                    return True  # So it is after a checkpoint that a reader cut short.
+                size, leaf = _last_entry(file)
+        except sqlite3.Error as error:
+            return code_of(error) != sqlite3.SQLITE_NOTADB
+        if size < self._size_in_file:
+            return False
+        try:
+            # Our own connection would answer from the pages that it has cached.
+            with closing(sqlite_files.connect(self.path, "ro", _A_MOMENT, "")) as both:
+                return _is_intact(both) and _last_entry(both, size) == (size, leaf)
+        except sqlite3.Error as error:
+            return code_of(error) != sqlite3.SQLITE_CORRUPT
 
 
 class SQLite(Database):
     # The driver cannot decode a complaint that quotes a damaged schema.
     _driver_errors = (sqlite3.Error, UnicodeDecodeError)
+    _lingering: _Lingering | None = None
 
     def __init__(self, location: str) -> None:
+        self._lent = Lock()
+        """Held by the one transaction that may use the lingering connection, or leave one."""
+        self._must_rest = False
         self.name = without_passwords(location)
         self._given = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111
         open_books.hold(self, self._given)
@@ -68,6 +146,20 @@ class SQLite(Database):
         super().close()
         open_books.release(self)
 
+    def rest(self) -> None:
+        """If a transaction has the connection, it is closed when that ends."""
+        self._must_rest = True
+        if self._lingering and self._lent.acquire(blocking=False):
+            try:
+                self._stop_lingering()
+            finally:
+                self._lent.release()
+
+    def _stop_lingering(self) -> None:
+        lingering, self._lingering = self._lingering, None
+        if lingering:
+            lingering.close()
+
     @property
     def path(self) -> Path:
         """Where the name leads now."""
@@ -75,6 +167,8 @@ class SQLite(Database):
 
     def _found(self, *, create: bool = False) -> Path:
         path = self.path
+        if path.is_file() and not create:
+            return path
         if path.exists() and not path.is_file():
             raise self.foreign()
         if not path.exists() and not create:
@@ -98,16 +192,26 @@ class SQLite(Database):
             cause = error.strerror if isinstance(error, OSError) else "that is not a file's name"
             raise BookError(f"{self.name} cannot be opened: {cause}.") from None
 
-    def _connect(self, *, write: bool, create: bool, patience: float) -> sqlite3.Connection:
-        patience = max(patience, _A_MOMENT)
+    def _connect(
+        self, *, write: bool, create: bool, patience: float
+    ) -> tuple[sqlite3.Connection, Path]:
         with self._opening():
             path = self._found(create=create)
+        return self._connect_to(path, write=write, create=create, patience=patience), path
+
+    def _connect_to(
+        self, path: Path, *, write: bool, create: bool, patience: float
+    ) -> sqlite3.Connection:
+        patience = max(patience, _A_MOMENT)
+        with self._opening():
             if not _writable(path):
                 if write:
                     raise self._read_only()
+                open_books.rest_all()
                 return sqlite_files.private_copy(path, patience)
             # Each hard link would get a -wal of its own, and only the file itself is common.
-            if path.exists() and path.stat().st_nlink > 1:
+            if stamp_of(path).links > 1:
+                open_books.rest_all()
                 return sqlite_files.connect_alone(path, patience)
         try:
             return sqlite_files.connect(path, "rwc" if create else "rw", patience)
@@ -118,23 +222,66 @@ class SQLite(Database):
 
     @contextmanager
     def _begun(self, *, write: bool, create: bool, patience: float) -> Iterator[Connection]:
-        before = _identity(self._given)
-        driver = self._connect(write=write, create=create, patience=patience)
-        with _through_core(driver) as connection:
+        with self._borrowed() as may_linger, ExitStack() as opened:
+            kept = self._lingering if may_linger else None
+            driver: sqlite3.Connection
+            if kept:
+                connection, driver, path, before = (
+                    kept.connection,
+                    kept.driver,
+                    kept.path,
+                    kept.stamp,
+                )
+            else:
+                before = stamp_of(self._given)
+                driver, path = self._connect(write=write, create=create, patience=patience)
+                connection = opened.enter_context(_through_core(driver))
             if not write:
+                if kept:
+                    _wait_up_to(driver, max(patience, _A_MOMENT))
                 driver.execute("BEGIN")
                 yield connection
                 return
             _wait_up_to(driver, patience)
-            self._use_wal(connection, driver, patience)
+            if not kept:
+                self._use_wal(connection, driver, patience)
             driver.execute("BEGIN IMMEDIATE")
-            book, wal = self._files()
-            connection.info["files"] = (before or book, wal)
+            wal, book = wal_of(path), stamp_of(self._given)
+            files = (before.identity or book.identity, stamp_of(wal).identity)
+            connection.info["files"] = (wal, files, book.content if kept else None)
             yield connection
             # The commit stands, whatever becomes of this. The last to leave does it anyway.
             with suppress(sqlite3.Error, OSError):
-                if wal_of(self.path).stat().st_size > _LONG_WAL:
+                if wal.stat().st_size > _LONG_WAL:
                     _empty_wal(driver, 0.05)
+                    if kept:
+                        self._lingering = None
+                        connection.close()
+                elif may_linger and not kept and _is_shared(driver):
+                    assert isinstance(driver, Driver)
+                    new = _Lingering(connection, driver, self._given, path)
+                    in_place = (new.stamp.identity, new.wal_identity) == files
+                    if in_place and new.wal_header and new.stamp.links == 1:
+                        self._lingering = new
+                        opened.pop_all()
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[bool]:
+        """Whether this transaction is the one that may use a lingering connection, or leave one."""
+        if not (self.lingers and self._lent.acquire(blocking=False)):
+            yield False
+            return
+        try:
+            if self._lingering and (self._must_rest or not self._lingering.is_in_place()):
+                self._stop_lingering()
+            self._must_rest = False
+            yield True
+        finally:
+            try:
+                if self._lingering and (not self._lingering.let_go() or self._must_rest):
+                    self._stop_lingering()
+            finally:
+                self._lent.release()
 
     def _use_wal(self, connection: Connection, driver: sqlite3.Connection, patience: float) -> None:
         if driver.execute("PRAGMA journal_mode").fetchall() != [("wal",)]:
@@ -143,17 +290,16 @@ class SQLite(Database):
                 switch = "PRAGMA journal_mode=WAL"
                 sqlite_files.patiently(lambda: driver.execute(switch).fetchall(), patience)
 
-    def _files(self) -> tuple[object, object]:
-        return _identity(self._given), _identity(wal_of(self.path))
-
     def _commit(self, connection: Connection) -> None:
         """What is written to a file that has lost its name, nobody will find."""
-        if self._files() != connection.info["files"]:
+        wal, files, content = connection.info["files"]
+        book = stamp_of(self._given)
+        if (book.identity, stamp_of(wal).identity) != files or content not in (None, book.content):
             raise BookError(
                 f"{self.name} was moved or replaced while it was being written. {NOTHING_CHANGED}"
             )
         super()._commit(connection)
-        if self._files() != connection.info["files"]:
+        if (stamp_of(self._given).identity, stamp_of(wal).identity) != files:
             raise self.in_doubt("the file was moved or replaced")
 
     def table_names(self, connection: Connection) -> set[str]:
@@ -205,11 +351,12 @@ class SQLite(Database):
 
     def purge(self) -> None:
         """Moving rows between pages can leave copies of them, so the whole file is rewritten."""
+        self.rest()
         drafts.sweep(self.path.parent)
         patience = lock_patience()
         with (
             self._in_use(),
-            closing(self._connect(write=True, create=False, patience=patience)) as driver,
+            closing(self._connect(write=True, create=False, patience=patience)[0]) as driver,
         ):
             driver.execute("VACUUM")
             if not _empty_wal(driver, min(PURGE_PATIENCE, patience)):
@@ -244,6 +391,7 @@ class SQLite(Database):
             with self._opening():
                 if not _writable(path := self._found()):
                     raise self._read_only()
+            open_books.rest_all()
             driver = sqlite_files.connect_alone(path, lock_patience(), _DESPITE_ITS_SCHEMA)
             with _through_core(driver) as connection:
                 [(page_size,)] = driver.execute("PRAGMA page_size")
@@ -306,12 +454,28 @@ def _misshapen(connection: Connection, tables: Sequence[Table]) -> list[str]:
     ]
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        found = path.stat()
-    except (OSError, ValueError):
-        return None
-    return found.st_dev, found.st_ino
+def _is_shared(driver: sqlite3.Connection) -> bool:
+    return driver.execute("PRAGMA locking_mode").fetchall() == [("normal",)]
+
+
+def _last_entry(driver: sqlite3.Connection, until: float = math.inf) -> tuple[int, object]:
+    """Its position and its hash."""
+    if not driver.execute("PRAGMA table_info(events)").fetchall():
+        return 0, None
+    last = "SELECT position, leaf FROM events WHERE position <= ? ORDER BY position DESC LIMIT 1"
+    return next(iter(driver.execute(last, (until,)).fetchall()), (0, None))
+
+
+def _is_intact(driver: sqlite3.Connection) -> bool:
+    return driver.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+
+
+def _once_settled(path: Path) -> sqlite_files.Stamp:
+    """A copy may still be on its way into the file."""
+    deadline, stamp = time.monotonic() + _A_MOMENT, sqlite_files.Stamp()
+    while stamp != (stamp := stamp_of(path)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return stamp
 
 
 def _writable(path: Path) -> bool:

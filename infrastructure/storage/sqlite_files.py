@@ -5,11 +5,12 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
+from weakref import WeakSet
 
 Result = TypeVar("Result")
 
@@ -21,7 +22,44 @@ _PRAGMAS = """
 """
 # From sqlite.org/fileformat.html.
 _READERS_LOCK = (510, 2**30 + 2)
+_WAL_HEADER = 32
 _copying = Lock()
+
+
+class Driver(sqlite3.Connection):
+    """A connection that can be used for one transaction after another."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self, *arguments: Any, **options: Any) -> Any:
+        self._cursors.add(cursor := super().cursor(*arguments, **options))
+        return cursor
+
+    def let_go(self) -> None:
+        """A query that was not read to its end would keep its moment, even after a rollback."""
+        while self._cursors:
+            self._cursors.pop().close()
+        self.rollback()
+
+
+class Stamp(NamedTuple):
+    """What stat tells of a file."""
+
+    identity: tuple[int, int] | None = None
+    content: tuple[int, int] | None = None
+    mode: int = 0
+    links: int = 0
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except (OSError, ValueError):
+        return Stamp()
+    content = found.st_size, found.st_mtime_ns
+    return Stamp((found.st_dev, found.st_ino), content, found.st_mode, found.st_nlink)
 
 
 def code_of(error: BaseException) -> int:
@@ -30,6 +68,13 @@ def code_of(error: BaseException) -> int:
 
 def wal_of(path: Path) -> Path:
     return Path(f"{path}-wal")
+
+
+def wal_header(path: Path) -> bytes:
+    """It changes whenever the -wal starts again. SQLite has no lock on that file to lose."""
+    with suppress(OSError), wal_of(path).open("rb", buffering=0) as wal:
+        return wal.read(_WAL_HEADER)
+    return b""
 
 
 def patiently(attempt: Callable[[], Result], patience: float) -> Result:
@@ -44,11 +89,16 @@ def patiently(attempt: Callable[[], Result], patience: float) -> Result:
         time.sleep(0.01)
 
 
-def connect(path: Path, mode: str, patience: float, pragmas: str = _PRAGMAS) -> sqlite3.Connection:
+def connect(path: Path, mode: str, patience: float, pragmas: str = _PRAGMAS) -> Driver:
     # Quoted whole, a UNC path is not taken for a URI's host.
     uri = f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
     connection = sqlite3.connect(
-        uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
+        uri,
+        uri=True,
+        timeout=patience,
+        isolation_level=None,
+        check_same_thread=False,
+        factory=Driver,
     )
     try:
         connection.executescript(pragmas)
@@ -62,6 +112,10 @@ def connect_alone(path: Path, patience: float, first: str = "") -> sqlite3.Conne
     """Locks the file itself until it is closed, and needs no -shm file."""
     pragmas = f"PRAGMA locking_mode=EXCLUSIVE; {first} {_PRAGMAS}"
     return patiently(lambda: connect(path, "rw", 0, pragmas), patience)
+
+
+def without_its_wal(path: Path) -> closing[Driver]:
+    return closing(connect(path, "ro&immutable=1", 0, ""))
 
 
 def nameless() -> sqlite3.Connection:

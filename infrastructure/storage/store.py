@@ -35,9 +35,16 @@ class Store:
     """Threads may share one. Writers take turns, and readers wait for nobody."""
 
     def __init__(
-        self, location: str | Database, campaign: str | None = None, progress: Progress = silent
+        self,
+        location: str | Database,
+        campaign: str | None = None,
+        progress: Progress = silent,
+        *,
+        lingers: bool = False,
     ) -> None:
+        """One that `lingers` keeps a write's connection until `rest`, and the words it has read."""
         self.database = open_database(location, campaign) if isinstance(location, str) else location
+        self.database.lingers = lingers
         self.progress = progress
         self.commits = 0
         """How many of this store's transactions added to the log, or may have."""
@@ -51,6 +58,10 @@ class Store:
     @property
     def name(self) -> str:
         return self.database.name
+
+    def rest(self) -> None:
+        """Close the connection that lingers, if one does, so that the book's file is whole."""
+        self.database.rest()
 
     def close(self) -> None:
         self.database.close()
@@ -70,6 +81,8 @@ class Store:
         except IndexError:
             aggregates = Aggregates()
         yield aggregates
+        if not self.database.lingers:
+            aggregates.texts.clear()
         self._idle.append(aggregates)
 
     @contextmanager

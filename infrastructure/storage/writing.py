@@ -1,6 +1,7 @@
 """A transaction under the campaign's lock."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 from sqlalchemy import Table
@@ -34,6 +35,7 @@ class Writing(Reading):
             tree = Tree(self.tree.size, list(self.tree.peaks))
             self.aggregates.save(*turn.entries, openings=openings, tree=tree)
             [self._last_leaf] = leaf_hashes([encode(turn.entries[-1])])
+            self.lexicon.learn(chain.from_iterable(openings))
             self._appended(turn.entries, tree)
             self.set_head(turn.state)
 
@@ -44,6 +46,7 @@ class Writing(Reading):
         tree = Tree(self.tree.size, list(self.tree.peaks))
         self.aggregates.recorder.insert_events(stored, openings=openings, tree=tree)
         self._last_leaf = None
+        self.lexicon.forget()
         self._appended(entries, tree)
 
     def _appended(self, new: Sequence[Entry], tree: Tree) -> None:
@@ -52,6 +55,7 @@ class Writing(Reading):
         words = schema.words
         for event in (entry.data for entry in new):
             if isinstance(event, ev.WordsRedacted):
+                self.lexicon.forget()
                 erased = (words.c.position == event.position) & words.c.commitment.in_(event.erased)
                 if self.connection.execute(words.delete().where(erased)).rowcount:
                     self.connection.execute(schema.summary.update().values(unpurged=self.tree.size))
