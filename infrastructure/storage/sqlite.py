@@ -66,6 +66,7 @@ class _Lingering:
     def __init__(self, connection: Connection, driver: Driver, given: Path, path: Path) -> None:
         self.connection, self.driver, self._given, self.path = connection, driver, given, path
         self.wal = wal_of(path)
+        # In this order, a checkpoint that comes between them cannot pass for an overwrite.
         self.wal_header = sqlite_files.wal_header(path)
         self.stamp, self.wal_identity = stamp_of(given), stamp_of(self.wal).identity
         self._size_in_file = 0
@@ -76,10 +77,10 @@ class _Lingering:
             self._size_in_file, _ = _last_entry(file)
 
     def is_in_place(self) -> bool:
-        return (stamp_of(self._given), stamp_of(self.wal).identity) == (
-            self.stamp,
-            self.wal_identity,
-        )
+        return stamp_of(self._given) == self.stamp and self._has_its_wal()
+
+    def _has_its_wal(self) -> bool:
+        return stamp_of(self.wal).identity == self.wal_identity
 
     def let_go(self) -> bool:
         """End its transaction, and say whether it can serve another."""
@@ -92,10 +93,7 @@ class _Lingering:
         """The commits stand in the -wal, whatever becomes of this."""
         with closing(self.connection), suppress(sqlite3.Error, OSError, UnicodeDecodeError):
             now = stamp_of(self.path)
-            if (now.identity, stamp_of(self.wal).identity) != (
-                self.stamp.identity,
-                self.wal_identity,
-            ):
+            if now.identity != self.stamp.identity or not self._has_its_wal():
                 # SQLite would leave the commits under the old name, for whatever takes that next.
                 _empty_wal(self.driver, _A_MOMENT)
             elif now.content != self.stamp.content and self._was_overwritten():
@@ -226,12 +224,8 @@ class SQLite(Database):
             kept = self._lingering if may_linger else None
             driver: sqlite3.Connection
             if kept:
-                connection, driver, path, before = (
-                    kept.connection,
-                    kept.driver,
-                    kept.path,
-                    kept.stamp,
-                )
+                before, driver, path = kept.stamp, kept.driver, kept.path
+                connection = kept.connection
             else:
                 before = stamp_of(self._given)
                 driver, path = self._connect(write=write, create=create, patience=patience)
