@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.cluster import Cluster
+from tests.support import lacking
 
 pytest.register_assert_rewrite("tests.forgery", "tests.second_verifier")
 
@@ -45,3 +48,17 @@ def engine(request):
     if request.param == "postgres":
         request.getfixturevalue("postgres")
     return request.param
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """In it table.test is this machine under a name that, like a LAN's address, is not secure."""
+    from playwright.sync_api import sync_playwright
+
+    flags = [
+        *("--disable-background-networking", "--disable-component-update", "--disable-quic"),
+        *("--no-proxy-server", "--host-resolver-rules=MAP table.test 127.0.0.1"),
+    ]
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or lacking("Chromium")
+        yield playwright.chromium.launch(executable_path=path, args=flags)

@@ -24,7 +24,7 @@ REACH = 200
 """How many of the latest entries are kept told."""
 _REACHING_BACK = (
     *(ev.Correction, ev.ThrowAbandoned, ev.Reworded, ev.EntryStruck, ev.SessionDated),
-    *(ev.WordsRedacted, ev.PlayerForgotten),
+    *(ev.CampaignRetitled, ev.WordsRedacted, ev.PlayerForgotten),
 )
 
 Parts = dict[int, list[Beat]]

@@ -48,7 +48,8 @@ class Screen:
         self._regions: dict[str, str] = {}
 
     def tell(self, news: News) -> None:
-        drawn = {at: pages.draw("live", "part", at, beats) for at, beats in news.parts.items()}
+        names = {one.player: one.name for one in news.moment.people if one.is_player}
+        drawn = {at: pages.draw("live", "part", at, told, names) for at, told in news.parts.items()}
         if news.whole:
             self._epoch, self._floor, self._parts = secrets.token_hex(8), 0, {}
         self.moment, self._position = news.moment, news.position

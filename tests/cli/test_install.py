@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.served import serving
 from tests.support import ROOT, lacking
 
 
@@ -50,13 +51,18 @@ def demo_after_installing(*requirement):
     return run("fresh/bin/rollbook", "demo")
 
 
-def test_the_demo_runs_from_a_built_wheel(source):
+def test_the_demo_and_the_table_run_from_a_built_wheel(source):
     run(sys.executable, "-m", "build", "--outdir", "dist", source)
     [wheel] = Path("dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as built:
         assert {name.split("/")[0].split("-")[0] for name in built.namelist()} == {"rollbook"}
         assert "rollbook/py.typed" in built.namelist()
     assert "Strong Hit" in demo_after_installing(wheel)
+    with serving(program=["fresh/bin/rollbook"]) as server:
+        assert "static/main.js" in server.get("", None).text
+        assert "import" in server.get("static/main.js", None).text
+        server.play(server.join("Ana"), "/quick Is it installed")
+        assert "Is it installed" in server.view(server.keeper, "recap")
 
 
 @pytest.mark.parametrize("flags", [[], ["--editable"]])

@@ -1,15 +1,13 @@
 """The HTML replay in a real browser."""
 
-import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import PLAYERS, ROOT, lacking, play, rollbook
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 GAME = (
     "/player Ana ; /player Bo ; /scene One ; /roll Ana leap = 2 ; /push = 3 ; /scene Two ; "
     "/test Bo 4d heave = 1 6 5 4 ; /accept ; /void 1.1 cocked"
@@ -17,13 +15,6 @@ GAME = (
 FIRST_DIE = 6
 PHONE, DESK = {"width": 390, "height": 700}, {"width": 1280, "height": 800}
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or lacking("Chromium")
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @contextmanager
