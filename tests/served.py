@@ -1,6 +1,7 @@
 """A real `rollbook serve` on loopback, and clients of its routes and its socket."""
 
 import json
+import os
 import secrets
 import socket
 import subprocess
@@ -8,8 +9,15 @@ import tempfile
 from contextlib import contextmanager
 
 import httpx
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from rollbook.infrastructure.application.table import Table
+from rollbook.infrastructure.web import acting, views
+from rollbook.infrastructure.web.addresses import Site
+from rollbook.infrastructure.web.forms import Form
+from rollbook.infrastructure.web.messages import Act
+from rollbook.infrastructure.web.screen import Screen
 from tests.support import ROLLBOOK
 
 
@@ -123,3 +131,50 @@ def serving(*options, **more):
         server.kill()
         server.http.close()
     assert "Traceback" not in server.errors, server.errors
+
+
+class Seated:
+    """The test's book as a table in this process, with a seat of each kind and no socket."""
+
+    def __init__(self, *names):
+        self.table = table = Table(os.environ.get("ROLLBOOK_BOOK", "campaign.rollbook"), None)
+        self.parts, self.screen = {}, Screen(self._hear)
+        table.on_news = self.screen.tell
+        table.open()
+        invite = table.seat_of(table.links["invite"])
+        self.tokens = table.links | dict(table.join(invite, name) for name in names)
+
+    def _hear(self, message):
+        update = json.loads(message)
+        self.parts = {**({} if update["whole"] else self.parts), **dict(update["parts"])}
+
+    def close(self):
+        self.table.close()
+
+    def seat(self, who):
+        return self.table.seat_of(self.tokens[who])
+
+    def act(self, who, form, fields=(), id=None, **more):
+        act = Act(id or secrets.token_hex(8), form, dict(fields), **more)
+        kind, reply = acting.answer(self.table, self.seat(who), act)
+        return {"type": kind, **reply}
+
+    def play(self, who, lines, id=None):
+        for line in lines.split(" ; "):
+            command = acting.command_in(line)
+            recorded = self.table.act(self.seat(who), id or secrets.token_hex(8), command)
+        return recorded
+
+    def view(self, who, name, fields=()):
+        site, form = Site("http://127.0.0.1/", False), Form(dict(fields))
+        return views.View(self.table, site, self.screen.company, self.seat(who), form).draw(name)
+
+
+def closed_with(connection, heard=1_000):
+    """The code with which the server closes a socket, after at most so many more messages."""
+    try:
+        for _ in range(heard + 1):
+            connection.recv(timeout=30)
+    except ConnectionClosed as closed:
+        return closed.rcvd and closed.rcvd.code
+    raise AssertionError("The socket is still open.")

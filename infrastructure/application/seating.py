@@ -3,7 +3,7 @@
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Collection
+from collections.abc import Collection, Container, Mapping
 from hashlib import sha256
 
 from rollbook.domain import commands as cmd
@@ -50,6 +50,19 @@ def links(writing: Writing, renew: Collection[Role] = ()) -> dict[Role, str]:
     if tokens != kept:
         world.keep_links(campaign, tokens)
     return tokens
+
+
+def reinstate(writing: Writing, tokens: Mapping[Role, str], valid: Container[str]) -> None:
+    """An earlier copy of the book must not bring back links and seats that were withdrawn since."""
+    held = {seat.role: seat for seat in seats.standing(writing)}
+    for role, token in tokens.items():
+        if role in held:
+            seats.change(writing, held[role], digest=digest_of(token))
+        else:
+            seats.give(writing, role, None, digest_of(token))
+    for seat in seats.standing(writing):
+        if seat.digest not in valid:
+            seats.change(writing, seat, digest=None)
 
 
 def _player_called(reading: Reading, name: str) -> int | None:

@@ -61,6 +61,9 @@ class Table:
         with diagnosed(self.store) as store:
             with store.reading() as reading:
                 is_behind, standing = reading.tree != self._feed.tree, seats.standing(reading)
+            if store.was_restored:
+                with self._writing_seats() as writing:
+                    is_behind, standing = True, seats.standing(writing)
             if standing != list(self._seats.values()):
                 self._seats = {seat.digest: seat for seat in standing}
                 self.on_seats(standing)
@@ -83,8 +86,16 @@ class Table:
             raise NotYours("That is for the keeper to do.")
 
     @contextmanager
-    def _reseating(self) -> Iterator[Writing]:
+    def _writing_seats(self) -> Iterator[Writing]:
         with diagnosed(self.store) as store, store.writing() as writing:
+            if store.was_restored:
+                seating.reinstate(writing, self.links, self._seats)
+            yield writing
+        store.was_restored = False
+
+    @contextmanager
+    def _reseating(self) -> Iterator[Writing]:
+        with self._writing_seats() as writing:
             yield writing
         self.look()
 
@@ -131,6 +142,9 @@ class Table:
                 if span := seats.span_of(writing, seat, action):
                     return recording.as_recorded(writing, *span)
                 before, follows_on = writing.tree.size, writing.tree == feed.tree
+                # The shell may have forgotten this player since the last look.
+                if not follows_on and seat.role == "player" and seat not in seats.standing(writing):
+                    raise NoSeat
                 actor = _actor(writing, seat)
                 recorded = recording.perform(writing, actor, [command], "live", listener=hear)
                 if recorded.events:
