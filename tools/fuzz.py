@@ -6,16 +6,27 @@ fuzzer and run as tests: an input that finds a fault belongs there.
 """
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from itertools import cycle
 from pathlib import Path
+from unittest import mock
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 _WORKSHEET = "xl/worksheets/sheet1.xml"
+MESSAGES = b"""\
+{"type":"act","id":"1","form":"line","fields":{"text":"/sheet wits=3d"},"answers":["yes"]}
+{"type":"act","id":"2","form":"dice","fields":{"mode":"physical"}}
+{"type":"act","id":"3","form":"test","fields":{"who":"Ana","stat-1":"wits"},"faces":[1,2,3]}
+{"type":"act","id":"4","form":"buy","fields":{"roll":"1.1","seen":"3"},"faces":[4],"roll":[1,1]}
+{"type":"act","id":"5","form":"say","fields":{"who":"Ana","text":"Oh."}}
+{"type":"act","id":"6","form":"reword","fields":{"what":"scene","number":"1","text":"A"}}
+"""
 
 
 def _lines(data: bytes) -> None:
@@ -95,13 +106,49 @@ def _game(data: bytes) -> None:
     parse_game(decoded(data, "game").text, "game")
 
 
+def answers_to(data: bytes) -> list[str]:
+    """Each line is a socket's message. A player sends the odd ones, and the keeper the even."""
+    from rollbook.domain.errors import Refused
+    from rollbook.infrastructure.application.table import Table
+    from rollbook.infrastructure.web import acting, messages, refusals
+    from rollbook.infrastructure.web.screen import Screen
+
+    said, kinds = [messages.said(line) for line in data.splitlines()], []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, ROLLBOOK_SEALS=folder),
+        closing(Table(f"{folder}/fuzz.rollbook", None)) as table,
+    ):
+        table.on_news = Screen(lambda update: None).tell
+        table.open()
+        invite, keeper = (table.seat_of(table.links[role]) for role in ("invite", "keeper"))
+        assert invite
+        for seat, message in zip(
+            cycle([table.seat_of(table.join(invite, "Ana")[1]), keeper]), said
+        ):
+            if seat and isinstance(message, messages.Act):
+                try:
+                    kind, reply = acting.answer(table, seat, message)
+                except Refused as refusal:
+                    kind, reply = "refused", {"error": refusals.for_a_form(str(refusal))}
+                messages.encode(kind, **reply)
+                kinds.append(kind)
+    return kinds
+
+
+def _messages(data: bytes) -> None:
+    answers_to(data)
+
+
 READERS: dict[str, Callable[[bytes], None]] = {
     read.__name__.lstrip("_"): read
-    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game)
+    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game, _messages)
 }
 
 
 def _seed(target: str) -> bytes:
+    if target == "messages":
+        return MESSAGES
     if target == "xlsx":
         return _workbook().read(_WORKSHEET)
     if target == "ods":

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rollbook.domain import commands as cmd
 from rollbook.domain import limits as record_limits
-from rollbook.domain.errors import FacesNeeded, Refused, WhoseRoll
+from rollbook.domain.errors import FacesNeeded, NotYours, Refused, WhoseRoll
 from rollbook.domain.text import counted, excerpt, on_one_line, printable
 from rollbook.infrastructure.application import erasing, grammar
 from rollbook.infrastructure.application.recording import ALREADY_RECORDED
@@ -142,6 +142,10 @@ def _done(table: Table, seat: Seat, act: Act) -> Reply:
         verb, _, rest = form["text"].removeprefix("/").partition(" ")
         if verb.lower() in _PAGES and form["text"].startswith("/"):
             return {"view": _PAGES[verb.lower()], "fields": {"text": rest}}
+    if seat.role == "spectator":
+        # Before anything is parsed, or the book is locked.
+        raise NotYours("A spectator can only read.")
+    if act.form == "line":
         return _play(table, seat, act, _typed(act.fields.get("text", ""), dialogue), dialogue)
     if act.form not in FORMS:
         raise Garbled("There is no such form. Load the page again.")
