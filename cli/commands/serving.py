@@ -1,6 +1,7 @@
 """The live table."""
 
 import json
+import signal
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -80,6 +81,8 @@ def serve(
         raise click.BadParameter("It is empty.", param_hint="--host")
 
     def ready(table: "Ready") -> None:
+        # A service manager's way to stop it must leave the book as whole as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         if table.created:
             terminal.note(f"Started a new book at {table.book}.")
         if as_json:

@@ -19,7 +19,7 @@ _VIRTUAL = re.compile(
 )
 _HOME_NETWORKS = ("192.168.", "10.", "172.")
 _URL = re.compile(
-    r"https?://(?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?(?:/[\w.~-]+)*/", re.I | re.A
+    r"https?://(?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?(?:/(?!\.+/)[\w.~-]+)*/", re.I | re.A
 )
 
 
@@ -47,10 +47,17 @@ def on_the_lan() -> list[str]:
     )
 
 
+def _is_plain(url: str) -> bool:
+    try:
+        return bool(_URL.fullmatch(url)) and urlsplit(url).port != 0
+    except ValueError:
+        return False
+
+
 def public(url: str) -> str:
     """A `--url` as browsers will write it, with a slash at its end."""
     url = url.strip().rstrip("/") + "/"
-    if not _URL.fullmatch(url):
+    if not _is_plain(url):
         raise Refused(
             f"'{excerpt(url)}' is not a URL for the table. Write it like "
             "https://example.org/table/, with no query, password or odd characters."

@@ -1,6 +1,7 @@
 """What every request meets before any route: where it came from, and how long it may take."""
 
 import asyncio
+import re
 from typing import Any
 
 from starlette.datastructures import Headers
@@ -21,6 +22,7 @@ _HEADERS = [
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
+_A_MOMENT = 0.5
 _FULL = b'{"error":"The table has too many connections. Try again in a moment."}'
 
 
@@ -38,8 +40,11 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, prefix = scope["path"], self._site.prefix
+        # Some proxies take the sub-path off, and some leave it on.
+        if re.fullmatch(f"{re.escape(prefix)}/((api|view|static)/[^/]+)?", path):
+            scope = {**scope, "path": path.removeprefix(prefix)}
         # The page's own files may be kept, if asked after. Words may be erased, so never those.
-        cache = b"no-cache" if "/static/" in path else b"no-store"
+        cache = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
 
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -55,9 +60,6 @@ class Guard:
             answer = JSONResponse({"error": objection}, 403)
         elif prefix and path == prefix:
             answer = RedirectResponse(f"{prefix}/")
-        elif path.startswith(f"{prefix}/"):
-            # Some proxies take the sub-path off, and some leave it on.
-            scope = {**scope, "path": path.removeprefix(prefix)}
         await answer(scope, receive, with_headers)
 
 
@@ -75,9 +77,17 @@ class Impatient(H11Protocol):
             if idle:
                 min(idle, key=lambda one: one._deadline.when()).transport.abort()
             else:
-                head = f"HTTP/1.1 429 Too Many Requests\r\nContent-Length: {len(_FULL)}\r\n\r\n"
-                transport.write(head.encode() + _FULL)
-                transport.close()
+                self.connections.discard(self)
+                self.loop.call_later(_A_MOMENT, transport.close)
+
+    def data_received(self, data: bytes) -> None:
+        """One too many is told so once it has spoken, since an earlier answer would be lost."""
+        if self in self.connections:
+            super().data_received(data)
+        else:
+            head = f"HTTP/1.1 429 Too Many Requests\r\nContent-Length: {len(_FULL)}\r\n\r\n"
+            self.transport.write(head.encode() + _FULL)
+            self.transport.close()
 
     def _is_idle(self) -> bool:
         is_ours = self in self.connections and not self.transport.is_closing()

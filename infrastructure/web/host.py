@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from rollbook.domain.errors import BookError, NoSeat, NotYours
+from rollbook.domain.errors import NoSeat, NotYours, RollbookError
 from rollbook.infrastructure.application.table import Seat, Table
 from rollbook.infrastructure.web import limits, refusals
 from rollbook.infrastructure.web.addresses import Site
@@ -19,7 +19,11 @@ _LOOK_EVERY, _REST_AFTER = 0.2, 1.0
 
 class Host:
     def __init__(
-        self, location: str, campaign: str | None, site: Site, complain: Callable[[BookError], None]
+        self,
+        location: str,
+        campaign: str | None,
+        site: Site,
+        complain: Callable[[RollbookError], None],
     ) -> None:
         self.site, self.room = site, Room()
         self.table = Table(location, campaign)
@@ -47,7 +51,7 @@ class Host:
         self._last_call = time.monotonic()
         return await asyncio.wrap_future(self._thread.submit(function, *arguments))
 
-    def note(self, error: BookError) -> None:
+    def note(self, error: RollbookError) -> None:
         if str(error) != self._complaint:
             self._complaint = str(error)
             self._complain(error)
@@ -58,7 +62,7 @@ class Host:
             await asyncio.sleep(_LOOK_EVERY)
             try:
                 await asyncio.wrap_future(self._thread.submit(self._look))
-            except BookError as error:
+            except RollbookError as error:
                 self.note(error)
                 self.room.report(refusals.BOOK_IN_TROUBLE)
             else:

@@ -54,7 +54,7 @@ class Join(Struct):
 
 class Play(Struct):
     line: str
-    id: Id | int | None = None
+    id: Id | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
 
 
 def parse(raw: str | bytes, kind: type[Parsed]) -> Parsed:

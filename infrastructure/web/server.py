@@ -4,12 +4,13 @@ import asyncio
 import errno
 import socket
 from collections.abc import Callable
+from contextlib import closing
 from ipaddress import ip_address
 from typing import NamedTuple
 
 import uvicorn
 
-from rollbook.domain.errors import BookError, Refused
+from rollbook.domain.errors import Refused, RollbookError
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.web import addresses, limits
 from rollbook.infrastructure.web.addresses import Site
@@ -63,7 +64,7 @@ def serve(
     url: str | None,
     new_links: bool,
     ready: Callable[[Ready], None],
-    complain: Callable[[BookError], None],
+    complain: Callable[[RollbookError], None],
 ) -> None:
     url = None if url is None else addresses.public(url)
 
@@ -92,9 +93,13 @@ def serve(
             await uvicorn.Server(config).serve([listener])
         finally:
             watching.cancel()
-            table.close()
+
+    async def run_and_close() -> None:
+        """While the loop still runs, since the table's thread may yet tell it of an action."""
+        with closing(table):
+            await run()
 
     with _listen(host, port) as listener:
         site, others = _sites(listener, host, url)
         table = Host(location, campaign, site, complain)
-        asyncio.run(run())
+        asyncio.run(run_and_close())
