@@ -25,7 +25,7 @@ MOVES |= people.MOVES | rewording.MOVES
 def make(turn: Turn, actor: Actor, command: Command) -> None:
     with located(command.place):
         turn.asked = command if command.asks else None
-        turn.seated = None if actor.keeps_the_book else actor.player
+        turn.seated = None if actor.is_scribe else actor.player
         command = as_their_own(turn, actor, names.settled(turn, command))
         require_allowed(turn, actor, command)
         turn.by_keeper = steps_in(turn, actor, command)

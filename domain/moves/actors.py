@@ -31,6 +31,8 @@ class Actor(NamedTuple):
     keeps_the_book: bool = False
     among_seats: bool = False
     """Whether players enter their own play here, so that a keeper who steps in is marked."""
+    is_scribe: bool = False
+    """Whether they type for everyone, so that a line with no name is not taken for their own."""
     entered: Callable[[str], Container[int]] = lambda stream: ()
     """The versions, in a stream, that came from this actor's own commands."""
 
@@ -45,25 +47,27 @@ def as_their_own(turn: Turn, actor: Actor, command: cmd.Command) -> cmd.Command:
     if isinstance(command, cmd.OnARoll) and not (command.target.name or command.target.id):
         return replace(command, target=command.target._replace(name=turn.name_of(turn.seated)))
     if isinstance(command, cmd.Undo) and not command.roll:
-        return replace(command, line=_last_prose(turn, actor))
+        return _their_last(turn, actor, command)
     return command
 
 
-def _last_prose(turn: Turn, actor: Actor) -> int:
+def _their_last(turn: Turn, actor: Actor, undo: cmd.Undo) -> cmd.Undo:
     scene, entered = turn.state.latest, actor.entered(turn.state.latest.id)
     lines = [line for line in scene.lines.values() if line.version in entered and not line.struck]
-    touched = [
-        roll.touched for roll in scene.rolls if roll.player == actor.player and not roll.void
-    ]
-    if not (lines or touched):
+    rolls = [roll for roll in scene.rolls if roll.player == actor.player and not roll.void]
+    if not (lines or rolls):
         raise Refused("You have nothing in this scene to take back.")
-    last = max([*touched, *(line.version for line in lines)])
-    if not (lines and lines[-1].version == last and lines[-1].kind in ("narration", "speech")):
+    roll = max(rolls, key=lambda one: one.touched, default=None)
+    line = lines[-1] if lines and not (roll and roll.touched > lines[-1].version) else None
+    if not (actor.keeps_the_book or (line and line.kind in ("narration", "speech"))):
         raise NotYours("You can take back only your own words. The keeper corrects a roll.")
+    last = line.version if line else roll.touched if roll else 0
     overtaken = turn.state.head.beyond_undo >= (scene.number, last)
     if overtaken and turn.campaign.version in actor.entered(CAMPAIGN):
         raise Refused("Your last line was not prose, so /undo cannot take it back.")
-    return last
+    if roll and not line:
+        return replace(undo, roll=RollId(roll.scene, roll.number))
+    return replace(undo, line=last)
 
 
 def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:

@@ -274,3 +274,13 @@ def test_a_screen_that_followed_play_agrees_with_one_drawn_afresh(seed, seated, 
         with suppress(Refused):
             seated.play("keeper", line.format(who=who, other=other, roll=roll, n=n))
             require_as_if_drawn_afresh(seated, line)
+
+
+def test_the_bare_lines_of_a_keeper_who_plays_are_their_own_but_not_at_the_shell(seated):
+    seated.act("keeper", "play-as", {"who": "Kim"})
+    seated.play("keeper", "/dice physical ; /roll leap = 1")
+    seated.play("Ana", "/roll duck = 2")
+    assert seated.play("keeper", "/push = 1").rolls[0].player == "Kim"
+    seated.play("Ana", "Rain.")
+    assert seated.play("keeper", "/undo").story[0].startswith("Roll 1.1 (Kim) is void.")
+    assert "Only a lone player's" in play("/roll = 3", status=1).err
