@@ -60,7 +60,7 @@ def _their_last(turn: Turn, actor: Actor, undo: cmd.Undo) -> cmd.Undo:
     roll = max(rolls, key=lambda one: one.touched, default=None)
     line = lines[-1] if lines and not (roll and roll.touched > lines[-1].version) else None
     if not (actor.keeps_the_book or (line and line.kind in ("narration", "speech"))):
-        raise NotYours("You can take back only your own words. The keeper corrects a roll.")
+        raise NotYours("You can take back only your own words. The keeper can undo the rest.")
     last = line.version if line else roll.touched if roll else 0
     overtaken = turn.state.head.beyond_undo >= (scene.number, last)
     if overtaken and turn.campaign.version in actor.entered(CAMPAIGN):
@@ -80,7 +80,9 @@ def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
             names = ", ".join(map(turn.name_of, sorted(others)))
             raise NotYours(f"Wait for {names} to decide, or ask the keeper to start the scene.")
     elif not _is_theirs(turn, actor, command):
-        raise NotYours("That is for another player, or the keeper, to enter.")
+        is_the_keepers = isinstance(command, cmd.Reopen) or not _whose(turn, command)
+        whose = "the keeper" if is_the_keepers else "another player, or the keeper,"
+        raise NotYours(f"That is for {whose} to enter.")
     if getattr(command, "faces", None) is not None and turn.campaign.dice_mode != "physical":
         raise NotYours("Only the keeper can enter faces while the dice are not physical.")
 

@@ -42,6 +42,7 @@ class AtHand(Struct, frozen=True):
     has_setback: bool
     mos_left: int
     was_accepted: bool
+    target: int | None
 
     @property
     def wants_more(self) -> bool:
@@ -51,7 +52,9 @@ class AtHand(Struct, frozen=True):
 
 class Moment(Struct, frozen=True):
     title: str
+    sessions: int
     session: int | None
+    """The one in progress."""
     scene: int | None
     scene_title: str
     people: tuple[Person, ...]
@@ -85,6 +88,7 @@ def at_hand(state: State, read: Reader, scene: Scene, roll: RollState) -> AtHand
         has_setback=bool(roll.setback_lines) or roll.cleared,
         mos_left=(roll.mos or 0) - roll.spent if in_play and not roll.task else 0,
         was_accepted=in_play and roll.accepted_at > scene.thrown_at,
+        target=roll.rules.target if roll.rules else None,
     )
 
 
@@ -114,6 +118,7 @@ def moment_of(state: State, read: Reader) -> Moment:
     waiting = scene.throw.roll if scene.throw else None
     return Moment(
         title=shown(read, campaign.title),
+        sessions=campaign.sessions,
         session=campaign.session.session if campaign.session else None,
         scene=None if scene.ended else scene.number,
         scene_title="" if scene.ended else titled(read, scene.title, scene_key(scene.number)),

@@ -8,7 +8,7 @@ from rollbook.domain.laws.rolls import require_lawful_pool
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.pools import pool_for
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.projections.moment import AtHand, Person, at_hand, people_of
+from rollbook.domain.projections.moment import AtHand, Moment, at_hand, moment_of
 from rollbook.domain.projections.recap import MatrixPrompt, prompts_left
 from rollbook.domain.projections.status import Part, Status, status_of
 from rollbook.domain.record import events as ev
@@ -25,7 +25,7 @@ _RIVALS = 8
 
 class Choices(NamedTuple):
     status: Status
-    people: tuple[Person, ...]
+    moment: Moment
     tests: list[AtHand]
     """The scene's latest, which a new one may oppose."""
     has_question: bool
@@ -37,6 +37,9 @@ class Choices(NamedTuple):
 class Prospect(NamedTuple):
     half_dice: int
     success: Fraction
+    setbacks: int
+    """The half dice that standing setbacks add, which is none or fewer."""
+    actions: int
 
 
 def _idle_turn(reading: Reading) -> Turn:
@@ -55,7 +58,7 @@ def choices(store: Store) -> Choices:
         tests = [roll for roll in rolls if roll.kind == "test"][-_RIVALS:]
         return Choices(
             status_of(state, read),
-            people_of(state, read),
+            moment_of(state, read),
             [at_hand(state, read, scene, roll) for roll in reversed(tests)],
             any(roll.kind in ("oracle", "quick") for roll in rolls),
             prompts_left(state, read),
@@ -86,6 +89,6 @@ def prospect(store: Store, test: cmd.TakeTest) -> Prospect:
         turn = _idle_turn(reading)
         pool = pool_for(turn, finding.in_play(turn, test.name), test.hand)
         require_lawful_pool(pool)
-        return Prospect(
-            pool.half_dice, odds.success(odds.pool(pool.half_dice, turn.campaign.rules))
-        )
+        success = odds.success(odds.pool(pool.half_dice, turn.campaign.rules))
+        setbacks = sum(term.half_dice for term in pool.modifiers[len(test.hand.modifiers) :])
+        return Prospect(pool.half_dice, success, setbacks, pool.extra_actions + 1)

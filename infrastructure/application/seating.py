@@ -10,6 +10,7 @@ from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused, SeatTaken
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.actors import KEEPER
+from rollbook.domain.text import folded
 from rollbook.infrastructure import world
 from rollbook.infrastructure.application.recording import perform
 from rollbook.infrastructure.storage import seats
@@ -81,8 +82,10 @@ def _come_in(writing: Writing, name: str) -> int:
     """The player with that name, who joins or returns if need be, and must have no seat."""
     player = _player_called(writing, name)
     if player and any(seat.player == player for seat in seats.standing(writing)):
+        known = _name_of(writing, player)
+        who = known if folded(known) == folded(name) else f"{known}, who plays {name},"
         raise SeatTaken(
-            f"{_name_of(writing, player)} already has a seat. If that is you, ask the keeper to "
+            f"{who} already has a seat. If that is you, ask the keeper to "
             "give you a new device. If not, choose another name."
         )
     perform(writing, KEEPER, [cmd.Join(_name_of(writing, player) if player else name)], "live")

@@ -121,6 +121,13 @@ class Table:
         with self._reseating() as writing:
             return seating.new_device(writing, name)
 
+    def claim(self, seat: Seat, token: str) -> None:
+        """A new device puts a token of its own in the place of its link's, which is then spent."""
+        if self._current(seat).role != "player" or self.seat_of(token):
+            raise NotYours("Only a player's link can be claimed.")
+        with self._reseating() as writing:
+            seats.change(writing, seat, digest=seating.digest_of(token))
+
     def revoke(self, name: str) -> None:
         with self._reseating() as writing:
             seating.unseat(writing, name)

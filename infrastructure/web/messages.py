@@ -52,6 +52,10 @@ class Join(Struct):
     id: Annotated[str, Meta(min_length=16, max_length=100)] | None = None
 
 
+class Claim(Struct):
+    token: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
+
+
 class Play(Struct):
     line: str
     id: Id | Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None

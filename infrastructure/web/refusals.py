@@ -22,7 +22,7 @@ _REWORDED = {
     r"Finish it with /call.*": "Another player must call it first.",
     r"Post a receipt, then have another player give one.*": "A player must give one first.",
     r"Post this receipt, which fixes the decision.*": "Another player now calls the throw.",
-    r"Post this receipt to the group first.*": "Post the receipt. Then a player gives a nonce.",
+    r"Post this receipt to the group first.*": "A player now makes up digits for the seal.",
     r"Post this receipt too": "Post the new receipt too",
     r"Make a new /seal\.": "The keeper must make a new one.",
     r"The secret of seal (\S+) is not in .*": r"Seal \1 has lost its secret. Make a new seal.",

@@ -70,6 +70,7 @@ class Routes:
             Route("/api/archive", self.archive),
             WebSocketRoute("/api/live", Live(self._host).serve),
             Route("/view/join", self.door, methods=["POST"]),
+            Route("/view/claim", self.claim, methods=["POST"]),
             Route("/view/transcript", self.transcript, methods=["POST"]),
             Route("/view/{name}", self.view, methods=["POST"]),
         ]
@@ -126,6 +127,11 @@ class Routes:
             return _json({"player": None, "token": self._table.links["spectator"]})
         joined = await self._host.call(self._table.join, invite, asked.name, asked.id or "")
         return _json(joined._asdict())
+
+    async def claim(self, request: Request) -> Response:
+        seat, asked = self._seat(request), await _body(request, messages.Claim)
+        await self._host.call(self._table.claim, seat, asked.token)
+        return _json({})
 
     async def play(self, request: Request) -> Response:
         seat, asked = self._seat(request), await _body(request, messages.Play)

@@ -7,6 +7,7 @@ from rollbook.domain.errors import NotYours, Refused
 from rollbook.domain.projections.moment import AtHand, Person
 from rollbook.domain.projections.people import CharacterStatus, PlayerStatus
 from rollbook.infrastructure.application import choosing, grammar
+from rollbook.infrastructure.application.recording import UNTITLED
 from rollbook.infrastructure.application.table import Role, Seat, Table
 from rollbook.infrastructure.web import addresses, pages, refusals
 from rollbook.infrastructure.web.addresses import Site
@@ -26,6 +27,7 @@ class View:
     """What a template may ask. Nothing is read from the book until it does."""
 
     verbs = grammar.VERBS
+    untitled = UNTITLED
     house_rules = grammar.values.HOUSE_RULES
     bundled_games: Callable[[], list[str]] = staticmethod(grammar.bundled_games)
 
@@ -40,7 +42,7 @@ class View:
 
     @cached_property
     def players(self) -> list[Person]:
-        return [one for one in self.choices.people if one.is_player]
+        return [one for one in self.choices.moment.people if one.is_player]
 
     @cached_property
     def me(self) -> Person | None:
@@ -52,7 +54,7 @@ class View:
     @cached_property
     def everyone(self) -> list[Person]:
         """Each character, and each player who has none."""
-        return [one for one in self.choices.people if one.leads or not one.is_player]
+        return [one for one in self.choices.moment.people if one.leads or not one.is_player]
 
     @cached_property
     def figures(self) -> list[Person]:

@@ -40,6 +40,8 @@ export async function submit(connection, form, submitter) {
   const fields = sheet.fieldsOf(form, submitter);
   const isComposer = form.id === "composer";
   if (isComposer && !fields.text.trim()) return;
+  const question = form.dataset.confirm;
+  if (question && !(await choose({ question, answers: [["yes", "Yes"]], details: [] }))) return;
   mark(form, true);
   try {
     if (Object.values(fields).some((value) => value.length > LONGEST_TEXT))
@@ -103,7 +105,7 @@ async function finish({ form: name, fields }, reply, form) {
     const shown = form.dataset.shows;
     await sheet.refresh(shown ? { who: fields[shown] } : {}, form);
   } else if (form?.closest("#sheet")) {
-    sheet.close();
+    sheet.close(form);
     steady(all(element("dock"), "button"));
   }
   if (form && !("stay" in form.dataset)) toEnd();

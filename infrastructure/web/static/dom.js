@@ -37,6 +37,7 @@ export function toast(text, kind = "") {
   const shelf = document.querySelector("#sheet[open] .toasts") ?? document.querySelector(".toasts");
   shelf?.replaceChildren(note);
   note.addEventListener("click", () => note.remove());
+  setTimeout(() => note.classList.add("read"), 2000);
   setTimeout(() => note.remove(), 4000 + 50 * text.length);
 }
 

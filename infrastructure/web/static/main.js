@@ -6,7 +6,7 @@ import { all, element, isForMe, make, me, toast } from "./dom.js";
 import { join, showDoor, turnAway } from "./door.js";
 import * as questions from "./questions.js";
 import * as regions from "./regions.js";
-import { tab, takeLink, token } from "./seat.js";
+import { hasLink, tab, takeLink, token } from "./seat.js";
 import * as sheet from "./sheet.js";
 import * as story from "./story.js";
 
@@ -36,7 +36,7 @@ const connection = new Connection({
     const again = make("button", "main big", "Play here");
     again.addEventListener("click", () => connection.open());
     if (code === 4409) turnAway(reason, again);
-    else showDoor(isFromALink ? "" : reason);
+    else showDoor(isInvited ? "" : reason);
   },
 });
 
@@ -44,7 +44,7 @@ const connection = new Connection({
 function sitDown(role, player) {
   if (role !== me.role || player !== me.player) story.tell({ whole: true, parts: [] });
   Object.assign(me, { role, player });
-  isFromALink = false;
+  isInvited = false;
   for (const one of all(document, "#moves [data-for], #composer")) one.hidden = !isForMe(one);
   element("door").hidden = true;
   element("door").replaceChildren();
@@ -121,11 +121,11 @@ function fitViewport() {
   document.body.classList.toggle("cramped", visualViewport.height < 480);
 }
 for (const event of ["resize", "scroll"]) visualViewport?.addEventListener(event, fitViewport);
-addEventListener("hashchange", () => takeLink() && location.reload());
+addEventListener("hashchange", () => hasLink() && location.reload());
 
-let isFromALink = location.hash.startsWith("#invite=");
-takeLink();
+const link = await takeLink();
+let isInvited = link === "invite";
 fitViewport();
 setWords(tab.get("draft"));
 if (token()) connection.open();
-else showDoor();
+else showDoor(link === "seat" ? "That link has been used, or replaced. Ask the keeper for another." : "");

@@ -1,13 +1,13 @@
 // All that surrounds the story. What has not changed is left alone, and so keeps its focus.
 
 import { all, element, fragment, me, steady } from "./dom.js";
+import { tab } from "./seat.js";
 
 /** @type {WeakMap<Element, string>} */
 const sources = new WeakMap();
 /** @type {Set<string | undefined>} */
 const dismissed = new Set();
 const speakers = /** @type {HTMLSelectElement} */ (element("speakers"));
-let chosenSpeaker = /** @type {string | null} */ (null);
 
 /** Gives the children that are new. @param {HTMLElement} region @param {string} html */
 function fill(region, html) {
@@ -42,13 +42,13 @@ export function focusDecision() {
 
 function chooseSpeaker() {
   const options = [...speakers.options];
-  const chosen = options.find((option) => option.value === chosenSpeaker);
+  const chosen = options.find((option) => JSON.stringify(option.value) === tab.get("speaker"));
   speakers.value = (chosen ?? options.find((one) => one.dataset.leads === me.player))?.value ?? "";
   showSpeaker();
 }
 
 function showSpeaker() {
-  element("words").setAttribute("placeholder", speakers.value ? "Say something…" : "What happens?");
+  element("words").setAttribute("placeholder", speakers.value ? "Speak…" : "Then…");
 }
 
 /** @param {Record<string, string>} regions */
@@ -57,6 +57,7 @@ export function show(regions) {
   const before = mine();
   for (const [name, html] of Object.entries(regions)) {
     const fresh = fill(element(name), html);
+    if (name === "decisions") for (const stale of all(element("dock"), ".toasts .read")) stale.remove();
     if (name === "speakers") chooseSpeaker();
     if (name === "decisions") offer(fresh, before.some((one) => !one.isConnected));
     if (name === "heading") offer([], false);
@@ -71,6 +72,6 @@ export function dismiss(button) {
 }
 
 speakers.addEventListener("change", () => {
-  chosenSpeaker = speakers.value;
+  tab.set("speaker", JSON.stringify(speakers.value));
   showSpeaker();
 });

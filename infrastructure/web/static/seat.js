@@ -34,13 +34,28 @@ export const randomId = () =>
     .map((byte) => byte.toString(16).padStart(2, "0"))
     .join("");
 
-/** Keeps the token of a link, and takes it out of the address bar and the history. */
-export function takeLink() {
-  const [, kind, given] = location.hash.match(/^#(keeper|seat|watch|invite)=([\w-]+)/) ?? [];
-  if (!kind) return false;
-  keep(kind, given);
+const LINK = /^#(keeper|seat|watch|invite)=([\w-]+)/;
+export const hasLink = () => LINK.test(location.hash);
+
+/** Keeps the token of a link, and takes it out of the address bar. Gives the kind of link. */
+export async function takeLink() {
+  const [, kind, given] = location.hash.match(LINK) ?? [];
+  if (kind === "seat") await claim(given);
+  else if (kind) keep(kind, given);
   history.replaceState(null, "", location.pathname);
-  return true;
+  return kind;
+}
+
+/** A seat's link works once. If the answer is lost, opening it again finds the seat claimed.
+ * @param {string} link */
+async function claim(link) {
+  const own = device.get("claiming") || randomId();
+  device.set("claiming", own);
+  tab.set("kind", "seat");
+  await request("view/claim", { token: own }, link).catch(() => null);
+  if (!(await request("api/receipt", undefined, own).catch(() => null))) return;
+  keep("seat", own);
+  device.set("claiming", "");
 }
 
 /** One browser may hold several, and each tab uses its own. @param {string} kind @param {string} given */
@@ -53,8 +68,8 @@ export const token = () =>
   device.get(tab.get("kind") || ["keeper", "seat", "watch"].find(device.get) || "seat");
 
 /** @param {string} path @param {object} [body] */
-export async function request(path, body) {
-  const headers = { Authorization: `Bearer ${token()}` };
+export async function request(path, body, bearer = token()) {
+  const headers = { Authorization: `Bearer ${bearer}` };
   const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
   const response = await fetch(path, { headers, ...options }).catch(() => null);
   if (response?.ok) return response;

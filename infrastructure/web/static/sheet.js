@@ -11,6 +11,8 @@ const body = element("sheet-body");
 /** @type {View[]} */
 let trail = [];
 let latest = 0;
+/** What was typed into a view that was then closed. @type {Map<string, string>} */
+const drafts = new Map();
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} [submitter] */
 export function fieldsOf(form, submitter) {
@@ -25,6 +27,11 @@ const inputs = () =>
 
 /** @param {HTMLInputElement} input */
 const keyOf = (input) => `${input.form?.dataset.act} ${input.name}`;
+
+const texts = () => inputs().filter((one) => one.name === "text" && one.form?.dataset.act);
+
+/** @param {HTMLInputElement} input */
+const draftKey = (input) => `${JSON.stringify(trail.at(-1))} ${keyOf(input)}`;
 
 /** Puts back what was typed, ticked and unfolded, apart from in a form that is done with.
  * @param {() => void} redraw @param {HTMLFormElement | null} done */
@@ -77,6 +84,10 @@ function arrive(redraw) {
     // So that a phone's back button closes the sheet, and does not leave the table.
     if (!history.state) history.pushState("sheet", "");
   }
+  for (const input of texts()) {
+    const draft = drafts.get(draftKey(input));
+    if (draft) Object.assign(input, { value: draft }).dataset.edited = "yes";
+  }
   const now = new Date();
   for (const date of /** @type {HTMLInputElement[]} */ (all(body, "[data-today]")))
     date.valueAsNumber = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate());
@@ -101,7 +112,10 @@ export async function refresh(changed = {}, done = null) {
   await load([...trail.slice(0, -1), view], (redraw) => keepingEdits(redraw, done));
 }
 
-export function close() {
+/** @param {HTMLFormElement} [done] */
+export function close(done) {
+  for (const input of texts())
+    drafts.set(draftKey(input), input.dataset.edited && input.form !== done ? input.value : "");
   latest += 1;
   document.body.classList.remove("loading");
   sheet.close();
@@ -126,7 +140,7 @@ body.addEventListener("input", (event) => {
   else if (input.form?.dataset.preview) preview(input.form);
 });
 element("back").addEventListener("click", () => load(trail.slice(0, -1)));
-element("close").addEventListener("click", close);
+element("close").addEventListener("click", () => close());
 sheet.addEventListener("close", () => sheet.open || close());
 sheet.addEventListener("mousedown", (event) => event.target === sheet && close());
-addEventListener("popstate", close);
+addEventListener("popstate", () => close());

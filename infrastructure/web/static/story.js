@@ -28,6 +28,7 @@ export function toEnd() {
 function spoken(beat) {
   const copy = /** @type {HTMLElement} */ (beat.cloneNode(true));
   for (const aside of all(copy, ".odds, .origin, .mark, [aria-hidden]")) aside.remove();
+  for (const die of all(copy, ".die")) die.textContent = `[${die.textContent}]`;
   return (copy.textContent ?? "").replace(/\s+/g, " ").trim();
 }
 
@@ -83,8 +84,9 @@ function announce(beats) {
   const latest = beats[beats.length - 1];
   element("spoken").textContent = said;
   unseen = isInSight(latest) ? null : latest;
+  const isAbove = latest.getBoundingClientRect().top < scroller.getBoundingClientRect().top;
   peek.hidden = !unseen;
-  peek.textContent = unseen ? `${followsEnd ? "↑" : "↓"} ${said}` : "";
+  peek.textContent = unseen ? `${isAbove ? "↑" : "↓"} ${said}` : "";
 }
 
 scroller.addEventListener("scroll", () => {

@@ -91,12 +91,14 @@ def test_a_scene_of_push_by_taps_is_the_same_play_as_a_script(browser):
         ana.enter_faces(2)
         ana.tap("Game")
         ana.sheet.get_by_role("button", name="Achieve").nth(1).click()
+        ana.tap("Yes")
         expect(ana.sheet).to_contain_text("✓ Achieved")
         bo.tap("Oracle")
         bo.page.get_by_label("Is it done?").check()
         bo.tap("Likely no")
         bo.enter_faces(5)
-        keeper.tap("Menu", "Sessions and game file", "End the session")
+        keeper.tap("Menu", "Sessions and game file", "End the session", "Yes")
+        expect(cy.page.locator("#decisions")).to_contain_text("Session 1 has ended.")
         expect(keeper.page.get_by_label("The receipt")).to_have_value(
             rollbook("receipt").out.strip()
         )
@@ -117,9 +119,6 @@ AURORA = """/player Ana ; /player Bo ; /player Cy ; /character Voss ; /sheet Ana
 
 
 def test_a_scene_of_aurora_by_taps_is_the_same_play_as_a_script(browser):
-    def stop(phone):
-        phone.tap(re.compile("Stop at"))
-
     with evening(browser) as table:
         keeper, ana, bo, cy = table.keeper(), *map(table.player, ("Ana", "Bo", "Cy"))
         keeper.tap("Menu", "NPCs")
@@ -143,28 +142,32 @@ def test_a_scene_of_aurora_by_taps_is_the_same_play_as_a_script(browser):
         ana.unfold("Modifier")
         ana.tap("More dice: more", "Modifier: less")
         ana.fill("Because of", "sleet")
-        expect(ana.sheet.locator("output")).to_have_text("3½d · 100% to succeed")
+        expect(ana.sheet.locator("output")).to_have_text(
+            "3½d, as one of 2 actions · 100% to succeed"
+        )
         ana.tap("Throw")
-        stop(ana)
+        ana.tap("Stop")
         bo.tap("Test")
         bo.fill("What do you try?", "hold the door")
         bo.tap("Throw")
         keeper.tap("Test")
         keeper.fill("What do you try?", "shove")
         keeper.choose("Who", "Voss (NPC)")
-        keeper.unfold("Modifier")
         keeper.choose("Against", "1.2 Bo hold the door")
         keeper.tap("Throw")
         expect(bo.decision).to_contain_text("is ahead of")
-        stop(keeper)
-        stop(bo)
+        keeper.tap("Stop")
+        bo.tap("Stop")
+        cy.tap("Game", "New scene")
+        expect(cy.sheet).to_contain_text(re.compile(r"Bo’s\s+\d MoS can no longer be spent"))
+        cy.tap("Close")
         bo.tap(re.compile("Spend . MoS"))
         bo.fill("Spend Margin of Success on", "wedge it")
         bo.tap("Spend")
         cy.tap("Test")
         cy.fill("What do you try?", "climb")
         cy.tap("Throw", "Buy a die")
-        stop(cy)
+        cy.tap("Stop")
         cy.tap("Name the setback")
         cy.fill("The setback (mild, fleeting)", "A cut arm")
         cy.tap("Dice it takes off each pool: more", "Take the setback", "Game", "It is over")
@@ -196,6 +199,7 @@ def test_a_refusal_keeps_what_was_typed_and_a_doubt_is_asked(browser):
         ana.fill("Its title", "Too soon")
         ana.tap("Start it")
         expect(ana.sheet.get_by_role("alert")).to_contain_text("Wait for Bo to decide")
+        ana.tap("Close", "Menu", "New scene")
         expect(ana.page.get_by_label("Its title")).to_have_value("Too soon")
 
 
@@ -258,7 +262,7 @@ def test_a_keyboard_reaches_the_decision_and_a_screen_reader_hears_the_dice(brow
         keys.press("Enter")
         expect(ana.decision).to_be_focused()
         expect(ana.page.locator("#spoken")).to_contain_text(re.compile(r"Ana tests.* = \d+"))
-        expect(ana.button(re.compile("Stop at"))).to_be_enabled()
+        expect(ana.button("Stop")).to_be_enabled()
         for key in ("Tab", "Tab", "Enter"):
             keys.press(key)
         expect(ana.story).to_contain_text("Ana stops at")
