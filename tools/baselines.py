@@ -63,5 +63,44 @@ def floor(book: str) -> None:
         sha256(raw).digest()
 
 
+def broadcast(path: str) -> None:
+    """The least that a live table could do: one synced insert, and a message to every socket."""
+    import socket
+
+    import uvicorn
+    from starlette.applications import Starlette
+    from starlette.routing import WebSocketRoute
+    from starlette.websockets import WebSocket
+
+    book = sqlite3.connect(path, isolation_level=None)
+    book.executescript(
+        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
+        "CREATE TABLE moves (move TEXT)"
+    )
+    seats: list[WebSocket] = []
+
+    async def live(seat: WebSocket) -> None:
+        await seat.accept()
+        await seat.receive_text()
+        await seat.send_json({"type": "update", "position": 0, "regions": {}})
+        seats.append(seat)
+        async for move in seat.iter_text():
+            position = book.execute("INSERT INTO moves VALUES (?)", (move,)).lastrowid
+            update = json.dumps({"type": "update", "position": position, "regions": {"move": move}})
+            for one in seats:
+                await one.send_text(update)
+            await seat.send_json({"type": "done"})
+        seats.remove(seat)
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    print(json.dumps({"url": f"http://127.0.0.1:{listener.getsockname()[1]}/"}), flush=True)
+    app = Starlette(routes=[WebSocketRoute("/api/live", live)])
+    config = uvicorn.Config(
+        app, ws="websockets-sansio", ws_per_message_deflate=False, log_level="error"
+    )
+    uvicorn.Server(config).run([listener])
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

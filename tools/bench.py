@@ -1,4 +1,4 @@
-"""The benchmark behind docs/performance.md: `make bench`. It takes about twenty minutes."""
+"""The benchmark behind docs/performance.md: `make bench`. It takes about half an hour."""
 
 import compileall
 import os
@@ -16,6 +16,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 ROLLBOOK = str(Path(sys.executable).parent / "rollbook")
 BASELINES = str(ROOT / "tools/baselines.py")
+HEADING = "| what | measured | goal | |\n| --- | --- | --- | --- |"
 
 
 class Cost(NamedTuple):
@@ -36,6 +37,11 @@ def run(*command: str) -> Cost:
 
 def on(size: int, *arguments: str) -> list[str]:
     return [ROLLBOOK, "--book", f"{size}.rollbook", *arguments]
+
+
+def simulate(size: int) -> None:
+    run(*on(size, "simulate", "--events", str(size), "--seed", "1"))
+    run(*on(size, "rebuild"))
 
 
 def in_turn(
@@ -161,6 +167,12 @@ def scaling() -> None:
         )
 
 
+def the_live_table(books: str) -> None:
+    print(flush=True)
+    command = [sys.executable, "-m", "tools.bench_table", "--books", books]
+    subprocess.run(command, cwd=ROOT, check=True)
+
+
 def main(stock_python: str) -> None:
     stock_python = str(Path(stock_python).absolute())
     # An installed package has its bytecode, whatever PYTHONDONTWRITEBYTECODE says.
@@ -168,15 +180,15 @@ def main(stock_python: str) -> None:
         compileall.compile_dir(ROOT / layer, quiet=1)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for size in (1_000, 100_000, 200_000, 1_000_000):
-            run(*on(size, "simulate", "--events", str(size), "--seed", "1"))
-            run(*on(size, "rebuild"))
-        print("| what | measured | goal | |\n| --- | --- | --- | --- |")
+            simulate(size)
+        print(HEADING)
         against_the_stock_stack(stock_python)
         scaling()
         one_roll()
         part_of_the_story()
         help_imports()
         a_line_at_the_prompt()
+        the_live_table(folder)
 
 
 if __name__ == "__main__":
