@@ -241,12 +241,13 @@ class SQLite(Database):
                 self._use_wal(connection, driver, patience)
             driver.execute("BEGIN IMMEDIATE")
             wal, book = wal_of(path), stamp_of(self._given)
-            files = (before.identity or book.identity, stamp_of(wal).identity)
+            wal_before = stamp_of(wal)
+            files = (before.identity or book.identity, wal_before.identity)
             connection.info["files"] = (wal, files, book.content if kept else None)
             yield connection
             # The commit stands, whatever becomes of this. The last to leave does it anyway.
             with suppress(sqlite3.Error, OSError):
-                if wal.stat().st_size > _LONG_WAL:
+                if wal.stat().st_size > self._longest_wal(wal_before):
                     _empty_wal(driver, 0.05)
                     if kept:
                         self._lingering = None
@@ -258,6 +259,14 @@ class SQLite(Database):
                     if in_place and new.wal_header and new.stamp.links == 1:
                         self._lingering = new
                         opened.pop_all()
+
+    def _longest_wal(self, before: sqlite_files.Stamp) -> int:
+        """A long reader keeps the -wal from being emptied, and each try waits for it in vain.
+
+        So a store that lingers tries again only when the -wal has grown by as much again.
+        """
+        size = before.content[0] if self.lingers and before.content else 0
+        return _LONG_WAL * max(math.ceil(size / _LONG_WAL), 1)
 
     @contextmanager
     def _borrowed(self) -> Iterator[bool]:
