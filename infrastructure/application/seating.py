@@ -3,13 +3,15 @@
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from hashlib import sha256
 
 from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused, SeatTaken
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.actors import KEEPER
+from rollbook.domain.moves.turn import Turn
+from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import folded
 from rollbook.infrastructure import world
 from rollbook.infrastructure.application.recording import perform
@@ -20,6 +22,7 @@ from rollbook.infrastructure.storage.writing import Writing
 
 LINKS: tuple[Role, ...] = ("keeper", "invite", "spectator")
 _TOKEN_BYTES = 24
+Listener = Callable[[Turn, list[Beat]], None]
 
 
 def new_token() -> str:
@@ -78,7 +81,7 @@ def _name_of(reading: Reading, player: int) -> str:
     return reading.campaign().name_of(player, reading.read)
 
 
-def _come_in(writing: Writing, name: str) -> int:
+def _come_in(writing: Writing, name: str, listener: Listener = lambda turn, beats: None) -> int:
     """The player with that name, who joins or returns if need be, and must have no seat."""
     player = _player_called(writing, name)
     if player and any(seat.player == player for seat in seats.standing(writing)):
@@ -88,16 +91,17 @@ def _come_in(writing: Writing, name: str) -> int:
             f"{who} already has a seat. If that is you, ask the keeper to "
             "give you a new device. If not, choose another name."
         )
-    perform(writing, KEEPER, [cmd.Join(_name_of(writing, player) if player else name)], "live")
+    join = cmd.Join(_name_of(writing, player) if player else name)
+    perform(writing, KEEPER, [join], "live", listener=listener)
     return player or len(writing.campaign().players)
 
 
-def sit_down(writing: Writing, name: str, token: str) -> str:
+def sit_down(writing: Writing, name: str, token: str, listener: Listener) -> str:
     """Give a token a player's seat, unless it has one. Gives the player's name."""
     digest = digest_of(token)
     player = next((seat.player for seat in seats.standing(writing) if seat.digest == digest), None)
     if player is None:
-        player = _come_in(writing, name)
+        player = _come_in(writing, name, listener)
         seats.give(writing, "player", player, digest)
     return _name_of(writing, player)
 

@@ -110,8 +110,19 @@ class Table:
         name, token = tidy(name), seating.new_token()
         if request:
             token = seating.token_for(self.links["keeper"], f"{request} {name}")
-        with self._reseating() as writing:
-            return Joined(seating.sit_down(writing, name, token), token)
+        told: list[tuple[list[Beat], Moment]] = []
+
+        def hear(turn: Turn, beats: list[Beat]) -> None:
+            if follows_on and turn.entries and not reaches_back(turn.entries):
+                told.append((beats, moment_of(turn.state, turn.read)))
+
+        with diagnosed(self.store) as store, store.writing() as writing:
+            follows_on = writing.tree == self._feed.tree
+            player = seating.sit_down(writing, name, token, hear)
+        if told:
+            self._feed.extend(copy_of(writing.tree), *told[0])
+        self.look()
+        return Joined(player, token)
 
     def play_as(self, keeper: Seat, name: str) -> None:
         with self._reseating() as writing:
