@@ -219,6 +219,11 @@ class Group:
             found.append(await timed(self.seats, action))
         return found
 
+    async def hurry(self, times: int) -> None:
+        """At up to 25 actions a second from each seat, of the 30 that it is allowed."""
+        for _ in range(times // BLOCK):
+            await asyncio.gather(self.act(BLOCK, 0), asyncio.sleep(BLOCK / len(self.seats) / 25))
+
 
 @asynccontextmanager
 async def playing(server: Server, turns_a_scene: int = 30) -> AsyncIterator[Group]:
@@ -340,7 +345,7 @@ async def idle() -> None:
 async def long_scene() -> None:
     with serving(SMALL) as one, serving(SMALL) as other:
         async with playing(one, sys.maxsize) as long, playing(other) as usual:
-            await long.act(2_000, 0.005)
+            await long.hurry(2_000)
             ours, theirs = await in_turn(10, lambda: long.act(20), lambda: usual.act(20))
     what = "an action in a scene of 2,000 actions, against its usual time"
     note(what, against(median(ours), median(theirs)))
@@ -406,7 +411,7 @@ async def memory() -> None:
     with serving(SMALL) as server:
         async with playing(server) as table:
             for _ in range(4):
-                await table.act(5_000, 0.003)
+                await table.hurry(5_000)
                 sizes.append(server.megabytes())
     report(
         "the server's memory after 5,000, 10,000, 15,000 and 20,000 actions",
