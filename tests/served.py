@@ -76,7 +76,7 @@ class Server:
         body = {"line": line, "id": id or secrets.token_hex(8)}
         return self.request("POST", "api/play", token, status, json=body).json()
 
-    def view(self, token, name, status=200, **fields):
+    def view(self, token, name, /, status=200, **fields):
         return self.request("POST", f"view/{name}", token, status, json=fields).text
 
     def socket(self, **options):

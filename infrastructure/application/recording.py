@@ -41,6 +41,8 @@ Manner = Literal["live", "script", "bulk"]
 refusal could otherwise give away an earlier line's die. Bulk is neither, and is not told."""
 Plan = Callable[[Turn], Iterable[Command]]
 """Commands that depend on how play stands after each one. A plan only looks at the turn."""
+Listener = Callable[[Turn, list[Beat]], None]
+"""Hears of a turn once it is saved, and before it is committed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +128,7 @@ def perform(
     *,
     title: str = UNTITLED,
     world: World | None = None,
-    listener: Callable[[Turn, list[Beat]], None] = lambda turn, beats: None,
+    listener: Listener = lambda turn, beats: None,
 ) -> Recorded:
     """The only way that play is recorded: every command, or none. An empty book gets `title`."""
     before, world = writing.tree.size, world or SystemWorld()

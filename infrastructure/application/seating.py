@@ -3,18 +3,16 @@
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from hashlib import sha256
 
 from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused, SeatTaken
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.actors import KEEPER
-from rollbook.domain.moves.turn import Turn
-from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import folded
 from rollbook.infrastructure import world
-from rollbook.infrastructure.application.recording import perform
+from rollbook.infrastructure.application.recording import Listener, perform
 from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.seats import Role, Seat
@@ -22,7 +20,6 @@ from rollbook.infrastructure.storage.writing import Writing
 
 LINKS: tuple[Role, ...] = ("keeper", "invite", "spectator")
 _TOKEN_BYTES = 24
-Listener = Callable[[Turn, list[Beat]], None]
 
 
 def new_token() -> str:

@@ -7,13 +7,10 @@ from typing import NamedTuple
 from rollbook.domain.commands import Command
 from rollbook.domain.errors import NoSeat, NotYours
 from rollbook.domain.moves.actors import KEEPER, Actor
-from rollbook.domain.moves.turn import Turn
-from rollbook.domain.projections.moment import Moment, moment_of
-from rollbook.domain.story.beats import Beat
 from rollbook.domain.text import tidy
 from rollbook.infrastructure.application import erasing, recording, seating
 from rollbook.infrastructure.application.diagnosis import diagnosed
-from rollbook.infrastructure.application.feed import Feed, News, copy_of, reaches_back, signed
+from rollbook.infrastructure.application.feed import Feed, News
 from rollbook.infrastructure.application.recording import UNTITLED, Recorded
 from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.seats import Role, Seat
@@ -110,17 +107,8 @@ class Table:
         name, token = tidy(name), seating.new_token()
         if request:
             token = seating.token_for(self.links["keeper"], f"{request} {name}")
-        told: list[tuple[list[Beat], Moment]] = []
-
-        def hear(turn: Turn, beats: list[Beat]) -> None:
-            if follows_on and turn.entries and not reaches_back(turn.entries):
-                told.append((beats, moment_of(turn.state, turn.read)))
-
-        with diagnosed(self.store) as store, store.writing() as writing:
-            follows_on = writing.tree == self._feed.tree
-            player = seating.sit_down(writing, name, token, hear)
-        if told:
-            self._feed.extend(copy_of(writing.tree), *told[0])
+        with diagnosed(self.store) as store, self._feed.writing(store) as (writing, listener):
+            player = seating.sit_down(writing, name, token, listener)
         self.look()
         return Joined(player, token)
 
@@ -148,29 +136,17 @@ class Table:
     def act(self, seat: Seat, action: str, command: Command) -> Recorded:
         """Record a command, unless this seat has had an action of that id recorded."""
         seat, feed = self._current(seat), self._feed
-        told: list[tuple[list[Beat], Moment]] = []
-
-        def hear(turn: Turn, beats: list[Beat]) -> None:
-            if follows_on and turn.entries and not reaches_back(turn.entries):
-                authors = {writing.tree.size: seat.player}
-                told.append((signed(beats, authors), moment_of(turn.state, turn.read)))
-
-        with diagnosed(self.store) as store:
-            with store.writing() as writing:
-                if span := seats.span_of(writing, seat, action):
-                    return recording.as_recorded(writing, *span)
-                before, follows_on = writing.tree.size, writing.tree == feed.tree
-                # The shell may have forgotten this player since the last look.
-                if not follows_on and seat.role == "player" and seat not in seats.standing(writing):
-                    raise NoSeat
-                actor = _actor(writing, seat)
-                recorded = recording.perform(writing, actor, [command], "live", listener=hear)
-                if recorded.events:
-                    seats.note_action(writing, seat, action, before)
-            if told:
-                feed.extend(copy_of(writing.tree), *told[0])
-            else:
-                feed.catch_up(store)
+        with diagnosed(self.store) as store, feed.writing(store, seat.player) as (writing, hear):
+            if span := seats.span_of(writing, seat, action):
+                return recording.as_recorded(writing, *span)
+            before, is_news = writing.tree.size, writing.tree != feed.tree
+            # The shell may have forgotten this player since the last look.
+            if is_news and seat.role == "player" and seat not in seats.standing(writing):
+                raise NoSeat
+            actor = _actor(writing, seat)
+            recorded = recording.perform(writing, actor, [command], "live", listener=hear)
+            if recorded.events:
+                seats.note_action(writing, seat, action, before)
         return recorded
 
     def erase(self, plan: erasing.Doom) -> None:

@@ -44,7 +44,16 @@ def test_no_route_is_missing_from_these_tests():
     with closing(Host(str(BOOK), None, Site("http://localhost/", False), print)) as host:
         paths = {route.path[1:] for route in Routes(host).app().routes}
     tokenless = {"", "static/{name}", "api/join", "view/join"}
-    assert paths - {*READ, *POSTED} == {*tokenless, "api/live", "view/{name}"}
+    assert paths - {*READ, *POSTED} == {*tokenless, "api/live", "view/claim", "view/{name}"}
+
+
+def test_only_a_players_link_is_claimed_and_only_once(server):
+    link, own = server.join("Ana"), "a" * 32
+    for token, status in ((None, 401), (server.keeper, 403), (server.spectator(), 403)):
+        server.view(token, "claim", status, token=own)
+    for status in (200, 401):
+        server.view(link, "claim", status, token=own)
+    server.play(own, "/roll")
 
 
 def test_each_route_against_each_token(server):
