@@ -385,6 +385,19 @@ class OpenSpreadsheet(Command, frozen=True):
     name: str
 
 
+class LandRound(Command, frozen=True):
+    round: int
+    own: str
+    values: tuple[str, ...]
+    by_keeper: bool = False
+    """Whether the keeper made the decision for a player."""
+
+
+class BreakRound(Command, frozen=True):
+    round: int
+    missing: tuple[int, ...] = ()
+
+
 class Redact(Command, frozen=True):
     position: int
     erased: tuple[Words, ...]

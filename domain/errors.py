@@ -79,6 +79,14 @@ class BrokenSeal(Refused):
     """A throw does not follow from the seal in force."""
 
 
+class ForgedThrow(Refused):
+    """A shared throw does not follow from its round."""
+
+
+class InTheAir(Refused):
+    """A shared throw is waiting for its values, which takes a moment unless its table stopped."""
+
+
 class FacesNeeded(Refused):
     """Dice are physical and the line gave no faces. The prompt asks for them."""
 
@@ -98,6 +106,6 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        if not place:
+        if not place or isinstance(refusal, InTheAir):
             raise
         raise Refused(f"{place}: {refusal}") from None

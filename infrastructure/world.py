@@ -12,7 +12,7 @@ import msgspec
 from rollbook.domain.errors import Refused
 from rollbook.domain.record import seal
 from rollbook.domain.record.commitments import SALT_BYTES
-from rollbook.domain.record.events import SealCommitted, Source
+from rollbook.domain.record.events import RoundOpened, SealCommitted, Source
 from rollbook.infrastructure.files.syncing import sync, sync_folder
 
 _SECRET_BYTES = 32
@@ -87,6 +87,9 @@ class SystemWorld:
 
     def face(self, sides: int) -> int:
         return secrets.randbelow(sides) + 1
+
+    def open_round(self, number: int, sides: tuple[int, ...]) -> RoundOpened | None:
+        return None
 
     def new_chain(self, length: int) -> bytes:
         """The secret is safely on disk, for its owner alone, before its tip is recorded."""

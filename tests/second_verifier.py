@@ -16,6 +16,7 @@ FORMAT_2_TYPES = {
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
     "SetbackCleared",
     "SetbackRestated",
+    *("RoundOpened", "RoundRevealed", "RoundBroken"),
 }
 FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda"}
 
@@ -23,6 +24,7 @@ FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda"}
 def format_needed(kind, data):
     new = (
         kind in FORMAT_2_TYPES
+        or data.get("source") == "shared"
         or FORMAT_2_FIELDS & data.keys()
         or (kind == "TableRolled" and "rows" in data)
         or (kind == "TableDefined" and data["role"] == "other" and len(data["rows"]) not in (6, 36))
@@ -44,9 +46,22 @@ def receipt_for(campaign, entries):
 
 def derived_face(reveal, nonce, place, sides):
     calls = ",".join(call["digits"] for call in reveal.get("calls", []))
+    prefix = f"rollbook/1/die:{nonce}:{reveal['throw']}:{place}:{calls}"
+    return face_from(bytes.fromhex(reveal["link"]), prefix, sides)
+
+
+def round_key(opened, revealed):
+    pledges = [{"player": 0, "hash": opened["own"]}, *opened["pledges"]]
+    values = [revealed["own"], *revealed["values"]]
+    for pledge, value in zip(pledges, values, strict=True):
+        pledged = f"rollbook/2/pledge:{opened['round']}:{pledge['player']}:{value}"
+        assert sha256(pledged.encode()).hexdigest() == pledge["hash"]
+    return sha256(f"rollbook/2/round:{opened['round']}:{','.join(values)}".encode()).digest()
+
+
+def face_from(key, prefix, sides):
     for block in count():
-        message = f"rollbook/1/die:{nonce}:{reveal['throw']}:{place}:{calls}:{block}"
-        for byte in hmac.digest(bytes.fromhex(reveal["link"]), message.encode(), "sha256"):
+        for byte in hmac.digest(key, f"{prefix}:{block}".encode(), "sha256"):
             if byte < 252:
                 return byte % sides + 1
     raise AssertionError
@@ -78,6 +93,15 @@ def verify(archive, receipts=()):
         elif kind == "DieRolled" and data["source"] in ("sealed", "called"):
             assert data["face"] == derived_face(reveal, nonce, next(places), data["sides"])
             derived += 1
+        elif kind == "RoundOpened":
+            opened_round = data
+        elif kind == "RoundRevealed":
+            key, places = round_key(opened_round, data), count(1)
+        elif kind == "DieRolled" and data["source"] == "shared":
+            assert data["face"] == face_from(key, f"rollbook/2/die:{next(places)}", data["sides"])
+        elif kind == "Reworded" and "was" in data:
+            holders = [one for one in entries if data["was"].encode() in one]
+            assert sum(b'"was":"' + data["was"].encode() not in one for one in holders) == 1
     assert header["format"] in (1, 2)
     assert header["campaign"] == lines[0]["entry"]["data"]["campaign"]
     assert closing == {"size": len(entries), "root": merkle_root(entries).hex()}

@@ -12,6 +12,7 @@ import httpx
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from rollbook.domain.record.rounds import pledge_of, value_for
 from rollbook.infrastructure.application.table import Table
 from rollbook.infrastructure.web import acting, views
 from rollbook.infrastructure.web.addresses import Site
@@ -86,6 +87,21 @@ class Server:
     def sitting(self, token, **hello):
         with self.socket(max_queue=None) as connection:
             yield Client(connection, token, **hello)
+
+
+class Hands:
+    """Seats with no socket, for a table in this process. Those in `withholding` give no value."""
+
+    def __init__(self, *players):
+        self.secrets, self.withholding = {one: secrets.token_bytes(32) for one in players}, set()
+
+    def pledges(self, number, without):
+        values = {one: value_for(secret, number) for one, secret in self.secrets.items()}
+        return {one: pledge_of(number, one, values[one]) for one in values if one not in without}
+
+    def values(self, number):
+        giving = self.secrets.keys() - self.withholding
+        return {one: value_for(self.secrets[one], number) for one in giving}
 
 
 class Client:

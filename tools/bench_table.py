@@ -120,7 +120,7 @@ class Seat:
     def __init__(self, socket: ClientConnection) -> None:
         self.position, self.moved_at, self.received = -1, 0.0, 0
         self.regions: dict[str, str] = {}
-        self._socket = socket
+        self._socket, self._secret, self._player = socket, secrets.token_bytes(32), 0
         self._moved = asyncio.Event()
         self._replies: asyncio.Queue[Message] = asyncio.Queue()
 
@@ -130,7 +130,17 @@ class Seat:
             if message["position"] > self.position:
                 self.position, self.moved_at = message["position"], time.perf_counter()
                 self._moved.set()
-        elif message["type"] != "welcome":
+            if message["entries"] and '"RoundOpened"' in (last := message["entries"][-1]):
+                number = json.loads(last)["data"]["round"]
+                await self.send("value", round=number, value=rounds.value_for(self._secret, number))
+        elif message["type"] == "call":
+            value = rounds.value_for(self._secret, number := message["round"])
+            await self.send(
+                "pledge", round=number, hash=rounds.pledge_of(number, self._player, value)
+            )
+        elif message["type"] == "welcome":
+            self._player = message["player"]
+        else:
             self._replies.put_nowait(message)
 
     async def listen(self) -> None:

@@ -24,6 +24,8 @@ _COLUMNS = {
     "nonces": "Nonces",
     "calls": "Calls",
     "abandoned_throws": "Abandoned",
+    "broken_rounds": "Broken",
+    "values_missing": "Missing",
 }
 _MOST_MODE_CHANGES = 12
 
@@ -91,6 +93,12 @@ def show_audit(audit: Audit) -> None:
         f"Dice: {dice or 'none'}.",
         *map(_seal, audit.seals),
     ]
+    if joined := [one for one in audit.players if one.rounds_joined]:
+        sharing, each = audit.sharing, (f"{_label(one)} {one.rounds_joined:,}" for one in joined)
+        facts.append(
+            f"Throws: {sharing.throws:,} shared, {sharing.unjoined_throws:,} that no seat joined, "
+            f"and {counted(sharing.broken_rounds, 'broken round')}. Pledges: {', '.join(each)}."
+        )
     if audit.seals and audit.mode_changes:
         facts.append(_modes(audit.mode_changes))
     used = [key for key in _COLUMNS if any(getattr(record, key) for record in audit.players)]

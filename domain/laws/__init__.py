@@ -5,7 +5,16 @@ Each refusal names the cause and the likely fix, because a player at the prompt 
 
 from rollbook.domain import limits
 from rollbook.domain.errors import OutOfSequence, Refused
-from rollbook.domain.laws import campaign, corrections, dice, people, rewording, rolls, scenes
+from rollbook.domain.laws import (
+    campaign,
+    corrections,
+    dice,
+    people,
+    rewording,
+    rolls,
+    rounds,
+    scenes,
+)
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.entry import CAMPAIGN, Entry
 from rollbook.domain.record.formats import ALWAYS_1, format_of
@@ -14,10 +23,17 @@ from rollbook.domain.state.scene import Scene
 from rollbook.domain.text import excerpt
 
 CAMPAIGN_LAWS = campaign.LAWS | people.LAWS | rewording.LAWS
-SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | corrections.LAWS
+SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | rounds.LAWS | corrections.LAWS
 
 _WHILE_DICE_ARE_OWED = frozenset(
-    (ev.DieRolled, ev.LinkRevealed, ev.ThrowAbandoned, ev.WordsRedacted, ev.PlayerForgotten)
+    (
+        ev.DieRolled,
+        ev.LinkRevealed,
+        ev.ThrowAbandoned,
+        ev.WordsRedacted,
+        ev.PlayerForgotten,
+        *rounds.LAWS,
+    )
 )
 # A full scene can still finish its throw, close its rolls and end.
 _IN_A_FULL_SCENE = (*_WHILE_DICE_ARE_OWED, ev.ResultAccepted, ev.SceneEnded, ev.Correction)

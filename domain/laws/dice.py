@@ -3,8 +3,9 @@
 import re
 
 from rollbook.domain import limits
-from rollbook.domain.errors import BrokenSeal, Refused
+from rollbook.domain.errors import BrokenSeal, InTheAir, Refused
 from rollbook.domain.laws.common import SceneLaws, require_face, require_player
+from rollbook.domain.laws.rounds import in_the_air, require_die_of_round
 from rollbook.domain.record import events as ev
 from rollbook.domain.record import seal
 from rollbook.domain.state.play import State
@@ -12,19 +13,28 @@ from rollbook.domain.state.scene import Scene, Throw
 
 _SOURCES: dict[ev.DiceMode, tuple[ev.Source, ...]] = {
     "physical": ("physical", "transcribed"),
-    "random": ("physical", "transcribed", "random", "seeded"),
+    "random": ("physical", "transcribed", "random", "seeded", "shared"),
     "sealed": ("sealed",),
     "called": ("called",),
 }
 
 
 def awaits_call(state: State) -> bool:
-    """The one case in which a record may rest between a decision and its dice."""
     throw = state.latest.throw
     return bool(throw and state.campaign.dice_mode == "called" and throw.reveal is None)
 
 
+def may_rest(state: State) -> bool:
+    """Whether a record may end here: with no dice owed, or with dice that wait for others."""
+    return not state.latest.throw or awaits_call(state) or in_the_air(state) is not None
+
+
 def still_owed(state: State) -> Refused:
+    if in_the_air(state):
+        return InTheAir(
+            "A shared throw is waiting for its seats. If the table has stopped, /abandon records "
+            "the round as broken and rolls the dice here."
+        )
     if awaits_call(state):
         return Refused(
             "A throw is waiting for its call. Finish it with /call NAME DIGITS, "
@@ -70,6 +80,8 @@ def _die_rolled(state: State, scene: Scene, event: ev.DieRolled) -> None:
             f"Dice are {mode}, so a {event.source} die cannot stand in. "
             "Leave the faces out, or change the dice with /dice."
         )
+    if throw.was_shared or event.source == "shared":
+        require_die_of_round(throw, event)
     if under_seal and event.face != (derived := sealed_face(state, throw)):
         raise BrokenSeal(f"The seal gives {derived} for this die, not {event.face}.")
 

@@ -13,13 +13,14 @@ from rollbook.domain.moves import (
     rewording,
     rolls,
     sealing,
+    sharing,
     structure,
 )
 from rollbook.domain.moves.actors import Actor, as_their_own, require_allowed, steps_in
 from rollbook.domain.moves.turn import Turn
 
 MOVES = structure.MOVES | rolls.MOVES | game.MOVES | corrections.MOVES | sealing.MOVES
-MOVES |= people.MOVES | rewording.MOVES
+MOVES |= people.MOVES | rewording.MOVES | sharing.MOVES
 
 
 def make(turn: Turn, actor: Actor, command: Command) -> None:

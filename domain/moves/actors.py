@@ -89,6 +89,8 @@ def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
 
 def steps_in(turn: Turn, actor: Actor, command: cmd.Command) -> bool:
     """Whether this is the keeper acting for another player, or putting play right."""
+    if isinstance(command, cmd.LandRound):
+        return command.by_keeper
     if not (actor.keeps_the_book and actor.among_seats):
         return False
     if isinstance(command, (*_CORRECTIONS, cmd.Strike, cmd.Reword)):

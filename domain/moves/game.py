@@ -84,7 +84,7 @@ def _roll_matrix(turn: Turn, command: cmd.RollMatrix) -> None:
     scene_in_play(turn)
     if (faces := command.faces) is None:
         while not _throw_for_prompt(turn, None):
-            if turn.campaign.dice_mode != "random" and not _can_throw_at_once(turn):
+            if turn.state.latest.throw or not _can_throw_at_once(turn):
                 return
         return
     turn.rely_on(None)
@@ -96,7 +96,8 @@ def _roll_matrix(turn: Turn, command: cmd.RollMatrix) -> None:
 def _can_throw_at_once(turn: Turn) -> bool:
     seal = turn.campaign.seal
     sealed = turn.campaign.dice_mode == "sealed"
-    return bool(sealed and seal and turn.state.head.throws < seal.length)
+    has_links = bool(sealed and seal and turn.state.head.throws < seal.length)
+    return has_links or turn.campaign.dice_mode == "random"
 
 
 def _throw_for_prompt(turn: Turn, faces: Faces) -> bool:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from rollbook.domain import commands as cmd
 from rollbook.domain import limits
 from rollbook.domain.errors import Refused
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.finding import Named, acting_on
 from rollbook.domain.moves.pools import pool_for
@@ -58,7 +59,7 @@ def _ask(turn: Turn, command: cmd.Ask | cmd.AskIfDone | cmd.AskQuickly) -> None:
             "now what a no would mean."
         )
     turn.throw(command.faces, excerpt(roll.words(turn.read)) or "question")
-    _offer_to_end_scene(turn, roll)
+    offer_to_end_scene(turn, roll)
 
 
 def _last_question(turn: Turn) -> RollState:
@@ -68,8 +69,8 @@ def _last_question(turn: Turn) -> RollState:
     raise Refused("This scene has no earlier question to follow. Leave out --follows.")
 
 
-def _offer_to_end_scene(turn: Turn, roll: RollState) -> None:
-    if roll.is_it_done and roll.answer == "yes":
+def offer_to_end_scene(turn: Turn, roll: RollState) -> None:
+    if roll.is_it_done and roll.answer == "yes" and not in_the_air(turn.state):
         turn.hints.append("It is done. If that ends the scene, start the next with /scene TITLE.")
 
 
@@ -114,7 +115,7 @@ def _push(turn: Turn, command: cmd.Push) -> None:
         rely_on_total(turn, roll)
         turn.emit(ev.PushChosen(roll.number, turn.live))
     turn.throw(command.faces, _about(turn, "pushing", roll))
-    _offer_to_end_scene(turn, roll)
+    offer_to_end_scene(turn, roll)
 
 
 def _buy(turn: Turn, command: cmd.Buy) -> None:

@@ -6,7 +6,9 @@ from rollbook.domain import commands as cmd
 from rollbook.domain.errors import Refused
 from rollbook.domain.laws import dice
 from rollbook.domain.laws.campaign import require_chain_length
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.moves import finding
+from rollbook.domain.moves.sharing import break_round
 from rollbook.domain.moves.turn import Moves, Turn
 from rollbook.domain.record import events as ev
 
@@ -79,6 +81,9 @@ def repeats(calls: Sequence[ev.Call]) -> bool:
 
 
 def _abandon(turn: Turn, command: cmd.Abandon) -> None:
+    if opened := in_the_air(turn.state):
+        break_round(turn, cmd.BreakRound(opened.round))
+        return
     if not dice.awaits_call(turn.state):
         raise Refused("No throw is waiting for a call, so there is none to abandon.")
     turn.emit(ev.ThrowAbandoned())

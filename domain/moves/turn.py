@@ -32,6 +32,9 @@ class World(Protocol):
 
     def face(self, sides: int) -> int: ...
 
+    def open_round(self, number: int, sides: tuple[int, ...]) -> ev.RoundOpened | None:
+        """The seats' pledges, if this throw is to be shared."""
+
     def new_chain(self, length: int) -> bytes: ...
 
     def link(self, committed: ev.SealCommitted, throw: int, last: str) -> bytes: ...
@@ -134,7 +137,7 @@ class Turn:
         if faces is not None:
             require_faces(faces, throw.sides if throw else ())
             for face in faces:
-                self._land(face, self.world.by_hand)
+                self.land(face, self.world.by_hand)
         elif throw and mode == "physical":
             roll = self.state.latest.roll(throw.roll) if throw.roll else None
             whose = f"{self.name_of(roll.player)}, " if roll else ""
@@ -145,8 +148,11 @@ class Turn:
 
     def _program_throws(self, throw: Throw) -> None:
         if self.campaign.dice_mode == "random":
+            if opened := self.world.open_round(self.state.head.rounds + 1, throw.sides):
+                self.emit(opened)
+                return
             for sides in throw.sides:
-                self._land(self.world.face(sides), self.world.source)
+                self.land(self.world.face(sides), self.world.source)
         elif self.campaign.dice_mode == "sealed":
             self.reveal(())
         elif self.live:
@@ -165,7 +171,7 @@ class Turn:
         self.emit(ev.LinkRevealed(number, self._next_link().hex(), calls))
         assert throw
         for _ in throw.sides:
-            self._land(dice.sealed_face(self.state, throw), "called" if calls else "sealed")
+            self.land(dice.sealed_face(self.state, throw), "called" if calls else "sealed")
 
     def _next_link(self) -> bytes:
         head = self.state.head
@@ -176,7 +182,7 @@ class Turn:
         assert throw
         return ev.DieRolled(face, throw.sides[throw.landed], source, throw.roll)
 
-    def _land(self, face: int, source: ev.Source) -> None:
+    def land(self, face: int, source: ev.Source) -> None:
         self.emit(self._die(face, source))
 
     def new_chain(self, length: int) -> bytes:

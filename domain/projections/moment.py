@@ -5,6 +5,7 @@ from itertools import islice
 from msgspec import Struct
 
 from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.record.events import UNDER_SEAL, DiceMode, scene_key
 from rollbook.domain.rules.push import takes_complication
@@ -64,6 +65,9 @@ class Moment(Struct, frozen=True):
     dice: DiceMode
     awaits_call: bool
     awaits_nonce: bool
+    rounds: int
+    in_the_air: bool
+    rerolls: bool
 
 
 def _recent_lines(scene: Scene) -> list[Line]:
@@ -109,6 +113,15 @@ def people_of(state: State, read: Reader) -> tuple[Person, ...]:
     return tuple(found)
 
 
+def _met_a_crossed_out_prompt(state: State) -> bool:
+    """Whether the last throw was on the Matrix, and must be made again."""
+    scene = state.latest
+    line = scene.lines.get(scene.last_throw.line or 0) if scene.last_throw else None
+    if scene.throw or not line or line.kind != "matrix":
+        return False
+    return state.head.crossed_out.get(line.number) != (scene.number, line.version)
+
+
 def moment_of(state: State, read: Reader) -> Moment:
     campaign, scene = state.campaign, state.latest
     lines = _recent_lines(scene)
@@ -134,4 +147,7 @@ def moment_of(state: State, read: Reader) -> Moment:
         dice=campaign.dice_mode,
         awaits_call=awaits_call(state),
         awaits_nonce=campaign.dice_mode in UNDER_SEAL and not campaign.nonce,
+        rounds=state.head.rounds,
+        in_the_air=in_the_air(state) is not None,
+        rerolls=_met_a_crossed_out_prompt(state),
     )

@@ -101,7 +101,7 @@ class Die:
     purpose: Annotated[str, "throw, push, buy, complication, matrix or table."]
     sides: Annotated[int, "6, or 3 for a half die."]
     face: Annotated[int, "The face, after any amendment."]
-    source: Annotated[str, "physical, transcribed, random, seeded, sealed or called."]
+    source: Annotated[str, "physical, transcribed, random, seeded, sealed, called or shared."]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.projections import people
 from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.record.events import DiceMode, scene_key, session_key
@@ -73,6 +74,8 @@ class Status:
     awaiting_call: bool
     pitch: str | None = None
     mission: str | None = None
+    in_the_air: bool = False
+    """Whether a shared throw is waiting for its values."""
 
 
 def status_of(state: State, read: Reader) -> Status:
@@ -129,6 +132,7 @@ def status_of(state: State, read: Reader) -> Status:
         awaiting_call=awaits_call(state),
         pitch=shown(read, campaign.pitch) or None,
         mission=shown(read, campaign.mission) or None,
+        in_the_air=in_the_air(state) is not None,
     )
 
 

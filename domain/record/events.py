@@ -19,7 +19,7 @@ Number = Annotated[int, Meta(ge=1, le=2**53 - 1)]
 PlayerNumber = Annotated[int, Meta(ge=1, le=2**53 - 1, description="player")]
 Hash = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 CampaignId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
-Source = Literal["physical", "transcribed", "random", "seeded", "sealed", "called"]
+Source = Literal["physical", "transcribed", "random", "seeded", "sealed", "called", "shared"]
 DiceMode = Literal["physical", "random", "sealed", "called"]
 UNDER_SEAL = frozenset(("sealed", "called"))
 """The modes, and the sources, whose dice come from a seal."""
@@ -426,6 +426,30 @@ class LinkRevealed(SceneEvent, frozen=True):
 
 class ThrowAbandoned(SceneEvent, frozen=True):
     pass
+
+
+class Pledge(Value, frozen=True):
+    player: PlayerNumber
+    hash: Hash
+
+
+class RoundOpened(SceneEvent, frozen=True):
+    round: Number
+    sides: tuple[int, ...]
+    """The dice that are owed, so that a seat which knows no rule can check them."""
+    own: Hash
+    """The table's pledge."""
+    pledges: tuple[Pledge, ...]
+
+
+class RoundRevealed(SceneEvent, frozen=True):
+    own: Hash
+    values: tuple[Hash, ...]
+
+
+class RoundBroken(SceneEvent, frozen=True):
+    missing: tuple[PlayerNumber, ...] = ()
+    """Whose values did not come. With none, the table itself was cut off."""
 
 
 # Corrections

@@ -63,6 +63,7 @@ _FORMAT_1 = {
 }
 _NEW_VALUES: dict[type[ev.Event], Callable[[Any], bool]] = {
     ev.TableDefined: lambda event: event.role == "other" and len(event.rows) in SHARED_ROWS,
+    ev.DieRolled: lambda event: event.source == "shared",
     **dict.fromkeys(
         (
             ev.TraitNoted,

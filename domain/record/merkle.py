@@ -31,6 +31,9 @@ class Tree(Struct):
         self.peaks += reversed(lower_peaks)
         self.size += len(leaves)
 
+    def copy(self) -> "Tree":
+        return Tree(self.size, list(self.peaks))
+
     def root(self) -> bytes:
         if not self.peaks:
             return sha256().digest()
@@ -38,3 +41,14 @@ class Tree(Struct):
         for peak in reversed(self.peaks[:-1]):
             root = sha256(b"\x01" + peak + root).digest()
         return root
+
+
+def consistency_spans(earlier: int, later: int) -> list[tuple[int, int]]:
+    """The runs of leaves, each after its first number and up to its second, whose roots prove that
+    a tree grew from an earlier one (RFC 6962, 2.1.2)."""
+    spans, start, stop = [], 0, later
+    while earlier < stop:
+        split = start + (1 << (stop - start - 1).bit_length() - 1)
+        spans.append((split, stop) if earlier <= split else (start, split))
+        start, stop = (start, split) if earlier <= split else (split, stop)
+    return [*([(start, stop)] if start else []), *reversed(spans)]

@@ -22,7 +22,7 @@ Place = tuple[int, int]
 class Head(Struct, forbid_unknown_fields=True):
     """What a move needs from earlier scenes, so that none has to load them."""
 
-    SHAPE: ClassVar[int] = 2
+    SHAPE: ClassVar[int] = 3
     """Raise this when the fields or their meaning change, and stored heads are derived again."""
 
     format: Format = 1
@@ -41,6 +41,7 @@ class Head(Struct, forbid_unknown_fields=True):
     sessions_ended: int = 0
     setbacks: dict[str, Standing] = {}
     """By the id of their roll."""
+    rounds: int = 0
 
     def character_at(self, player: Who, place: Place) -> int | None:
         changes = self.cast.get(player, ())
@@ -60,6 +61,11 @@ class Head(Struct, forbid_unknown_fields=True):
 def _link_revealed(head: Head, scene: Scene, entry: Any) -> None:
     scene.evolve(entry)
     head.link, head.throws = entry.data.link, entry.data.throw
+
+
+def _round_opened(head: Head, scene: Scene, entry: Any) -> None:
+    scene.evolve(entry)
+    head.rounds = entry.data.round
 
 
 def _roll_begun(head: Head, scene: Scene, entry: Any) -> None:
@@ -129,6 +135,7 @@ def _struck(head: Head, scene: Scene, entry: Any) -> None:
 
 SPANS_SCENES: dict[type[ev.Event], Callable[[Head, Scene, Entry], None]] = {
     ev.LinkRevealed: _link_revealed,
+    ev.RoundOpened: _round_opened,
     ev.ActionAttempted: _roll_begun,
     ev.OracleAsked: _roll_begun,
     ev.TestDeclared: _roll_begun,

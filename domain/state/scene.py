@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import Entry, scene_stream
+from rollbook.domain.record.rounds import key_of
 from rollbook.domain.rules import aurora, lookup, push
 from rollbook.domain.state.people import Who, who
 from rollbook.domain.state.roll import Choice, DecisionState, RollState
@@ -52,6 +53,11 @@ class Throw(Struct, gc=False):
     """The line that the dice are for, unless they add to the roll."""
     landed: int = 0
     reveal: ev.LinkRevealed | None = None
+    round: ev.RoundOpened | None = None
+    key: str = ""
+    """What the round's values come to, once they are revealed."""
+    was_shared: bool = False
+    """Whether any round was opened for it, even one that broke."""
 
 
 class Scene(Struct):
@@ -213,6 +219,21 @@ def _link_revealed(scene: Scene, event: ev.LinkRevealed, time: int) -> None:
     scene.throw.reveal = event
 
 
+def _round_opened(scene: Scene, event: ev.RoundOpened, time: int) -> None:
+    assert scene.throw
+    scene.throw.round, scene.throw.was_shared = event, True
+
+
+def _round_revealed(scene: Scene, event: ev.RoundRevealed, time: int) -> None:
+    assert scene.throw and scene.throw.round
+    scene.throw.key = key_of(scene.throw.round.round, (event.own, *event.values))
+
+
+def _round_broken(scene: Scene, event: ev.RoundBroken, time: int) -> None:
+    assert scene.throw
+    scene.throw.round = None
+
+
 def _abandoned(scene: Scene, event: ev.ThrowAbandoned, time: int) -> None:
     throw = scene.last_throw = scene.throw
     scene.throw, scene.overtaken_at = None, scene.version
@@ -334,6 +355,9 @@ STEPS: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ev.DieRolled: _die_rolled,
     ev.LinkRevealed: _link_revealed,
     ev.ThrowAbandoned: _abandoned,
+    ev.RoundOpened: _round_opened,
+    ev.RoundRevealed: _round_revealed,
+    ev.RoundBroken: _round_broken,
     ev.RollVoided: _voided,
     ev.RollAmended: _amended,
     ev.RollReassigned: _reassigned,

@@ -174,6 +174,20 @@ class SceneTeller:
             )
         yield Beat("ledger", f"Throw {event.throw} of the seal reveals link {event.link}.")
 
+    def round_opened(self, event: ev.RoundOpened) -> Iterator[Beat]:
+        names = ", ".join(self._name(pledge.player) for pledge in event.pledges)
+        yield Beat("ledger", f"Round {event.round} opens, with pledges from the table and:", names)
+
+    def round_revealed(self, event: ev.RoundRevealed) -> Iterator[Beat]:
+        yield Beat("ledger", f"Round {self._state.head.rounds} has all its values.")
+
+    def round_broken(self, event: ev.RoundBroken) -> Iterator[Beat]:
+        roll, _ = self._thrown_for()
+        names = ", ".join(map(self._name, event.missing))
+        why = f"no value came from {names}" if names else "the table was cut off"
+        says = f"A shared throw is broken: {why}. The decision stands, and it is thrown afresh."
+        yield Beat("correction", says, roll=roll.id if roll else None)
+
     def abandoned(self, event: ev.ThrowAbandoned) -> Iterator[Beat]:
         roll, line = self._thrown_for()
         if line:
@@ -330,6 +344,9 @@ WORDING: dict[type[ev.Event], Callable[[SceneTeller, Any], Iterator[Beat]]] = {
     ev.GoalAchieved: SceneTeller.wrote_line,
     ev.DieRolled: SceneTeller.die_rolled,
     ev.LinkRevealed: SceneTeller.link_revealed,
+    ev.RoundOpened: SceneTeller.round_opened,
+    ev.RoundRevealed: SceneTeller.round_revealed,
+    ev.RoundBroken: SceneTeller.round_broken,
     ev.ThrowAbandoned: SceneTeller.abandoned,
     ev.RollVoided: SceneTeller.voided,
     ev.RollAmended: SceneTeller.amended,

@@ -16,6 +16,7 @@ ORIGINS: dict[Source, str] = {
     "seeded": "simulated",
     "sealed": "sealed",
     "called": "called",
+    "shared": "shared",
 }
 
 

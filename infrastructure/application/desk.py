@@ -10,6 +10,7 @@ from rollbook.domain.projections.results import Roll
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.story.passages import Passage
 from rollbook.infrastructure import application
+from rollbook.infrastructure.application import witnessing
 from rollbook.infrastructure.application.book import Book, extent_of
 from rollbook.infrastructure.application.diagnosis import diagnosed
 from rollbook.infrastructure.application.recording import UNTITLED, Recorded, record
@@ -45,6 +46,10 @@ class Desk(Book):
     def lately(self) -> list[str]:
         with diagnosed(self._store) as store:
             return application.looking.last_few(store)
+
+    def proof(self, earlier: int, later: int) -> list[str]:
+        with diagnosed(self._store) as store:
+            return witnessing.proof(store, earlier, later)
 
     def beats_of(self, session: int) -> list[Beat]:
         extent, telling = extent_of(session, None), application.telling

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.projections.moment import Moment, moment_of
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.batch import BATCH
-from rollbook.domain.record.entry import Entry
+from rollbook.domain.record.entry import Entry, decode_all, encode
 from rollbook.domain.record.merkle import Tree
 from rollbook.domain.story.beats import Beat, Extent
 from rollbook.domain.story.hindsight import as_they_stand
@@ -24,7 +25,7 @@ from rollbook.infrastructure.storage.soundness import grows_from
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 
-REACH = 200
+REACH = 300
 """How many of the latest entries are kept told."""
 _REACHING_BACK = (
     *(ev.Correction, ev.ThrowAbandoned, ev.Reworded, ev.EntryStruck, ev.SessionDated),
@@ -36,11 +37,14 @@ Parts = dict[int, list[Beat]]
 
 
 class News(NamedTuple):
-    position: int
+    tree: Tree
+    entries: list[bytes]
+    """The last of the log, if they follow on from the news before."""
     whole: bool
     """Whether the parts take the place of all earlier ones. If not, they are added or replaced."""
     parts: Parts
-    moment: Moment
+    moment: Moment | None
+    """None while nothing on the screens is to change."""
 
 
 def _reaches_back(entries: Iterable[Entry]) -> bool:
@@ -61,65 +65,86 @@ def _signed(beats: Iterable[Beat], authors: Mapping[int, int | None]) -> list[Be
     ]
 
 
-def _copy_of(tree: Tree) -> Tree:
-    return Tree(tree.size, list(tree.peaks))
-
-
 class Feed:
     def __init__(self, listener: Callable[[News], object]) -> None:
         self.tree = Tree()
         """The log as far as the listener has heard it."""
+        self.moment: Moment | None = None
         self._beats: list[Beat] = []
+        self._untold: list[Beat] = []
+        """A decision whose dice are in the air. It is shown with them."""
+        self.by_keeper = False
+        """Whether the keeper stepped in for the last turn."""
         self._listener = listener
+
+    @property
+    def is_in_the_air(self) -> bool:
+        return bool(self._untold or (self.moment and self.moment.in_the_air))
 
     @contextmanager
     def writing(
         self, store: Store, author: int | None = None
     ) -> Iterator[tuple[Writing, Listener]]:
         """One turn's transaction. Once it commits its own beats are told, with no replay."""
-        told: list[tuple[list[Beat], Moment]] = []
+        told: list[tuple[list[bytes], list[Beat], Moment | None]] = []
 
         def hear(turn: Turn, beats: list[Beat]) -> None:
+            self.by_keeper = turn.by_keeper
             if follows_on and turn.entries and not _reaches_back(turn.entries):
-                authors = {writing.tree.size: author}
-                told.append((_signed(beats, authors), moment_of(turn.state, turn.read)))
+                is_shown = not in_the_air(turn.state) or beats[0].kind == "correction"
+                moment = moment_of(turn.state, turn.read) if is_shown else None
+                signed = _signed(beats, {writing.tree.size: author})
+                told.append((list(map(encode, turn.entries)), signed, moment))
 
         with store.writing() as writing:
             follows_on = writing.tree == self.tree
             yield writing, hear
         if told:
-            self._extend(_copy_of(writing.tree), *told[0])
+            self._extend(writing.tree.copy(), *told[0])
         elif writing.tree != self.tree:
             self.catch_up(store)
 
-    def _extend(self, tree: Tree, beats: list[Beat], moment: Moment) -> None:
+    def _extend(
+        self, tree: Tree, raws: list[bytes], beats: list[Beat], moment: Moment | None
+    ) -> None:
         """Tell of entries that follow on, and reach back to nothing but their own rolls."""
-        rolls = {beat.roll for beat in beats if beat.roll}
-        parts = parts_of([beat for beat in self._beats if beat.roll in rolls] + beats)
-        kept = [beat for beat in self._beats if beat.position > tree.size - REACH]
-        self.tree, self._beats = tree, kept + beats
-        self._listener(News(tree.size, False, parts, moment))
+        self.tree, self._untold = tree, self._untold + beats
+        parts: Parts = {}
+        if moment:
+            beats, self._untold, self.moment = self._untold, [], moment
+            rolls = {beat.roll for beat in beats if beat.roll}
+            parts = parts_of([beat for beat in self._beats if beat.roll in rolls] + beats)
+            self._beats = _within_reach(self._beats + beats, tree.size - REACH)
+        self._listener(News(tree, raws, False, parts, moment))
 
     def catch_up(self, store: Store) -> None:
         """Learn from the log what others have written, erased or restored."""
         with projected(store, BATCH) as reading:
-            tree, follows = _copy_of(reading.tree), self._is_followed_by(reading)
+            tree = reading.tree.copy()
             if tree == self.tree:
                 return
+            raws = self._added(reading)
+            follows = bool(raws) and not _reaches_back(decode_all(raws))
             after = self.tree.size if follows else max(tree.size - REACH, 0)
             told = telling.story(reading, reading.read, Extent(), after)
             beats = _signed(told, seats.authors(reading, after))
             state = reading.state()
             moment = moment_of(state, state.campaign.standing(reading.read))
         if follows:
-            self._extend(tree, beats, moment)
+            self._extend(tree, raws, beats, moment)
         else:
-            self.tree, self._beats = tree, beats
-            self._listener(News(tree.size, True, parts_of(beats), moment))
+            self.tree, self.moment, self._beats, self._untold = tree, moment, beats, []
+            self._listener(News(tree, raws, True, parts_of(beats), moment))
 
-    def _is_followed_by(self, reading: Reading) -> bool:
-        size = self.tree.size
-        if not (size and 0 < reading.tree.size - size <= REACH):
-            return False
-        new = (entry for _, entry in reading.entries(after=size, words=False))
-        return grows_from(reading.connection, reading.tree, self.tree) and not _reaches_back(new)
+    def _added(self, reading: Reading) -> list[bytes]:
+        """What follows on from the log as it was heard, unless that is much or nothing does."""
+        size, now = self.tree.size, reading.tree
+        if size and 0 < now.size - size <= REACH and grows_from(reading.connection, now, self.tree):
+            return list(next(reading.batches(size, now.size)).entries)
+        return []
+
+
+def _within_reach(beats: list[Beat], after: int) -> list[Beat]:
+    """A roll's beats are kept, or dropped, together."""
+    rolls = {beat.roll for beat in beats if beat.roll and beat.position > after}
+    return [beat for beat in beats if beat.position > after or beat.roll in rolls]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rollbook.domain import commands as cmd
 from rollbook.domain import laws
 from rollbook.domain.errors import BookError, Damaged, Malformed, Refused, Unknown
-from rollbook.domain.laws.dice import awaits_call
+from rollbook.domain.laws.dice import may_rest
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.record import entry as codec
 from rollbook.domain.record import events as ev
@@ -189,7 +189,7 @@ def _copy_beginning(remains: Remains, fresh: Store, receipts: Sequence[Receipt])
             gaps.update((position, one) for one in event.commitments() if one not in present)
             if isinstance(event, ev.WordsRedacted):
                 gaps.difference_update((event.position, one) for one in event.erased)
-            if not state.latest.throw or awaits_call(state):
+            if may_rest(state):
                 at_rest = position
                 if len(raws) >= BATCH:
                     writing.append(raws, words)

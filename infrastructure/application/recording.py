@@ -1,12 +1,13 @@
 """Recording: take the lock, make each command's move, commit, and only then tell what happened."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rollbook.domain import moves
 from rollbook.domain.commands import Command, StartCampaign
-from rollbook.domain.errors import Refused
+from rollbook.domain.errors import InTheAir, Refused
 from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.moves.actors import KEEPER, Actor
 from rollbook.domain.moves.finding import by_id
@@ -34,6 +35,8 @@ _RESTORED = (
     "The book was restored or replaced while it was open, and now lacks some of what was shown "
     "before. Look at its status."
 )
+_A_THROW = 4.0
+"""Seconds, which is more than a table waits for a value."""
 _WORTH_A_RECEIPT = (ev.SessionEnded, ev.SealCommitted, ev.NonceSupplied)
 
 Manner = Literal["live", "script", "bulk"]
@@ -100,9 +103,7 @@ def record(
     if title and not store.exists():
         rehearse(commands, title)
     try:
-        with store.writing(create=bool(title)) as writing:
-            actor = _keeper_of(writing) if actor is KEEPER else actor
-            recorded = perform(writing, actor, commands, manner, title=title or UNTITLED)
+        recorded = _once_landed(store, actor, commands, manner, title)
     except Refused as refusal:
         refusal.lines += (_RESTORED,) if store.was_restored else ()
         raise
@@ -110,6 +111,22 @@ def record(
         store.was_restored = False
         recorded.hints.insert(0, _RESTORED)
     return recorded
+
+
+def _once_landed(
+    store: Store, actor: Actor, commands: Sequence[Command], manner: Manner, title: str | None
+) -> Recorded:
+    """A live table's shared throw lands within moments, so a line that meets one waits for it."""
+    deadline = time.monotonic() + _A_THROW
+    while True:
+        try:
+            with store.writing(create=bool(title)) as writing:
+                who = _keeper_of(writing) if actor is KEEPER else actor
+                return perform(writing, who, commands, manner, title=title or UNTITLED)
+        except InTheAir:
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(0.05)
 
 
 def _keeper_of(reading: Reading) -> Actor:
@@ -170,6 +187,17 @@ def perform(
     )
 
 
+def together(first: Recorded, then: Recorded) -> Recorded:
+    """One action that took two transactions, as a shared throw does."""
+    return replace(
+        then,
+        events=first.events + then.events,
+        rolls=list({roll.id: roll for roll in first.rolls + then.rolls}.values()),
+        hints=first.hints + then.hints,
+        passages=first.passages + then.passages,
+    )
+
+
 def as_recorded(reading: Reading, after: int, until: int) -> Recorded:
     """Some entries told again, for whoever did not hear that they were recorded."""
     beats = list(application.telling.story(reading, reading.read, Extent(), after, until))
@@ -206,7 +234,7 @@ def _rolls_told(turn: Turn, beats: list[Beat]) -> list[Roll]:
 
 def _passages(turn: Turn, beats: list[Beat]) -> list[Passage]:
     """The last step of each roll comes with what whoever must decide next needs to know."""
-    latest = {} if awaits_call(turn.state) else {beat.roll: beat for beat in beats if beat.view}
+    latest = {} if turn.state.latest.throw else {beat.roll: beat for beat in beats if beat.view}
     told: list[Passage] = []
     said: set[str] = set()
     for beat in beats:

@@ -1,23 +1,27 @@
 """A live table, apart from any transport: who sits at it, and each action exactly once."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from rollbook.domain import commands as cmd
 from rollbook.domain.commands import Command
 from rollbook.domain.errors import NoSeat, NotYours
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.moves.actors import KEEPER, Actor
 from rollbook.domain.text import tidy
 from rollbook.infrastructure.application import erasing, recording, seating
 from rollbook.infrastructure.application.diagnosis import diagnosed
 from rollbook.infrastructure.application.feed import Feed, News
-from rollbook.infrastructure.application.recording import UNTITLED, Recorded
+from rollbook.infrastructure.application.recording import UNTITLED, Listener, Recorded, perform
+from rollbook.infrastructure.application.sharing import Circle, Nobody, Round
 from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.seats import Role, Seat
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 
 __all__ = ["Joined", "Role", "Seat", "Table"]
+_Step = tuple[Command, Round | None]
 
 
 class Joined(NamedTuple):
@@ -34,6 +38,7 @@ class Table:
         self.identity = ""
         self.on_news: Callable[[News], object] = lambda news: None
         self.on_seats: Callable[[list[Seat]], object] = lambda seats: None
+        self.circle: Circle = Nobody()
         self._seats: dict[str, Seat] = {}
         self._feed = Feed(lambda news: self.on_news(news))
 
@@ -107,7 +112,8 @@ class Table:
         name, token = tidy(name), seating.new_token()
         if request:
             token = seating.token_for(self.links["keeper"], f"{request} {name}")
-        with diagnosed(self.store) as store, self._feed.writing(store) as (writing, listener):
+        self.finish_cut_off_throw()
+        with self._playing(None) as (writing, listener):
             player = seating.sit_down(writing, name, token, listener)
         self.look()
         return Joined(player, token)
@@ -135,19 +141,81 @@ class Table:
 
     def act(self, seat: Seat, action: str, command: Command) -> Recorded:
         """Record a command, unless this seat has had an action of that id recorded."""
-        seat, feed = self._current(seat), self._feed
-        with diagnosed(self.store) as store, feed.writing(store, seat.player) as (writing, hear):
+        seat = self._current(seat)
+        self.finish_cut_off_throw()
+        throws = isinstance(command, cmd.Throws | cmd.ThrowsOnARoll) and command.faces is None
+        world = self._next_round() if throws else None
+        with self._playing(seat) as (writing, hear):
             if span := seats.span_of(writing, seat, action):
                 return recording.as_recorded(writing, *span)
-            before, is_news = writing.tree.size, writing.tree != feed.tree
+            before, is_news = writing.tree.size, writing.tree != self._feed.tree
             # The shell may have forgotten this player since the last look.
             if is_news and seat.role == "player" and seat not in seats.standing(writing):
                 raise NoSeat
             actor = _actor(writing, seat)
-            recorded = recording.perform(writing, actor, [command], "live", listener=hear)
+            recorded = perform(writing, actor, [command], "live", world=world, listener=hear)
             if recorded.events:
                 seats.note_action(writing, seat, action, before)
+        if world and world.is_open:
+            for step in self._steps(world, by_keeper=self._feed.by_keeper):
+                recorded = recording.together(recorded, self._take(step, seat, action))
         return recorded
+
+    @contextmanager
+    def _playing(self, seat: Seat | None) -> Iterator[tuple[Writing, Listener]]:
+        with (
+            diagnosed(self.store) as store,
+            self._feed.writing(store, seat and seat.player) as both,
+        ):
+            yield both
+
+    # Shared dice
+
+    def _next_round(self, without: Container[int] = (), *, after: int = 0) -> Round | None:
+        moment = self._feed.moment
+        if moment is None or moment.dice != "random":
+            return None
+        return Round(self.circle, max(moment.rounds, after) + 1, without)
+
+    def _steps(self, world: Round | None, *, by_keeper: bool) -> Iterator[_Step]:
+        """Until the dice have landed. Whoever breaks a round is left out of this throw's next."""
+        missing: set[int] = set()
+        while world and world.is_open:
+            outcome = world.outcome(by_keeper=by_keeper)
+            if isinstance(outcome, cmd.BreakRound):
+                missing.update(outcome.missing)
+                world = self._next_round(missing, after=outcome.round)
+                yield outcome, world
+            else:
+                world = None
+                yield outcome, None
+            if not (world and world.is_open) and self._feed.moment and self._feed.moment.rerolls:
+                world = self._next_round(missing)
+                yield cmd.RollMatrix(), world
+
+    def _take(self, step: _Step, seat: Seat | None = None, action: str = "") -> Recorded:
+        command, world = step
+        with self._playing(seat) as (writing, hear):
+            recorded = perform(writing, KEEPER, [command], "live", world=world, listener=hear)
+            if seat:
+                seats.prolong_action(writing, seat, action)
+        return recorded
+
+    @property
+    def has_cut_off_throw(self) -> bool:
+        """Between calls no round of this table's own is open, so one that is has lost its table."""
+        return self._feed.is_in_the_air
+
+    def finish_cut_off_throw(self) -> None:
+        """The table's own value is lost, so the round is broken and the decision is thrown afresh."""
+        if self.has_cut_off_throw:
+            with diagnosed(self.store) as store, store.reading() as reading:
+                opened = in_the_air(reading.state())
+            if opened:
+                world = self._next_round(after=opened.round)
+                self._take((cmd.BreakRound(opened.round), world))
+                for step in self._steps(world, by_keeper=False):
+                    self._take(step)
 
     def erase(self, plan: erasing.Doom) -> None:
         with diagnosed(self.store) as store:

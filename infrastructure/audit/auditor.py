@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rollbook.domain import laws
-from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
+from rollbook.domain.errors import BrokenSeal, ForgedThrow, OutOfSequence, Refused
 from rollbook.domain.laws import dice
+from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.commitments import Reader, shown
@@ -20,7 +22,11 @@ from rollbook.infrastructure.audit.report import Audit, Cause, Findings, Receipt
 from rollbook.infrastructure.audit.seals import Seals
 from rollbook.infrastructure.audit.words import WordsCheck
 
-_CAUSES: dict[type, Cause] = {OutOfSequence: "out_of_sequence", BrokenSeal: "seal_broken"}
+_CAUSES: dict[type, Cause] = {
+    OutOfSequence: "out_of_sequence",
+    BrokenSeal: "seal_broken",
+    ForgedThrow: "throw_forged",
+}
 _WORDLESS = frozenset(
     kind
     for kind in ev.TYPES.values()
@@ -80,6 +86,8 @@ class Auditor:
                 dice_by_source[event.source] += 1
                 if state.head.link and event.source not in ev.UNDER_SEAL:
                     self._unsealed += 1
+                if event.source == "random" and (throw := state.latest.throw) and not throw.landed:
+                    self._conduct.sharing.unjoined_throws += 1
             elif type(event) is ev.WordsRedacted:
                 self._conduct.by_player[self._words.redacted(position, event)].redactions += 1
             if self.lawful:
@@ -101,7 +109,7 @@ class Auditor:
     def finish(self, stated_size: int, stated_root: bytes) -> Audit:
         """Close the audit against the size and root that the record states for itself."""
         state, size = self.state, self.tree.size
-        if self.lawful and state.latest.throw and not dice.awaits_call(state):
+        if self.lawful and not dice.may_rest(state):
             self._break_off(self._position, state.latest.number, dice.still_owed(state))
         if size == 0:
             self.findings.add(None, None, "history_cut_short", "The record holds no entry.")
@@ -183,6 +191,7 @@ class Auditor:
             not_established=[],
             mode_changes=self._conduct.mode_changes,
             awaiting_call=self.lawful and dice.awaits_call(self.state),
+            sharing=replace(self._conduct.sharing, in_the_air=bool(in_the_air(self.state))),
         )
         doubts = audit.not_established
         if ok:

@@ -10,7 +10,7 @@ from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.people import Who, is_npc
 from rollbook.domain.state.play import State
 from rollbook.domain.state.roll import RollState
-from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord
+from rollbook.infrastructure.audit.report import ModeChange, PlayerRecord, Sharing
 
 NOTED = frozenset(
     (
@@ -28,6 +28,9 @@ NOTED = frozenset(
         ev.Reworded,
         ev.RollReopened,
         ev.EntryStruck,
+        ev.RoundOpened,
+        ev.RoundRevealed,
+        ev.RoundBroken,
     )
 )
 
@@ -50,6 +53,7 @@ class Conduct:
     def __init__(self) -> None:
         self.by_player: dict[int | None, PlayerRecord] = defaultdict(PlayerRecord)
         self.mode_changes: list[ModeChange] = []
+        self.sharing = Sharing()
         self.set_aside = 0
         """How often a sealed or called throw was voided, struck, abandoned or reassigned."""
         self._throwers: dict[str, int] = {}
@@ -64,10 +68,18 @@ class Conduct:
             case ev.Correction():
                 self._corrected(state, entry)
             case ev.ThrowAbandoned():
-                throw = state.latest.throw
-                roll = state.latest.roll(throw.roll) if throw and throw.roll else None
-                self._thrower(roll).abandoned_throws += 1
+                self._owed(state).abandoned_throws += 1
                 self.set_aside += 1
+            case ev.RoundOpened():
+                for pledge in event.pledges:
+                    self.by_player[pledge.player].rounds_joined += 1
+            case ev.RoundRevealed():
+                self.sharing.throws += 1
+            case ev.RoundBroken():
+                self.sharing.broken_rounds += 1
+                self._owed(state).broken_rounds += 1
+                for player in event.missing:
+                    self.by_player[player].values_missing += 1
             case ev.Reworded(subject=ev.Subject(scene=scene, roll=number)):
                 roll = state.scene(scene).roll(number) if scene and number else None
                 self._thrower(roll).rewordings += 1
@@ -87,6 +99,14 @@ class Conduct:
     def _thrower(self, roll: RollState | None) -> PlayerRecord:
         return self.by_player[_player(self._throwers.get(roll.id, roll.player)) if roll else None]
 
+    def _owed(self, state: State) -> PlayerRecord:
+        throw = state.latest.throw
+        return self._thrower(state.latest.roll(throw.roll) if throw and throw.roll else None)
+
+    def _set_aside(self, sources: list[ev.Source]) -> None:
+        self.set_aside += not ev.UNDER_SEAL.isdisjoint(sources)
+        self.sharing.set_aside += "shared" in sources
+
     def _corrected(self, state: State, entry: Entry) -> None:
         scene = state.scene_of(entry.stream)
         assert scene
@@ -96,16 +116,16 @@ class Conduct:
             case ev.RollVoided():
                 roll = scene.roll(event.roll)
                 self._thrower(roll).voids += 1
-                self.set_aside += not ev.UNDER_SEAL.isdisjoint(roll.sources)
+                self._set_aside(roll.sources)
             case ev.RollReassigned():
                 roll = scene.roll(event.roll)
                 self._throwers.setdefault(roll.id, roll.player)
                 self.by_player[_player(roll.player)].reassigned_away += 1
-                self.set_aside += not ev.UNDER_SEAL.isdisjoint(roll.sources)
+                self._set_aside(roll.sources)
             case ev.LineStruck():
                 line = scene.lines[event.line]
                 self._thrower(scene.roll(line.roll) if line.roll else None).lines_struck += 1
-                self.set_aside += not ev.UNDER_SEAL.isdisjoint(line.sources)
+                self._set_aside(line.sources)
 
     def players(self, campaign: Campaign, read: Reader) -> list[PlayerRecord]:
         records = [

@@ -10,6 +10,7 @@ Cause = Literal[
     "out_of_sequence",
     "unlawful",
     "seal_broken",
+    "throw_forged",
     "words_altered",
     "words_missing",
     "words_not_erased",
@@ -57,6 +58,20 @@ class PlayerRecord:
     calls: int = 0
     rewordings: int = 0
     reopenings: int = 0
+    rounds_joined: int = 0
+    values_missing: int = 0
+    broken_rounds: int = 0
+    """Of the player's own rolls, whoever's value was missing."""
+
+
+@dataclass(slots=True)
+class Sharing:
+    throws: int = 0
+    broken_rounds: int = 0
+    unjoined_throws: int = 0
+    """Those that the program made with no seat, whether or not a table was served."""
+    set_aside: int = 0
+    in_the_air: bool = False
 
 
 @dataclass(slots=True)
@@ -113,6 +128,7 @@ class Audit:
     not_established: list[str]
     mode_changes: list[ModeChange]
     awaiting_call: bool
+    sharing: Sharing = field(default_factory=Sharing)
 
 
 class Findings:

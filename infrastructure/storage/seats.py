@@ -40,6 +40,11 @@ _STANDING = select(_seats).where(_seats.c.digest.is_not(None)).order_by(_seats.c
 _SPAN = select(_actions.c.after, _actions.c.until).where(
     _actions.c.seat == bindparam("seat"), _actions.c.id == bindparam("id")
 )
+_PROLONG = (
+    _actions.update()
+    .where(_actions.c.seat == bindparam("of"), _actions.c.id == bindparam("it"))
+    .values(until=bindparam("to"))
+)
 
 
 class Seat(NamedTuple):
@@ -83,6 +88,10 @@ def unseat(writing: Writing, player: int) -> None:
 def note_action(writing: Writing, seat: Seat, action: str, after: int) -> None:
     row = (seat.number, action, seat.player, after, writing.tree.size)
     insert_rows(writing.connection, _actions, [row])
+
+
+def prolong_action(writing: Writing, seat: Seat, action: str) -> None:
+    writing.connection.execute(_PROLONG, {"of": seat.number, "it": action, "to": writing.tree.size})
 
 
 def span_of(reading: Reading, seat: Seat, action: str) -> tuple[int, int] | None:

@@ -51,11 +51,18 @@ def last_leaf(connection: Connection) -> tuple[int, bytes | None]:
 def grows_from(connection: Connection, tree: Tree, earlier: Tree) -> bool:
     if not 0 < earlier.size < tree.size:
         return earlier.size == 0 or earlier == tree
-    grown = Tree(earlier.size, list(earlier.peaks))
-    for start in range(earlier.size, tree.size, BATCH):
-        span = {"first": start + 1, "last": min(start + BATCH, tree.size)}
-        grown.extend([leaf or b"" for (leaf,) in fetch_rows(connection, _LEAVES, span)])
-    return grown == tree
+    return _grown(connection, earlier.copy(), earlier.size, tree.size) == tree
+
+
+def _grown(connection: Connection, tree: Tree, after: int, until: int) -> Tree:
+    for start in range(after, until, BATCH):
+        span = {"first": start + 1, "last": min(start + BATCH, until)}
+        tree.extend([leaf or b"" for (leaf,) in fetch_rows(connection, _LEAVES, span)])
+    return tree
+
+
+def root_between(connection: Connection, after: int, until: int) -> bytes:
+    return _grown(connection, Tree(), after, until).root()
 
 
 def ends_in(connection: Connection, tree: Tree, checksums: Checksums | None) -> bool:

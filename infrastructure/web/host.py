@@ -10,11 +10,13 @@ from rollbook.domain.errors import NoSeat, NotYours, RollbookError
 from rollbook.infrastructure.application.table import Seat, Table
 from rollbook.infrastructure.web import limits, refusals
 from rollbook.infrastructure.web.addresses import Site
+from rollbook.infrastructure.web.circle import Circle
 from rollbook.infrastructure.web.errands import Errands
 from rollbook.infrastructure.web.room import Room
 
 Result = TypeVar("Result")
 _LOOK_EVERY, _REST_AFTER = 0.2, 1.0
+_FOR_SEATS_TO_RETURN = 4.0
 
 
 class Host:
@@ -32,10 +34,11 @@ class Host:
         self._failures = limits.failures()
         self._thread = ThreadPoolExecutor(1)
         self._complain, self._complaint = complain, ""
-        self._last_call = 0.0
+        self._last_call = self._cut_off_for = 0.0
 
     async def open(self, *, new_links: bool) -> bool:
         soon = asyncio.get_running_loop().call_soon_threadsafe
+        self.table.circle = self.circle = Circle(self.room.present)
         self.table.on_news = lambda news: soon(self.room.screen.tell, news)
         self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
         return await asyncio.wrap_future(self._thread.submit(self.table.open, new_links=new_links))
@@ -72,6 +75,9 @@ class Host:
         if time.monotonic() > self._last_call + _REST_AFTER:
             self.table.rest()
         self.table.look()
+        self._cut_off_for = self._cut_off_for + _LOOK_EVERY if self.table.has_cut_off_throw else 0
+        if self._cut_off_for > _FOR_SEATS_TO_RETURN:
+            self.table.finish_cut_off_throw()
 
     def admit(self, token: str, address: str) -> Seat:
         """Only failures are counted, so that a stranger behind the same proxy locks nobody out."""

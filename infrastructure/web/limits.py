@@ -12,6 +12,7 @@ CONNECTIONS = 240
 """Under the 256 files that macOS lets a process open."""
 SPECTATORS = 150
 SOCKETS_A_SEAT = 4
+ACTIONS_WAITING = 16
 BACKLOG = 2 * 1024 * 1024
 """Characters that may wait for one socket. A client that is further behind must connect again."""
 PATIENCE = 10.0

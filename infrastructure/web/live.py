@@ -21,7 +21,7 @@ class Live:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._strangers: list[asyncio.Timeout] = []
-        self._chatter = limits.Rate(300, 100, "That is too many messages at once.")
+        self._chatter = limits.Rate(600, 400, "That is too many messages at once.")
 
     async def serve(self, socket: WebSocket) -> None:
         with suppress(*_GONE):
@@ -35,14 +35,17 @@ class Live:
         try:
             hello = await self._hello(socket)
             seat = self._host.admit(hello.token, address)
-            guest = room.enter(seat, hello.epoch, hello.position)
+            guest = room.enter(seat, hello)
         except TimeoutError:
             return 4408, "No hello came."
         except RollbookError as error:
             return 4000 + refusals.status_of(error), refusals.message_of(error)
+        # Apart from listening, since a seat must pledge for a throw of its own.
+        actions: asyncio.Queue[Act] = asyncio.Queue()
         tasks = [
             asyncio.create_task(_deliver(socket, guest)),
-            asyncio.create_task(self._listen(socket, guest, address)),
+            asyncio.create_task(self._listen(socket, guest, address, actions)),
+            asyncio.create_task(self._perform(guest, address, actions)),
         ]
         for task in tasks:
             task.add_done_callback(lambda _: guest.dismiss(1011, "The connection failed."))
@@ -50,6 +53,7 @@ class Live:
             return await guest.dismissal
         finally:
             room.leave(guest)
+            self._host.circle.excuse(guest)
             for task in tasks:
                 task.cancel()
 
@@ -70,19 +74,36 @@ class Live:
             raise NoSeat("The first message must be a hello, with a token.")
         return hello
 
-    async def _listen(self, socket: WebSocket, guest: Guest, address: str) -> None:
+    async def _listen(
+        self, socket: WebSocket, guest: Guest, address: str, actions: asyncio.Queue[Act]
+    ) -> None:
         with suppress(*_GONE):
             try:
                 while True:
                     message = await _next(socket)
                     self._chatter.take(id(guest))
-                    await self._take(message, guest, address)
+                    guest.is_awake = True
+                    if not isinstance(message, Act):
+                        self._take(message, guest, address)
+                    elif actions.qsize() < limits.ACTIONS_WAITING:
+                        actions.put_nowait(message)
+                    else:
+                        too_many = (
+                            "Too many actions are waiting. Send each once the last is answered."
+                        )
+                        guest.post(encode("refused", id=message.id, status=429, error=too_many))
             except RollbookError as error:
                 guest.dismiss(4000 + refusals.status_of(error), refusals.message_of(error))
 
-    async def _take(self, message: Said, guest: Guest, address: str) -> None:
-        if isinstance(message, Act):
-            guest.post(await self._act(message, guest, address))
+    async def _perform(self, guest: Guest, address: str, actions: asyncio.Queue[Act]) -> None:
+        while True:
+            guest.post(await self._act(await actions.get(), guest, address))
+
+    def _take(self, message: Said, guest: Guest, address: str) -> None:
+        if isinstance(message, messages.Pledge):
+            self._host.circle.pledge(guest, message.round, message.hash)
+        elif isinstance(message, messages.Value):
+            self._host.circle.value(guest, message.round, message.value)
         elif isinstance(message, Pause):
             if not message.on and guest.seat.role == "spectator":
                 raise NotYours("A pause is ended by those who play.")

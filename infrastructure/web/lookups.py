@@ -63,6 +63,10 @@ def rolls(desk: Desk, out: IO[bytes], _: None) -> None:
     out.write(b"]\n")
 
 
+def proof(desk: Desk, out: IO[bytes], sizes: tuple[int, int]) -> None:
+    out.write(msgspec.json.encode({"proof": desk.proof(*sizes)}))
+
+
 def archive(desk: Desk, out: IO[bytes], _: None) -> None:
     desk.export(out, format="archive")
 

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rollbook.domain.errors import Refused
+from rollbook.domain.record.events import Hash
 from rollbook.domain.text import excerpt
 
 Id = Annotated[str, Meta(pattern=r"^[ -~]{1,100}\Z")]
@@ -21,6 +22,7 @@ class Hello(Struct, tag="hello"):
     token: str
     epoch: str = ""
     position: int = 0
+    shares: bool = False
 
 
 class Ping(Struct, tag="ping"):
@@ -42,7 +44,17 @@ class Act(Struct, tag="act"):
     """The roll that the faces were asked for."""
 
 
-Said = Hello | Ping | Pause | Act
+class Pledge(Struct, tag="pledge"):
+    round: int
+    hash: Hash | None
+
+
+class Value(Struct, tag="value"):
+    round: int
+    value: Hash
+
+
+Said = Hello | Ping | Pause | Act | Pledge | Value
 
 
 class Join(Struct):

@@ -5,7 +5,7 @@ from collections import deque
 
 from rollbook.infrastructure.application.table import Seat
 from rollbook.infrastructure.web import limits
-from rollbook.infrastructure.web.messages import encode
+from rollbook.infrastructure.web.messages import Hello, encode
 from rollbook.infrastructure.web.screen import Screen
 
 NO_SEAT, DISPLACED, TOO_MANY, TOO_SLOW = 4401, 4409, 4429, 4408
@@ -14,8 +14,11 @@ _SETTLING = 0.05
 
 
 class Guest:
-    def __init__(self, seat: Seat) -> None:
+    def __init__(self, seat: Seat, *, shares: bool) -> None:
         self.seat = seat
+        self.shares = shares and seat.role == "player"
+        """The keeper's own screen would add nothing to a throw, and a spectator has no stake."""
+        self.is_awake = True
         self.dismissal: asyncio.Future[tuple[int, str]] = asyncio.Future()
         self._waiting: deque[str] = deque()
         self._backlog = 0
@@ -53,27 +56,29 @@ class Room:
         self._recount: asyncio.TimerHandle | None = None
 
     def _to_everyone(self, message: str) -> None:
-        for guest in self._guests:
-            if not guest.dismissal.done():
-                guest.post(message)
+        for guest in self.present():
+            guest.post(message)
 
-    def enter(self, seat: Seat, epoch: str, position: int) -> Guest:
-        same = [one for one in self._guests if one.seat == seat and not one.dismissal.done()]
+    def present(self) -> list[Guest]:
+        return [guest for guest in self._guests if not guest.dismissal.done()]
+
+    def enter(self, seat: Seat, hello: Hello) -> Guest:
+        same = [one for one in self.present() if one.seat == seat]
         if seat.role == "spectator" and len(same) >= limits.SPECTATORS:
             raise limits.TooFast(f"The table has room for {limits.SPECTATORS} spectators.")
         if seat.role != "spectator" and len(same) >= limits.SOCKETS_A_SEAT:
             # The oldest is most likely a dead one, from before the phone slept.
             same[0].dismiss(DISPLACED, "This seat is open in too many other tabs.")
-        guest = Guest(seat)
+        guest = Guest(seat, shares=hello.shares)
         guest.welcome()
-        guest.post(self.screen.resume(epoch, position))
-        self._guests.append(guest)
-        self._guests.sort(key=lambda one: one.seat.role == "spectator")
+        guest.post(self.screen.resume(hello.epoch, hello.position))
+        # A new list, since the table's thread may be reading the old one.
+        self._guests = sorted([*self._guests, guest], key=lambda one: one.seat.role == "spectator")
         self._count_soon()
         return guest
 
     def leave(self, guest: Guest) -> None:
-        self._guests.remove(guest)
+        self._guests = [one for one in self._guests if one is not guest]
         self._count_soon()
 
     def reseat(self, seats: list[Seat]) -> None:
@@ -101,7 +106,7 @@ class Room:
 
     def _count(self) -> None:
         self._recount = None
-        here = [guest.seat for guest in self._guests if not guest.dismissal.done()]
+        here = [guest.seat for guest in self.present()]
         company = self.screen.company._replace(
             seated=frozenset(seat.player for seat in self.seats if seat.player),
             present=frozenset(seat.player for seat in here if seat.player),

@@ -1,5 +1,6 @@
 """The HTTP routes. Only the empty page and its own files are given without a token."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from typing import IO, Any
@@ -12,7 +13,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response, StreamingR
 from starlette.routing import Route, WebSocketRoute
 
 from rollbook.domain.errors import BookError, NotYours, RollbookError
-from rollbook.infrastructure.application import looking, recording
+from rollbook.infrastructure.application import looking, recording, witnessing
 from rollbook.infrastructure.application.table import Seat
 from rollbook.infrastructure.web import acting, limits, lookups, messages, pages, refusals, views
 from rollbook.infrastructure.web.errands import Errands, Job
@@ -33,6 +34,13 @@ def _json(value: object, status: int = 200) -> Response:
 
 def _address(request: Request) -> str:
     return request.client.host if request.client else ""
+
+
+def _number(request: Request, name: str) -> int:
+    given = request.query_params.get(name, "")
+    if not re.fullmatch("[0-9]{1,15}", given):
+        raise messages.Garbled(f"'{name}' must be a whole number.")
+    return int(given)
 
 
 async def _body(request: Request, kind: type[Parsed]) -> Parsed:
@@ -68,6 +76,8 @@ class Routes:
             Route("/api/rolls", self.rolls),
             Route("/api/receipt", self.receipt),
             Route("/api/archive", self.archive),
+            Route("/api/log", self.log),
+            Route("/api/proof", self.proof),
             WebSocketRoute("/api/live", Live(self._host).serve),
             Route("/view/join", self.door, methods=["POST"]),
             Route("/view/claim", self.claim, methods=["POST"]),
@@ -150,6 +160,15 @@ class Routes:
     async def receipt(self, request: Request) -> Response:
         self._seat(request)
         return _json({"receipt": await self._host.call(looking.receipt, self._table.store)})
+
+    async def log(self, request: Request) -> Response:
+        self._seat(request)
+        after = _number(request, "after")
+        return _json(await self._host.call(witnessing.page, self._table.store, after))
+
+    async def proof(self, request: Request) -> Response:
+        seat, sizes = self._seat(request), (_number(request, "from"), _number(request, "to"))
+        return await self._errand(request, seat, self._host.lookups, lookups.proof, sizes, _JSON)
 
     async def rolls(self, request: Request) -> Response:
         lane, seat = self._host.downloads, self._seat(request)

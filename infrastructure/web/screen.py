@@ -1,10 +1,11 @@
 """What all screens show, drawn once for everyone. A page leaves out what is not for its seat."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rollbook.domain.projections.moment import Moment
+from rollbook.domain.record.merkle import Tree
 from rollbook.infrastructure.application.feed import News
 from rollbook.infrastructure.web import pages
 from rollbook.infrastructure.web.messages import encode
@@ -39,7 +40,8 @@ class Screen:
         self._publish = publish
         self.moment: Moment | None = None
         self.company = Company()
-        self._epoch, self._position = "", 0
+        self._tree = Tree()
+        self._epoch = ""
         """An epoch lasts while the story only grows, so that a page may resume within it."""
         self._floor = 0
         """A page that has seen this position lacks only parts that are still kept."""
@@ -48,15 +50,19 @@ class Screen:
         self._regions: dict[str, str] = {}
 
     def tell(self, news: News) -> None:
+        self._tree = news.tree
+        if news.moment is None:
+            self._publish(self._update(False, [], {}, news.entries))
+            return
         names = {one.player: one.name for one in news.moment.people if one.is_player}
         drawn = {at: pages.draw("live", "part", at, told, names) for at, told in news.parts.items()}
         if news.whole:
             self._epoch, self._floor, self._parts = secrets.token_hex(8), 0, {}
-        self.moment, self._position = news.moment, news.position
-        self._parts |= {at: (news.position, part) for at, part in drawn.items()}
+        self.moment = news.moment
+        self._parts |= {at: (news.tree.size, part) for at, part in drawn.items()}
         self._trim()
         parts = self._since(0) if news.whole else list(drawn.items())
-        self._publish(self._update(news.whole, parts, self._redrawn()))
+        self._publish(self._update(news.whole, parts, self._redrawn(), news.entries))
 
     def show(self, company: Company) -> None:
         self.company = company
@@ -64,7 +70,7 @@ class Screen:
             self._publish(self._update(False, [], changed))
 
     def resume(self, epoch: str, position: int) -> str:
-        is_in_step = epoch == self._epoch and self._floor <= position <= self._position
+        is_in_step = epoch == self._epoch and self._floor <= position <= self._tree.size
         parts = self._since(position if is_in_step else 0)
         return self._update(not is_in_step, parts, self._regions)
 
@@ -85,6 +91,20 @@ class Screen:
         self._sources, self._regions = sources, self._regions | changed
         return changed
 
-    def _update(self, whole: bool, parts: list[tuple[int, str]], regions: dict[str, str]) -> str:
-        place = {"epoch": self._epoch, "position": self._position}
-        return encode("update", **place, whole=whole, parts=parts, regions=regions)
+    def _update(
+        self,
+        whole: bool,
+        parts: list[tuple[int, str]],
+        regions: dict[str, str],
+        entries: Sequence[bytes] = (),
+    ) -> str:
+        tree = self._tree
+        log: dict[str, object] = {
+            "position": tree.size,
+            "root": tree.root().hex(),
+            "after": tree.size - len(entries),
+            "entries": [entry.decode() for entry in entries],
+        }
+        if not entries:
+            log["peaks"] = [peak.hex() for peak in tree.peaks]
+        return encode("update", epoch=self._epoch, whole=whole, parts=parts, regions=regions, **log)

@@ -516,6 +516,6 @@ def _call(line: Arguments) -> cmd.Command:
     return cmd.Call(tuple(calls))
 
 
-@verb("abandon", "", "Give up a throw that is waiting for its call.")
+@verb("abandon", "", "Give up a waiting call, or finish a cut-off shared throw.")
 def _abandon(line: Arguments) -> cmd.Command:
     return cmd.Abandon()

@@ -50,6 +50,7 @@ def render(transcript: Transcript, stats: Stats) -> Iterator[str]:
         provenance=provenance if transcript.depth == "audit" else None,
         step_at=timeline.step_at,
         on_page=timeline.rolls,
+        witnessed=False,
     )
     totals = timeline.running_totals()
     names = [player.player for player in stats.players if player.player in totals]

@@ -1,0 +1,47 @@
+"""What a witness asks of the keeper's book: the entries that it lacks, or a proof in their place."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.record import merkle
+from rollbook.domain.record.commitments import Opening
+from rollbook.domain.record.events import Hash, Number
+from rollbook.infrastructure.storage.soundness import root_between
+from rollbook.infrastructure.storage.store import Store
+
+PAGE = 500
+
+
+class Leaf(Struct):
+    entry: str
+    """Its canonical JSON, as text so that no parser can change the bytes that are hashed."""
+    words: list[Opening]
+
+
+class Page(Struct):
+    """Some entries, with the size and root of the whole log at that moment."""
+
+    size: Number
+    root: Hash
+    entries: Annotated[list[Leaf], Meta(max_length=PAGE)]
+
+
+def page(store: Store, after: int) -> Page:
+    with store.reading() as reading:
+        size = reading.tree.size
+        batch = next(reading.batches(min(after, size), min(after + PAGE, size)))
+        entries = [
+            Leaf(raw.decode(), batch.openings.get(position, []))
+            for position, raw in zip(batch.positions, batch.entries, strict=True)
+        ]
+        return Page(size, reading.tree.root().hex(), entries)
+
+
+def proof(store: Store, earlier: int, later: int) -> list[str]:
+    with store.reading() as reading:
+        if not 0 < earlier <= later <= reading.tree.size:
+            raise Refused(f"A proof is between two sizes in order, from 1 to {reading.tree.size}.")
+        spans = merkle.consistency_spans(earlier, later)
+        return [root_between(reading.connection, *span).hex() for span in spans]
