@@ -8,5 +8,8 @@ export default [
     files: ["**/*.js"],
     languageOptions: { ecmaVersion: 2023, sourceType: "script", globals: globals.browser },
   },
-  { files: ["infrastructure/web/static/*.js"], languageOptions: { sourceType: "module" } },
+  {
+    files: ["infrastructure/web/static/*.js", "infrastructure/formats/checker/**/*.js"],
+    languageOptions: { sourceType: "module" },
+  },
 ];
