@@ -28,6 +28,7 @@ from urllib.parse import urljoin, urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 
+from rollbook.domain.record import rounds
 from tools.bench import BASELINES, HEADING, ROLLBOOK, report, simulate
 
 SMALL, LARGE = 1_000, 1_000_000
@@ -130,7 +131,7 @@ class Seat:
             if message["position"] > self.position:
                 self.position, self.moved_at = message["position"], time.perf_counter()
                 self._moved.set()
-            if message["entries"] and '"RoundOpened"' in (last := message["entries"][-1]):
+            if message.get("entries") and '"RoundOpened"' in (last := message["entries"][-1]):
                 number = json.loads(last)["data"]["round"]
                 await self.send("value", round=number, value=rounds.value_for(self._secret, number))
         elif message["type"] == "call":
@@ -165,7 +166,9 @@ class Seat:
 
 
 @asynccontextmanager
-async def seated(server: Server, tokens: list[str]) -> AsyncIterator[list[Seat]]:
+async def seated(
+    server: Server, tokens: list[str], *, shares: bool = False
+) -> AsyncIterator[list[Seat]]:
     """Each has had its first update. If a socket fails, so does the block."""
     async with AsyncExitStack() as sockets, asyncio.TaskGroup() as group:
         seats, listening = [], []
@@ -173,7 +176,7 @@ async def seated(server: Server, tokens: list[str]) -> AsyncIterator[list[Seat]]
             socket = connect(f"ws://{server.address}/api/live", proxy=None, compression=None)
             seats.append(seat := Seat(await sockets.enter_async_context(socket)))
             listening.append(group.create_task(seat.listen()))
-            await seat.send("hello", token=token)
+            await seat.send("hello", token=token, shares=shares)
             await seat.reach(0)
         yield seats
         for task in listening:
@@ -342,6 +345,24 @@ async def action() -> None:
         )
 
 
+async def shared() -> None:
+    """Only throws, each with a pledge and a value from all six seats."""
+    tests = [Action(at, "test", {"who": who, "dice": "4"}) for at, who in enumerate(NAMES)]
+    with serving(SMALL) as server:
+        tokens = [server.join(name) for name in NAMES]
+        async with seated(server, tokens, shares=True) as seats, playing_on_the_floor() as floor:
+            table = Group(seats, cycle(tests))
+            ours, theirs = await in_turn(25, lambda: table.act(20), lambda: floor.act(20))
+            if seats[0].regions["decisions"].count(" shared") != 4 * len(NAMES):
+                raise RuntimeError("The dice were not shared.")
+    report(
+        "a shared throw to the last of six seats, median, against the floor",
+        f"{against(median(ours), median(theirs))}; p95 {p95(ours) / p95(theirs):.1f}×",
+        "at most 10×",
+        median(ours) <= 10 * median(theirs),
+    )
+
+
 async def idle() -> None:
     with serving(SMALL) as server:
         async with playing(server) as table, playing_on_the_floor() as floor:
@@ -433,7 +454,7 @@ async def memory() -> None:
 
 ROWS = {
     row.__name__: row
-    for row in (action, idle, long_scene, spectators, audit, download, sitting, memory)
+    for row in (action, shared, idle, long_scene, spectators, audit, download, sitting, memory)
 }
 
 

@@ -18,7 +18,7 @@ def _part(part: Part | None) -> str:
 
 def _dice(status: Status) -> str:
     if status.in_the_air:
-        return "random, and a shared throw is waiting for its seats. If the table has stopped: /abandon"
+        return "random, and a shared throw is waiting. If its table has stopped, use /abandon"
     if status.awaiting_call:
         return "called, and a throw is waiting for /call NAME DIGITS"
     if status.seal is None or status.dice not in UNDER_SEAL:

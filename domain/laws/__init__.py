@@ -25,7 +25,7 @@ from rollbook.domain.text import excerpt
 CAMPAIGN_LAWS = campaign.LAWS | people.LAWS | rewording.LAWS
 SCENE_LAWS = scenes.LAWS | rolls.LAWS | dice.LAWS | rounds.LAWS | corrections.LAWS
 
-_WHILE_DICE_ARE_OWED = frozenset(
+_WHILE_DICE_ARE_OWED: frozenset[type[ev.Event]] = frozenset(
     (
         ev.DieRolled,
         ev.LinkRevealed,
@@ -36,7 +36,12 @@ _WHILE_DICE_ARE_OWED = frozenset(
     )
 )
 # A full scene can still finish its throw, close its rolls and end.
-_IN_A_FULL_SCENE = (*_WHILE_DICE_ARE_OWED, ev.ResultAccepted, ev.SceneEnded, ev.Correction)
+_IN_A_FULL_SCENE: tuple[type[ev.Event], ...] = (
+    *_WHILE_DICE_ARE_OWED,
+    ev.ResultAccepted,
+    ev.SceneEnded,
+    ev.Correction,
+)
 
 
 def check(state: State, entry: Entry) -> None:

@@ -441,6 +441,9 @@ class RoundOpened(SceneEvent, frozen=True):
     """The table's pledge."""
     pledges: tuple[Pledge, ...]
 
+    def players(self) -> Sequence[int]:
+        return [pledge.player for pledge in self.pledges]
+
 
 class RoundRevealed(SceneEvent, frozen=True):
     own: Hash
@@ -450,6 +453,9 @@ class RoundRevealed(SceneEvent, frozen=True):
 class RoundBroken(SceneEvent, frozen=True):
     missing: tuple[PlayerNumber, ...] = ()
     """Whose values did not come. With none, the table itself was cut off."""
+
+    def players(self) -> Sequence[int]:
+        return self.missing
 
 
 # Corrections

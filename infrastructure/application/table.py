@@ -207,7 +207,7 @@ class Table:
         return self._feed.is_in_the_air
 
     def finish_cut_off_throw(self) -> None:
-        """The table's own value is lost, so the round is broken and the decision is thrown afresh."""
+        """The table's own value is lost, so the round is broken and its dice are thrown afresh."""
         if self.has_cut_off_throw:
             with diagnosed(self.store) as store, store.reading() as reading:
                 opened = in_the_air(reading.state())

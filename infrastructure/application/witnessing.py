@@ -1,4 +1,4 @@
-"""What a witness asks of the keeper's book: the entries that it lacks, or a proof in their place."""
+"""What a witness asks of the keeper's book: the entries that it lacks, or a proof."""
 
 from typing import Annotated
 

@@ -15,7 +15,8 @@ from rollbook.infrastructure.formats.transcripts import html
 from rollbook.infrastructure.formats.transcripts.steps import Run, Step
 
 _HERE = Path(__file__).parent
-STATIC = {path.name: path for path in (html.PAGE / "story.css", *(_HERE / "static").iterdir())}
+_SHARED = (html.PAGE / "story.css", *(html.PAGE.parents[1] / "checker" / "core").iterdir())
+STATIC = {path.name: path for path in (*_SHARED, *(_HERE / "static").iterdir())}
 
 
 def _qr(link: str) -> Markup:
@@ -32,8 +33,8 @@ def _run(beats: list[Beat]) -> Run:
 def _jinja() -> Environment:
     jinja = html.environment(_HERE / "templates")
     jinja.globals.update(
-        provenance=None, witnessed=True, step_at=int, on_page=(), run_of=_run, qr=_qr, aurora=aurora,
-        lead_of=lead_of,
+        provenance=None, witnessed=True, step_at=int, on_page=(),
+        run_of=_run, qr=_qr, aurora=aurora,        lead_of=lead_of,
     )  # fmt: skip
     return jinja
 

@@ -17,9 +17,21 @@ NOT_PLAYERS = {
     *("session", "roll", "follows", "against", "line", "position", "task", "goal", "points"),
     *("table", "prompt", "sheet", "ordinal", "seal", "length", "throw", "face", "faces", "sides"),
     *("half_dice", "extra_actions", "fuel", "target", "rows"),
-    *("character", "stat", "scene", "entry", "modifier", "actions"),
+    *("character", "stat", "scene", "entry", "modifier", "actions", "round"),
 }
-NOT_WORDS = {"campaign", "date", "nonce", "digits", "tip", "link", "erased", "was"}
+NOT_WORDS = {
+    "campaign",
+    "date",
+    "nonce",
+    "digits",
+    "tip",
+    "link",
+    "erased",
+    "was",
+    "own",
+    "hash",
+    "values",
+}
 
 
 @each_type

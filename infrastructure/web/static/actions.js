@@ -1,6 +1,6 @@
 // From a form to an action, and from its reply back to the page.
 
-import { all, element, refuse, steady, toast } from "./dom.js";
+import { all, element, refuse, save, steady, toast } from "./dom.js";
 import { choose, readDice } from "./questions.js";
 import { randomId, request, tab } from "./seat.js";
 import * as sheet from "./sheet.js";
@@ -68,11 +68,8 @@ async function download(path, fields) {
   const response = await request(path, fields.format ? fields : undefined);
   const title = element("heading").firstElementChild?.textContent?.slice(0, 80);
   const part = fields.session ? `, session ${fields.session}` : "";
-  const link = document.createElement("a");
-  link.download = `${title}${part}.${fields.format ? (EXTENSIONS[fields.format] ?? "txt") : "jsonl"}`;
-  link.href = URL.createObjectURL(await response.blob());
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  const extension = fields.format ? (EXTENSIONS[fields.format] ?? "txt") : "jsonl";
+  save(`${title}${part}.${extension}`, await response.blob());
 }
 
 /** @param {Connection} connection @param {Action} action @param {any} reply */

@@ -32,7 +32,7 @@ export class Connection {
     const socket = new WebSocket(new URL("api/live", location.href.replace(/^http/, "ws")));
     this.#socket = socket;
     socket.onopen = () =>
-      socket.send(JSON.stringify({ type: "hello", token: token(), ...this.#place }));
+      socket.send(JSON.stringify({ type: "hello", token: token(), shares: true, ...this.#place }));
     socket.onmessage = (event) => this.#hear(JSON.parse(event.data));
     socket.onclose = (event) => this.#closed(event.code, event.reason);
     this.#after(2 * PONG_WITHIN, () => this.#closed());

@@ -34,7 +34,7 @@ export const make = (tag, className, text = "") =>
 /** Shows a text for a while, over whatever is in front. @param {string} text */
 export function toast(text, kind = "") {
   const note = make("p", kind, text);
-  const shelf = document.querySelector("#sheet[open] .toasts") ?? document.querySelector(".toasts");
+  const shelf = all(document, "dialog[open] .toasts").at(-1) ?? document.querySelector(".toasts");
   shelf?.replaceChildren(note);
   note.addEventListener("click", () => note.remove());
   setTimeout(() => note.classList.add("read"), 2000);
@@ -56,4 +56,12 @@ export function refuse(form, text) {
 export function steady(buttons) {
   for (const button of buttons) button.setAttribute("aria-disabled", "true");
   setTimeout(() => buttons.forEach((button) => button.removeAttribute("aria-disabled")), 500);
+}
+
+/** @param {string} name @param {Blob} content */
+export function save(name, content) {
+  const link = Object.assign(document.createElement("a"), { download: name });
+  link.href = URL.createObjectURL(content);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }

@@ -1,4 +1,4 @@
-// Wires the page to its socket. It holds no rule of play: the server draws and decides everything.
+// Wires the page to its socket. It holds no rule of play: the server draws and decides that.
 
 import { forgetSenders, hear, setWords, submit } from "./actions.js";
 import { Connection } from "./connection.js";
@@ -9,16 +9,34 @@ import * as regions from "./regions.js";
 import { hasLink, tab, takeLink, token } from "./seat.js";
 import * as sheet from "./sheet.js";
 import * as story from "./story.js";
+import * as trust from "./trust.js";
+import { Witness } from "./witness.js";
 
 const words = /** @type {HTMLTextAreaElement} */ (element("words"));
+
+const link = await takeLink();
+let isInvited = link === "invite";
+
+/** @type {Witness} */
+const witness = new Witness({
+  send: (message) => connection.send(message),
+  changed: () => trust.show(witness),
+  disowned: () =>
+    toast("The table says that your phone’s part of a throw never came, but it was sent.", "refusal"),
+});
 
 /** @type {Connection} */
 const connection = new Connection({
   message(message) {
-    if (message.type === "welcome") sitDown(message.role, String(message.player ?? ""));
+    if (message.type === "welcome") {
+      sitDown(message.role, String(message.player ?? ""));
+      witness.sitDown(message.role, message.player);
+    }
+    if (message.type === "call") witness.pledge(message.round);
     if (message.type !== "update") return;
     regions.show(message.regions);
     story.tell(message);
+    witness.hear(message);
     // Words may have been erased, so nothing that shows them can stay as it is.
     if (message.whole) sheet.refresh();
   },
@@ -123,8 +141,7 @@ function fitViewport() {
 for (const event of ["resize", "scroll"]) visualViewport?.addEventListener(event, fitViewport);
 addEventListener("hashchange", () => hasLink() && location.reload());
 
-const link = await takeLink();
-let isInvited = link === "invite";
+trust.offer(witness, () => connection.open());
 fitViewport();
 setWords(tab.get("draft"));
 if (token()) connection.open();

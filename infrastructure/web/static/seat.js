@@ -1,6 +1,6 @@
 // This device's token, and requests made with it.
 
-const campaign = document.documentElement.dataset.campaign;
+export const campaign = document.documentElement.dataset.campaign ?? "";
 
 /** Storage may be turned off or full, and then lasts only as long as the page.
  * @param {"localStorage" | "sessionStorage"} kind */
@@ -64,8 +64,10 @@ export function keep(kind, given) {
   tab.set("kind", kind === "invite" ? "seat" : kind);
 }
 
-export const token = () =>
-  device.get(tab.get("kind") || ["keeper", "seat", "watch"].find(device.get) || "seat");
+export const seatKind = () =>
+  tab.get("kind") || ["keeper", "seat", "watch"].find(device.get) || "seat";
+
+export const token = () => device.get(seatKind());
 
 /** @param {string} path @param {object} [body] */
 export async function request(path, body, bearer = token()) {

@@ -10,9 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from rollbook.domain import laws
-from rollbook.domain.errors import BrokenSeal, OutOfSequence, Refused
+from rollbook.domain.errors import BrokenSeal, ForgedThrow, InTheAir, OutOfSequence, Refused
 from rollbook.domain.record import events as ev
-from rollbook.domain.record import seal
+from rollbook.domain.record import rounds, seal
 from rollbook.domain.record.entry import new_entry
 from rollbook.domain.record.events import Pool, Term
 from rollbook.domain.rules.aurora import HouseRules
@@ -712,6 +712,58 @@ REWORDINGS = [
 ]
 
 # Last, because they are slow and `make mutate` stops at a mutant's first failure.
+VALUES = {player: f"{player}" * 64 for player in (0, ANN, BOB, CAT, NOBODY)}
+
+
+def opening(*who, number=1, sides=(6,)):
+    own, *theirs = (rounds.pledge_of(number, one, VALUES[one]) for one in (0, *who))
+    return ev.RoundOpened(number, sides, own, tuple(map(ev.Pledge, who, theirs)))
+
+
+def values_of(*who, own=0):
+    return ev.RoundRevealed(VALUES[own], tuple(VALUES[one] for one in who))
+
+
+OPEN, LAND, BREAK = opening(ANN, BOB), values_of(ANN, BOB), ev.RoundBroken((BOB,))
+IN_THE_AIR, GIVEN, BROKEN = [*OWED, OPEN], [*OWED, OPEN, LAND], [*OWED, OPEN, BREAK]
+FACE = rounds.derive_face(rounds.key_of(1, [VALUES[one] for one in (0, ANN, BOB)]), 1, 6)
+SHARED, RANDOM = die(FACE, source="shared"), die(FACE, source="random")
+
+ROUNDS = [
+    Row(SCENE, OPEN, "was waiting for a round", OWED, ForgedThrow),
+    Row(BY_HAND, OPEN, "was waiting for a round", OWED, ForgedThrow),
+    Row(
+        [*SCENE, declare(4), die(1)],
+        opening(ANN, sides=(6, 6)),
+        "for a round",
+        [*SCENE, declare(4)],
+        ForgedThrow,
+    ),
+    Row(IN_THE_AIR, opening(ANN, number=2), "was waiting for a round", BROKEN, ForgedThrow),
+    Row(GIVEN, opening(ANN, number=2), "was waiting for a round", BROKEN, ForgedThrow),
+    Row(BROKEN, OPEN, "The next round is number 2", OWED),
+    Row(OWED, opening(ANN, sides=(3,)), "not for the dice", OPEN, ForgedThrow),
+    Row(OWED, opening(), "one or more", opening(CAT), ForgedThrow),
+    Row(OWED, opening(BOB, ANN), "in order", OPEN, ForgedThrow),
+    Row(OWED, opening(ANN, ANN), "once each", OPEN, ForgedThrow),
+    Row(OWED, opening(NOBODY), "no player 4", OPEN),
+    Row(OWED, LAND, "No round is waiting", IN_THE_AIR, ForgedThrow),
+    Row(BROKEN, LAND, "No round is waiting", IN_THE_AIR, ForgedThrow),
+    Row(IN_THE_AIR, values_of(ANN), "never on fewer", LAND, ForgedThrow),
+    Row(IN_THE_AIR, values_of(BOB, ANN), "value of player 1", LAND, ForgedThrow),
+    Row(IN_THE_AIR, values_of(ANN, BOB, own=CAT), "table's own value", LAND, ForgedThrow),
+    Row(GIVEN, BREAK, "No round is waiting", IN_THE_AIR, ForgedThrow),
+    Row(IN_THE_AIR, ev.RoundBroken((CAT,)), "who pledged", ev.RoundBroken(), ForgedThrow),
+    Row(IN_THE_AIR, ev.RoundBroken((BOB, ANN)), "in order", BREAK, ForgedThrow),
+    Row(IN_THE_AIR, PROSE, "waiting for its seats", REDACT, InTheAir),
+    Row(IN_THE_AIR, ABANDON, "No throw is waiting for a call", BREAK),
+    Row(IN_THE_AIR, RANDOM, "before its round's values", BROKEN, ForgedThrow),
+    Row(GIVEN, RANDOM, "give a shared", SHARED, ForgedThrow),
+    Row(GIVEN, die(FACE % 6 + 1, source="shared"), "give a shared", SHARED, ForgedThrow),
+    Row(OWED, SHARED, "no round's values", RANDOM, ForgedThrow),
+    Row(BROKEN, die(FACE), "no round's values", RANDOM, ForgedThrow),
+]
+
 FULL_SCENES = [
     Row(npcs(10_000), ev.CharacterAdded(10_001, W), "at most 10,000", ev.CharacterRetired(10_000)),
     Row(npcs(9_999), ev.CharacterAdded(10_001, W), "number 10000", ev.CharacterAdded(10_000, W)),
@@ -727,7 +779,7 @@ FULL_SCENES = [
 
 ROWS = [
     *ORDER, *CAMPAIGN, *GAMES, *SCENES, *BEGINNINGS, *DECISIONS, *COSTS, *DICE, *SEALS,
-    *CORRECTIONS, *PEOPLE, *SETBACKS, *REOPENINGS, *REWORDINGS, *FULL_SCENES,
+    *CORRECTIONS, *PEOPLE, *SETBACKS, *REOPENINGS, *REWORDINGS, *ROUNDS, *FULL_SCENES,
 ]  # fmt: skip
 
 
@@ -797,13 +849,17 @@ NEW = [
     (LOADED, ev.GameLoaded(W, pitch=W)),
     (LOADED, ev.GameLoaded(W, mission=W)),
     (LOADED, ev.GameLoaded(W, revision=True, new_agenda=True)),
+    (OWED, OPEN),
+    (IN_THE_AIR, LAND),
+    (IN_THE_AIR, BREAK),
+    (GIVEN, SHARED),
 ]
 
 # Spelled out, so that these tests do not take `formats.py` at its word.
 NEW_TYPES = {
     *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
-    *("SetbackCleared", "SetbackRestated"),
+    *("SetbackCleared", "SetbackRestated", "RoundOpened", "RoundRevealed", "RoundBroken"),
 }
 NEW_FIELDS = ("character", "modifier", "pitch", "mission", "new_agenda")
 
@@ -814,6 +870,8 @@ def is_new(event):
             return len(rows) not in (6, 36)
         case ev.TableRolled(rows=rows):
             return rows is not None
+        case ev.DieRolled(source=source):
+            return source == "shared"
     return name_of(event) in NEW_TYPES or any(getattr(event, name, None) for name in NEW_FIELDS)
 
 

@@ -87,7 +87,12 @@ COMMANDS = [
     ("", cmd.OpenSpreadsheet("notes"), KEEPERS),
     ("", cmd.Forget(1), KEEPERS),
 ]
-ONLY_BY_THE_PROGRAM = [cmd.StartCampaign("Again"), cmd.Redact(2, ())]
+ONLY_BY_THE_PROGRAM = [
+    cmd.StartCampaign("Again"),
+    cmd.Redact(2, ()),
+    cmd.LandRound(1, "", ()),
+    cmd.BreakRound(1),
+]
 
 
 def test_a_line_is_data_that_can_be_compared_and_built_without_text():

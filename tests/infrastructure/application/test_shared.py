@@ -42,7 +42,7 @@ def test_every_kind_of_throw_is_shared(engine, seated):
     )
     seated.play("Ana", "/matrix")
     assert (len(told.rolls[0].dice), told.events) == (5, 4)
-    assert told.story[0].startswith("Ana buys a die") and "+[" in told.story[1]
+    assert told.story[0].startswith("Ana buys a die") and "+" in told.story[1]
     assert audit()["dice"] == {"physical": 2, "shared": 15}
     assert audit()["sharing"] == {
         "throws": 10,

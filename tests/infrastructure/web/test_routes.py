@@ -26,7 +26,14 @@ from tests.served import Client, closed_with, serving
 from tests.support import play, receipt, rollbook
 
 BOOK = Path("campaign.rollbook")
-READ = ["api/status", "api/rolls", "api/receipt", "api/archive"]
+READ = [
+    "api/status",
+    "api/rolls",
+    "api/receipt",
+    "api/archive",
+    "api/log?after=0",
+    "api/proof?from=1&to=2",
+]
 POSTED = [
     "api/play",
     "view/transcript",
@@ -44,7 +51,12 @@ def test_no_route_is_missing_from_these_tests():
     with closing(Host(str(BOOK), None, Site("http://localhost/", False), print)) as host:
         paths = {route.path[1:] for route in Routes(host).app().routes}
     tokenless = {"", "static/{name}", "api/join", "view/join"}
-    assert paths - {*READ, *POSTED} == {*tokenless, "api/live", "view/claim", "view/{name}"}
+    assert paths - {path.partition("?")[0] for path in (*READ, *POSTED)} == {
+        *tokenless,
+        "api/live",
+        "view/claim",
+        "view/{name}",
+    }
 
 
 def test_only_a_players_link_is_claimed_and_only_once(server):
