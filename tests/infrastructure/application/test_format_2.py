@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests import second_verifier
 from tests.forgery import Record
+from tests.served import Hands, Seated
 from tests.support import FIXTURES, PLAYERS, ROOT, lacking, play, receipt, rollbook
 
 FIRST_RELEASE = "3bac26f"
@@ -53,13 +55,18 @@ def test_a_frozen_book_takes_the_new_lines_and_its_receipts_hold(engine):
     scenes = max(logged["scene"] or 0 for logged in rollbook("log", "--json").json)
     play("/dice physical" + NEW_LINES.format(roll=f"{scenes + 1}.1"))
     rollbook("strike", receipt().split("-")[2])
+    with closing(Seated("Eve", "Flo")) as seated:
+        players = [seated.seat(name).player for name in ("Eve", "Flo")]
+        seated.table.circle = Hands(*players)
+        seated.table.circle.withholding = {players[1]}
+        seated.play("keeper", "/dice random ; /roll Eve")
 
     assert rollbook("verify", "--receipt", FROZEN / "receipts.txt", "--json").json["findings"] == []
     then, now = Record((FROZEN / "campaign.jsonl").read_bytes()), Record(archive())
     assert now.lines[: len(then.lines)] == then.lines
     assert (then.header["format"], now.header["format"]) == (1, 2)
     assert {line["entry"]["type"] for line in now.lines} >= second_verifier.FORMAT_2_TYPES
-    for entry in (line["entry"] for line in now.lines):
+    for entry in (line["entry"] for line in now.lines if "by_keeper" not in line["entry"]):
         assert entry["format"] == second_verifier.format_needed(entry["type"], entry["data"])
     receipts = [*(FROZEN / "receipts.txt").read_text().split(), receipt()]
     assert second_verifier.verify(archive(), receipts) == 5

@@ -7,16 +7,17 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 import segno
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from rollbook.infrastructure.application.table import Seat
 from rollbook.infrastructure.web import addresses, errands, limits, lookups
+from rollbook.infrastructure.web.messages import Hello
 from rollbook.infrastructure.web.room import TOO_SLOW, Room
 from tests.served import Client, closed_with, serving
 from tests.support import ROLLBOOK, play, rollbook
@@ -115,9 +116,10 @@ def test_each_limit_on_size_and_rate_has_its_refusal():
             watcher.send("pause", on=False)
             assert closed_with(watcher.connection) == 4403
         with server.sitting(ana) as client:
-            for _ in range(600):
-                client.connection.send('{"type":"ping"}')
-            assert closed_with(client.connection) == 4429
+            with suppress(ConnectionClosed):
+                for _ in range(5_000):
+                    client.connection.send('{"type":"ping"}')
+            assert closed_with(client.connection, 5_000) == 4429
 
         def tries_before_429(path, token=None, **body):
             for tries in range(1_000):
@@ -184,7 +186,7 @@ def test_silence_is_hung_up_on_and_a_client_that_never_reads_holds_up_nobody():
 def test_a_guest_who_is_too_far_behind_is_dismissed_and_others_are_not():
     async def scene():
         room = Room()
-        slow, quick = (room.enter(Seat(n, "player", n, str(n)), "", 0) for n in (1, 2))
+        slow, quick = (room.enter(Seat(n, "player", n, str(n)), Hello("")) for n in (1, 2))
         for _ in range(20):
             for guest in (slow, quick):
                 guest.post("x" * (limits.BACKLOG // 10))
