@@ -2,14 +2,19 @@
 
 import json
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
+import pytest
 import rfc8785
 from sqlalchemy import text
 
 from rollbook.domain.record.merkle import Tree
+from rollbook.domain.record.rounds import pledge_of, value_for
+from rollbook.domain.record.seal import link_for
 from tests.second_verifier import merkle_root
-from tests.support import drop_triggers, keeper_with_sql
+from tests.served import Seated
+from tests.support import PLAYERS, drop_triggers, keeper_with_sql, play, receipt, rollbook
 
 
 class Record:
@@ -67,3 +72,269 @@ class Record:
                 update = text("UPDATE rollbook SET size = :size, peaks = :peaks")
                 sql.execute(update, {"size": tree.size, "peaks": b"".join(tree.peaks)})
             sql.exec_driver_sql("COMMIT")
+
+
+def honest_record(folder):
+    """An archive, and the receipts that the group kept."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setenv("ROLLBOOK_SEALS", str(folder))
+        patch.delenv("ROLLBOOK_BOOK", raising=False)
+        kept = []
+        for script in (
+            PLAYERS + "/scene One ; Rain falls.",
+            "/roll Ana leap = 2 ; /push = 5 ; /scene Two ; /roll Bo duck = 6 ; /scene Three",
+            "/dice sealed Ana",
+            "/nonce Bo 123456 ; /quick Ana a? ; /quick Bo b? ; /quick Cy c? ; /end",
+        ):
+            play(script)
+            kept.append(receipt())
+        return rollbook("export", "--format", "archive").out, kept
+
+
+def changed_face(record):
+    record.data("DieRolled", 1)["face"] = 3
+
+
+def changed_words(record):
+    record.all("Narrated")[0]["words"][0]["text"] = "Sun shines."
+
+
+def words_moved_into_the_salt(record):
+    words = record.all("Narrated")[0]["words"][0]
+    words.update(salt=words["salt"] + b"Rain ".hex(), text="falls.")
+
+
+def deleted_words(record):
+    record.all("Narrated")[0]["words"] = []
+
+
+def added_words(record):
+    record.all("DieRolled")[0]["words"] = record.all("Narrated")[0]["words"]
+
+
+def deleted_push(record):
+    record.remove(record.all("PushChosen")[0])
+
+
+def deleted_scene(record):
+    record.remove(*(line for line in record.lines if line["entry"]["stream"] == "scene-2"))
+
+
+def swapped_entries(record):
+    first, second = record.all("DieRolled")[:2]
+    for field in ("entry", "leaf"):
+        first[field], second[field] = second[field], first[field]
+
+
+def cut_off_tail(record):
+    del record.lines[-2:]
+
+
+def rollback(record):
+    cut_off_tail(record)
+    record.rehash()
+
+
+def lawful_rewrite(record):
+    changed_face(record)
+    record.rehash()
+
+
+def rewrite_under_a_new_id(record):
+    record.data("CampaignStarted")["campaign"] = "f" * 16
+    lawful_rewrite(record)
+
+
+def rehashed_push_on_5(record):
+    record.data("DieRolled")["face"] = 5
+    record.rehash()
+
+
+def rehashed_deleted_push(record):
+    deleted_push(record)
+    record.rehash()
+
+
+def rehashed_deleted_scene(record):
+    deleted_scene(record)
+    record.rehash()
+
+
+def ends_before_a_die(record):
+    del record.lines[record.lines.index(record.all("PushChosen")[0]) + 1 :]
+    record.rehash()
+
+
+def sealed_throw_skipped(record):
+    record.data("LinkRevealed", 1)["link"] = record.data("LinkRevealed", 2)["link"]
+    record.rehash()
+
+
+def sealed_throw_reused(record):
+    record.data("LinkRevealed", 1).update(record.data("LinkRevealed", 0))
+    record.rehash()
+
+
+def sealed_link_replaced(record):
+    record.data("LinkRevealed", 1)["link"] = link_for(b"another chain", 9, 2).hex()
+    record.rehash()
+
+
+def sealed_face_replaced(record):
+    die = record.data("DieRolled", -1)
+    die["face"] = die["face"] % 6 + 1
+    record.rehash()
+
+
+def sealed_throw_replaced_by_a_physical_one(record):
+    record.remove(record.all("LinkRevealed")[-1])
+    record.data("DieRolled", -1)["source"] = "physical"
+    record.rehash()
+
+
+# Each forgery, its cause, and where that is found: position and scene.
+FORGERIES = [
+    (changed_face, "entry_altered", 11, 1),
+    (changed_words, "words_altered", 7, 1),
+    (words_moved_into_the_salt, "words_altered", 7, 1),
+    (deleted_words, "words_missing", 7, 1),
+    (added_words, "words_altered", 9, 1),
+    (deleted_push, "out_of_sequence", 11, 1),
+    (deleted_scene, "out_of_sequence", 17, 3),
+    (swapped_entries, "out_of_sequence", 9, 1),
+    (cut_off_tail, "history_cut_short", 30, None),
+    (rollback, "history_cut_short", 30, None),
+    (lawful_rewrite, "history_rewritten", 8, None),
+    (rewrite_under_a_new_id, "other_campaign", None, None),
+    (rehashed_push_on_5, "unlawful", 10, 1),
+    (rehashed_deleted_push, "unlawful", 10, 1),
+    (rehashed_deleted_scene, "out_of_sequence", 13, 3),
+    (ends_before_a_die, "unlawful", 10, 1),
+    (sealed_throw_skipped, "seal_broken", 25, 3),
+    (sealed_throw_reused, "seal_broken", 25, 3),
+    (sealed_link_replaced, "seal_broken", 25, 3),
+    (sealed_face_replaced, "seal_broken", 29, 3),
+    (sealed_throw_replaced_by_a_physical_one, "seal_broken", 28, 3),
+]
+
+
+class Seats:
+    """Three players' seats, of which the second loses its value in round 2."""
+
+    def _value(self, number, player):
+        return value_for(bytes([player]), number)
+
+    def pledges(self, number, without):
+        awake = (player for player in (1, 2, 3) if player not in without)
+        return {one: pledge_of(number, one, self._value(number, one)) for one in awake}
+
+    def values(self, number):
+        return {one: self._value(number, one) for one in (1, 2, 3) if (number, one) != (2, 2)}
+
+
+def shared_record(folder):
+    """An archive of a throw that no seat joined, three shared ones, and a broken round."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.delenv("ROLLBOOK_BOOK", raising=False)
+        with closing(Seated("Ana", "Bo", "Cy")) as seated:
+            seated.play("keeper", "/scene One ; /quick Ana alone?")
+            seated.table.circle = Seats()
+            seated.play("keeper", "/quick Ana a? ; /quick Bo b? ; /test Cy 12d heave")
+        return rollbook("export", "--format", "archive").out
+
+
+def shared_face_replaced(record):
+    die = record.data("DieRolled", -1)
+    die["face"] = die["face"] % 6 + 1
+
+
+def shared_die_passed_off_as_random(record):
+    record.data("DieRolled", 1)["source"] = "random"
+
+
+def random_die_passed_off_as_shared(record):
+    record.all("DieRolled")[0]["entry"]["format"] = 2
+    record.data("DieRolled")["source"] = "shared"
+
+
+def pledge_swapped(record):
+    first, second, _ = record.data("RoundOpened")["pledges"]
+    first["hash"], second["hash"] = second["hash"], first["hash"]
+
+
+def pledge_dropped(record):
+    record.data("RoundOpened")["pledges"].pop()
+
+
+def pledges_reordered(record):
+    record.data("RoundOpened")["pledges"].reverse()
+    values_reordered(record)
+
+
+def values_reordered(record):
+    record.data("RoundRevealed")["values"].reverse()
+
+
+def value_dropped(record):
+    record.data("RoundRevealed")["values"].pop()
+
+
+def own_value_replaced(record):
+    record.data("RoundRevealed")["own"] = "0" * 64
+
+
+def values_left_out(record):
+    record.remove(record.all("RoundRevealed")[0])
+
+
+def broken_round_hidden(record):
+    record.remove(record.all("RoundOpened")[1], record.all("RoundBroken")[0])
+
+
+def break_left_out(record):
+    record.remove(record.all("RoundBroken")[0])
+
+
+def stranger_blamed(record):
+    record.data("RoundBroken")["missing"] = [4]
+
+
+def round_used_again(record):
+    for kind in ("RoundOpened", "RoundRevealed"):
+        record.data(kind, -1).update(record.data(kind))
+
+
+# Each is caught with no receipt, even once the record is rehashed.
+SHARED_FORGERIES = [
+    shared_face_replaced,
+    shared_die_passed_off_as_random,
+    random_die_passed_off_as_shared,
+    pledge_swapped,
+    pledge_dropped,
+    pledges_reordered,
+    values_reordered,
+    value_dropped,
+    own_value_replaced,
+    values_left_out,
+    broken_round_hidden,
+    break_left_out,
+    stranger_blamed,
+    round_used_again,
+]
+
+
+def repeat_a_commitment(record):
+    table = record.all("TableDefined")[0]
+    table["words"][2] = table["words"][1]
+    table["entry"]["data"]["rows"][1] = table["entry"]["data"]["rows"][0]
+    record.rehash()
+
+
+def values_in(value, path=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from values_in(value[key], (*path, key))
+    else:
+        yield path

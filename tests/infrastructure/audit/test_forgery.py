@@ -9,156 +9,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rollbook as api
-from rollbook.domain.record.seal import link_for
-from tests.forgery import Record
-from tests.support import FIXTURES, PLAYERS, keeper_with_sql, play, receipt, rollbook
+from tests.forgery import (
+    FORGERIES,
+    Record,
+    honest_record,
+    lawful_rewrite,
+    rehashed_push_on_5,
+    repeat_a_commitment,
+    values_in,
+)
+from tests.support import FIXTURES, keeper_with_sql, play, rollbook
 
 
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
-    """An archive, and the receipts that the group kept."""
-    folder = tmp_path_factory.mktemp("honest")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        patch.setenv("ROLLBOOK_SEALS", str(folder))
-        patch.delenv("ROLLBOOK_BOOK", raising=False)
-        kept = []
-        for script in (
-            PLAYERS + "/scene One ; Rain falls.",
-            "/roll Ana leap = 2 ; /push = 5 ; /scene Two ; /roll Bo duck = 6 ; /scene Three",
-            "/dice sealed Ana",
-            "/nonce Bo 123456 ; /quick Ana a? ; /quick Bo b? ; /quick Cy c? ; /end",
-        ):
-            play(script)
-            kept.append(receipt())
-        return rollbook("export", "--format", "archive").out, kept
+    return honest_record(tmp_path_factory.mktemp("honest"))
 
 
-def changed_face(record):
-    record.data("DieRolled", 1)["face"] = 3
-
-
-def changed_words(record):
-    record.all("Narrated")[0]["words"][0]["text"] = "Sun shines."
-
-
-def words_moved_into_the_salt(record):
-    words = record.all("Narrated")[0]["words"][0]
-    words.update(salt=words["salt"] + b"Rain ".hex(), text="falls.")
-
-
-def deleted_words(record):
-    record.all("Narrated")[0]["words"] = []
-
-
-def added_words(record):
-    record.all("DieRolled")[0]["words"] = record.all("Narrated")[0]["words"]
-
-
-def deleted_push(record):
-    record.remove(record.all("PushChosen")[0])
-
-
-def deleted_scene(record):
-    record.remove(*(line for line in record.lines if line["entry"]["stream"] == "scene-2"))
-
-
-def swapped_entries(record):
-    first, second = record.all("DieRolled")[:2]
-    for field in ("entry", "leaf"):
-        first[field], second[field] = second[field], first[field]
-
-
-def cut_off_tail(record):
-    del record.lines[-2:]
-
-
-def rollback(record):
-    cut_off_tail(record)
-    record.rehash()
-
-
-def lawful_rewrite(record):
-    changed_face(record)
-    record.rehash()
-
-
-def rewrite_under_a_new_id(record):
-    record.data("CampaignStarted")["campaign"] = "f" * 16
-    lawful_rewrite(record)
-
-
-def rehashed_push_on_5(record):
-    record.data("DieRolled")["face"] = 5
-    record.rehash()
-
-
-def rehashed_deleted_push(record):
-    deleted_push(record)
-    record.rehash()
-
-
-def rehashed_deleted_scene(record):
-    deleted_scene(record)
-    record.rehash()
-
-
-def ends_before_a_die(record):
-    del record.lines[record.lines.index(record.all("PushChosen")[0]) + 1 :]
-    record.rehash()
-
-
-def sealed_throw_skipped(record):
-    record.data("LinkRevealed", 1)["link"] = record.data("LinkRevealed", 2)["link"]
-    record.rehash()
-
-
-def sealed_throw_reused(record):
-    record.data("LinkRevealed", 1).update(record.data("LinkRevealed", 0))
-    record.rehash()
-
-
-def sealed_link_replaced(record):
-    record.data("LinkRevealed", 1)["link"] = link_for(b"another chain", 9, 2).hex()
-    record.rehash()
-
-
-def sealed_face_replaced(record):
-    die = record.data("DieRolled", -1)
-    die["face"] = die["face"] % 6 + 1
-    record.rehash()
-
-
-def sealed_throw_replaced_by_a_physical_one(record):
-    record.remove(record.all("LinkRevealed")[-1])
-    record.data("DieRolled", -1)["source"] = "physical"
-    record.rehash()
-
-
-# Each forgery, its cause, and where that is found: position and scene.
-FORGERIES = [
-    (changed_face, "entry_altered", 11, 1),
-    (changed_words, "words_altered", 7, 1),
-    (words_moved_into_the_salt, "words_altered", 7, 1),
-    (deleted_words, "words_missing", 7, 1),
-    (added_words, "words_altered", 9, 1),
-    (deleted_push, "out_of_sequence", 11, 1),
-    (deleted_scene, "out_of_sequence", 17, 3),
-    (swapped_entries, "out_of_sequence", 9, 1),
-    (cut_off_tail, "history_cut_short", 30, None),
-    (rollback, "history_cut_short", 30, None),
-    (lawful_rewrite, "history_rewritten", 8, None),
-    (rewrite_under_a_new_id, "other_campaign", None, None),
-    (rehashed_push_on_5, "unlawful", 10, 1),
-    (rehashed_deleted_push, "unlawful", 10, 1),
-    (rehashed_deleted_scene, "out_of_sequence", 13, 3),
-    (ends_before_a_die, "unlawful", 10, 1),
-    (sealed_throw_skipped, "seal_broken", 25, 3),
-    (sealed_throw_reused, "seal_broken", 25, 3),
-    (sealed_link_replaced, "seal_broken", 25, 3),
-    (sealed_face_replaced, "seal_broken", 29, 3),
-    (sealed_throw_replaced_by_a_physical_one, "seal_broken", 28, 3),
-]
 each_forgery = pytest.mark.parametrize(("forge", "cause", "position", "scene"), FORGERIES)
 
 
@@ -247,24 +114,13 @@ def test_a_failed_audit_does_not_say_that_there_were_no_corrections(honest):
 
 def test_an_entry_that_repeats_a_commitment_is_malformed():
     record = deepcopy(FROZEN)
-    table = record.all("TableDefined")[0]
-    table["words"][2] = table["words"][1]
-    table["entry"]["data"]["rows"][1] = table["entry"]["data"]["rows"][0]
-    record.rehash()
+    repeat_a_commitment(record)
     assert [found.cause for found in api.verify_archive(record.to_archive()).findings] == [
         "malformed"
     ]
 
 
 FROZEN = Record((FIXTURES / "format-1/campaign.jsonl").read_text(encoding="utf-8"))
-
-
-def values_in(value, path=()):
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield from values_in(value[key], (*path, key))
-    else:
-        yield path
 
 
 @settings(max_examples=400)
