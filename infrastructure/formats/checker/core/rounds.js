@@ -43,7 +43,8 @@ export class Rounds {
 
   /** @param {string} type @param {any} data */
   judge(type, data) {
-    const { state } = this, { last, open, owed, lost } = state;
+    const { state } = this, { last, lost } = state;
+    const { open, owed } = lost ? { open: null, owed: null } : state;
     if (type === "RoundOpened") {
       const { round, sides, own, pledges } = /** @type {Open} */ (data);
       if (open || owed?.key || owed?.landed) return "A throw was begun again.";
