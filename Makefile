@@ -24,6 +24,7 @@ node-tools: node_modules/.installed
 
 docs:
 	$(DEV) python -X utf8 -m tools.reference > docs/cli.md
+	$(DEV) rollbook checker -o docs/checker.html
 
 bench: .venv-stock/.installed
 	$(DEV) python -m tools.bench .venv-stock/bin/python

@@ -167,6 +167,10 @@ def scaling() -> None:
         )
 
 
+def the_checker() -> None:
+    subprocess.run([sys.executable, "-m", "tools.bench_checker"], cwd=ROOT, check=True)
+
+
 def the_live_table(books: str) -> None:
     print(flush=True)
     command = [sys.executable, "-m", "tools.bench_table", "--books", books]
@@ -188,6 +192,7 @@ def main(stock_python: str) -> None:
         part_of_the_story()
         help_imports()
         a_line_at_the_prompt()
+        the_checker()
         the_live_table(folder)
 
 

@@ -9,6 +9,7 @@ import rollbook
 from rollbook.cli import options, reports, terminal
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import counted, excerpt
+from rollbook.infrastructure import application
 from rollbook.infrastructure.files.location import is_url
 
 _MOST_SHOWN = 20
@@ -53,6 +54,22 @@ def verify(archive: Path | None, receipts: list[str], as_json: bool) -> int:
             audit = book.verify(receipts)
     (terminal.emit_json if as_json else reports.audit.show_audit)(audit)
     return 0 if audit.ok else 1
+
+
+@click.command()
+@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Default: stdout.")
+def checker(output: Path | None) -> None:
+    """Write a page that checks an archive in any browser.
+
+    It is one HTML file, and makes no request. It checks hashes, words, receipts, and sealed and
+    shared faces. Only 'rollbook verify' checks the rules of play.
+
+    \b
+      rollbook checker -o checker.html
+    """
+    application.checking.write_checker(output or sys.stdout.buffer)
+    if output:
+        terminal.note(f"Wrote {output}.")
 
 
 @click.command()
@@ -126,4 +143,4 @@ def purge() -> None:
     terminal.say("No redacted words are left in the book's storage.")
 
 
-COMMANDS = [receipt, verify, redact, forget, purge]
+COMMANDS = [receipt, verify, checker, redact, forget, purge]

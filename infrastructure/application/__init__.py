@@ -10,6 +10,7 @@ from rollbook.infrastructure.lazy import modules_of
 if TYPE_CHECKING:
     from rollbook.infrastructure.application import (
         campaigns,
+        checking,
         datasets,
         demo,
         desk,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
     __all__ = [
         "campaigns",
+        "checking",
         "datasets",
         "demo",
         "desk",

@@ -1,0 +1,1 @@
+"""The checker: one HTML file that checks an archive in any browser."""

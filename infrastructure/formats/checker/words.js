@@ -1,0 +1,65 @@
+// Words must match their commitments, and be absent exactly where a redaction says so.
+import { hex, sha256, unhex, utf8 } from "./core/sha256.js";
+
+/** @param {import("./form.js").Opening} opening */
+function opens({ commitment, salt, text }) {
+  // A salt of any other length would let bytes move between it and the text.
+  if (!/^[0-9a-f]{32}$/.test(salt) || !text || text.includes("\0") || /\p{Cs}/u.test(text)) {
+    return false;
+  }
+  const bytes = utf8(" ".repeat(16) + text);
+  bytes.set(unhex(salt));
+  return hex(sha256(bytes)) === commitment;
+}
+
+export class Words {
+  /** @type {Map<string, number>} */ gaps = new Map();
+  /** @type {Map<string, number>} */ holders = new Map();
+  /** @type {Map<string, number>} */ reworded = new Map();
+  erased = 0;
+
+  /** @param {import("./form.js").Find} find */
+  constructor(find) {
+    this.find = find;
+  }
+
+  /** @param {import("./form.js").Line} line @param {string[]} expected */
+  take({ entry: { type, data }, position, words }, expected) {
+    if (type === "WordsRedacted") this.redact(position, data);
+    if (!expected.length && !words.length) return;
+    if (type === "Reworded" && data.was) this.reworded.set(data.was, position);
+    if (new Set(expected).size < expected.length) {
+      this.find(position, "malformed", "The entry repeats a commitment.");
+    }
+    let given = 0;
+    for (const commitment of expected) {
+      this.holders.set(commitment, (this.holders.get(commitment) ?? 0) + 1);
+      if (words[given]?.commitment === commitment) given++;
+      else this.gaps.set(`${position} ${commitment}`, position);
+    }
+    if (given < words.length) {
+      this.find(position, "words_altered", "There are words here that no entry commits to.");
+    } else if (!words.every(opens)) {
+      this.find(position, "words_altered", "The words do not match the entry: they were changed.");
+    }
+  }
+
+  /** @param {number} at @param {{position: number, erased: string[]}} redaction */
+  redact(at, { position, erased }) {
+    this.erased += erased.length;
+    if (!erased.length || !erased.every((words) => this.gaps.delete(`${position} ${words}`))) {
+      this.find(at, "words_not_erased", `This redacts words at position ${position} that it did not erase.`);
+    }
+  }
+
+  finish() {
+    for (const [words, position] of this.reworded) {
+      if ((this.holders.get(words) ?? 0) > 1) {
+        this.find(position, "malformed", "This rewords a commitment that two entries hold.");
+      }
+    }
+    for (const position of this.gaps.values()) {
+      this.find(position, "words_missing", "Words are missing, and no redaction is on record for them.");
+    }
+  }
+}
