@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import IO
 
-from rollbook.infrastructure.application.exporting import _require_safe_target
+from rollbook.infrastructure.application.exporting import require_safe_target
 from rollbook.infrastructure.files.drafts import written_whole
 from rollbook.infrastructure.formats.checker.building import page
 
 
 def write_checker(to: Path | IO[bytes]) -> None:
     if isinstance(to, Path):
-        _require_safe_target(to, "html")
+        require_safe_target(to, "html")
         with written_whole(to) as file:
             file.write(page().encode())
     else:

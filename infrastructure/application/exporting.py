@@ -52,7 +52,7 @@ def export(
     if keep_markup and chosen not in ("markdown", "partylog"):
         raise WrongOptions(f"Markup can be kept only in markdown and partylog, not in {chosen}.")
     if path:
-        _require_safe_target(path, chosen)
+        require_safe_target(path, chosen)
     if chosen == "archive":
         parts = _archive(store)
     else:
@@ -123,10 +123,10 @@ def _day_begun(reading: Reading, session: Beat) -> str | None:
         return None
 
 
-def _require_safe_target(path: Path, kind: Format) -> None:
+def require_safe_target(path: Path, kind: Format) -> None:
     real = os.path.realpath(path)
     books = {real.removesuffix(suffix) for suffix in COMPANIONS} | {real}
     if any(is_database(Path(book)) for book in books):
         raise Refused(f"{path} is a book, or part of one, and is never written over.")
     if kind != "archive" and path.is_file() and looks_like_archive(path):
-        raise Refused(f"{path} looks like an archive. A transcript is never written over one.")
+        raise Refused(f"{path} looks like an archive. Only an archive is ever written over one.")
