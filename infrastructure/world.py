@@ -4,8 +4,10 @@ import os
 import secrets
 import time
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import msgspec
 
@@ -16,6 +18,7 @@ from rollbook.domain.record.events import RoundOpened, SealCommitted, Source
 from rollbook.infrastructure.files.syncing import sync, sync_folder
 
 _SECRET_BYTES = 32
+Kept = TypeVar("Kept")
 
 
 def seal_folder() -> Path:
@@ -30,11 +33,11 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _keep_secret(path: Path, secret: bytes) -> None:
+def _keep_secret(path: Path, secret: str) -> None:
     new_folders = [folder for folder in path.parents if not folder.exists()]
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(path, "x", opener=_private) as file:
-        file.write(secret.hex())
+        file.write(secret)
         file.flush()
         sync(file.fileno())
     for made in (path, *new_folders):
@@ -71,6 +74,39 @@ def keep_links(campaign: str, tokens: object) -> None:
             file.write(msgspec.json.encode(tokens))
 
 
+def _seat_file(campaign: str, name: str) -> Path:
+    digest = sha256(name.encode(errors="replace")).hexdigest()[:16]
+    return seal_folder() / f"{campaign}-{digest}.seat"
+
+
+def kept_seat(campaign: str, name: str, kind: type[Kept]) -> Kept | None:
+    path = _seat_file(campaign, name)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError):
+        raise Refused(
+            f"The seat in {path} cannot be read. Remove it, and have the keeper revoke that seat."
+        ) from None
+
+
+def keep_seat(campaign: str, name: str, seat: object) -> None:
+    """A follower's seat is safely on disk, for its owner alone, when this returns."""
+    path = _seat_file(campaign, name)
+    draft = path.with_suffix(".draft")
+    try:
+        draft.unlink(missing_ok=True)
+        _keep_secret(draft, msgspec.json.encode(seat).decode())
+        draft.replace(path)
+        sync_folder(path.parent)
+    except OSError as error:
+        raise Refused(
+            f"The seat cannot be kept in {path.parent}: {error.strerror}. "
+            "Name another folder in ROLLBOOK_SEALS."
+        ) from None
+
+
 class SystemWorld:
     """Dice from the operating system's randomness."""
 
@@ -96,7 +132,7 @@ class SystemWorld:
         secret = secrets.token_bytes(_SECRET_BYTES)
         (tip, waypoints), folder = seal.walk(secret, length), seal_folder()
         try:
-            _keep_secret(folder / tip.hex(), secret)
+            _keep_secret(folder / tip.hex(), secret.hex())
         except OSError as error:
             raise Refused(
                 f"The seal's secret cannot be kept in {folder}: {error.strerror}. "

@@ -140,15 +140,44 @@ def _messages(data: bytes) -> None:
     answers_to(data)
 
 
+def _table(data: bytes) -> None:
+    """What a table sends to a follower: a page of its log, and then its socket's messages."""
+    from rollbook.infrastructure.application.following import Copy
+    from rollbook.infrastructure.application.taking_part import Hand
+    from rollbook.infrastructure.application.witnessing import Page
+    from rollbook.infrastructure.web import messages, remote
+
+    first, *rest = data.split(b"\n")
+    page, hand = messages.parse(first, Page), Hand()
+    with tempfile.TemporaryDirectory() as folder, closing(Copy(f"{folder}/copy", None)) as copy:
+        hand.catch_up(copy, lambda after: page)
+    for heard in (messages.parse(line, remote.Heard) for line in rest):
+        hand.hear(heard.position, heard.root, heard.after, heard.entries)
+
+
+def _page() -> bytes:
+    import msgspec
+
+    from rollbook.infrastructure.application import restoring, witnessing
+    from rollbook.infrastructure.audit.auditor import Auditor
+    from rollbook.infrastructure.storage.store import Store
+
+    with tempfile.TemporaryDirectory() as folder, closing(Store(f"{folder}/book")) as store:
+        restoring.restore(store, FIXTURES / "format-1/campaign.jsonl", Auditor())
+        return msgspec.json.encode(witnessing.page(store, 0))
+
+
 READERS: dict[str, Callable[[bytes], None]] = {
     read.__name__.lstrip("_"): read
-    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game, _messages)
+    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game, _messages, _table)
 }
 
 
 def _seed(target: str) -> bytes:
     if target == "messages":
         return MESSAGES
+    if target == "table":
+        return _page() + b'\n{"type":"update","position":2,"after":1,"entries":["{}"]}'
     if target == "xlsx":
         return _workbook().read(_WORKSHEET)
     if target == "ods":

@@ -3,7 +3,7 @@
 import json
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +11,7 @@ import click
 from rollbook.cli import options, terminal
 
 if TYPE_CHECKING:
+    from rollbook.domain.story.passages import Passage
     from rollbook.infrastructure.web.server import Ready
 
 _PORT = 8642
@@ -105,4 +106,46 @@ def serve(
         )
 
 
-COMMANDS = [serve]
+@click.command()
+@click.argument("link")
+@click.option("--as", "name", metavar="NAME", help="Take this player's seat, and join the throws.")
+@click.option("--once", is_flag=True, help="Catch up, and stop.")
+def follow(link: str, name: str | None, once: bool) -> None:
+    """Witness a live table, and keep a copy of its book.
+
+    It checks each entry under all the laws as it arrives, and runs none of the keeper's code.
+    --book is its own copy. If the table's history changes it says where, leaves the copy as it
+    was, and exits with 1.
+
+    \b
+      rollbook --book copy.rollbook follow 'http://192.168.1.20:8642/#invite=TOKEN'
+    """
+    from rollbook.cli.story import Narrator
+    from rollbook.infrastructure.application.following import Copy
+    from rollbook.infrastructure.web.follower import Follower
+    from rollbook.infrastructure.web.remote import Remote
+
+    if name is not None and (once or not name.strip()):
+        raise click.UsageError("--as takes a name, and does not go with --once.")
+    narrator = Narrator()
+
+    def tell(told: "Passage") -> None:
+        narrator.tell(told)
+        terminal.flush()
+
+    remote = Remote(link)
+    with closing(Copy(options.location(), options.given("campaign"))) as copy:
+        follower = Follower(remote, copy, name, tell, terminal.note)
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            follower.run(once=once)
+        except KeyboardInterrupt:
+            if once:
+                raise
+        finally:
+            signal.signal(signal.SIGTERM, before)
+            for line in follower.parting_words():
+                terminal.say(line)
+
+
+COMMANDS = [serve, follow]

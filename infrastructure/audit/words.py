@@ -41,11 +41,9 @@ class WordsCheck:
             message = "The entry repeats a commitment, and each has a salt of its own."
             self._findings.add(position, scene_of(entry), "malformed", message)
         for words in expected:
-            if (start := int(words[:15], 16)) in self._held:
-                self._shared.add(words)
-            self._held.add(start)
+            self.hold(words)
         if isinstance(entry.data, ev.Reworded) and entry.data.was:
-            self._reworded.setdefault(entry.data.was, position)
+            self.reword(position, entry.data.was)
         given = list(map(_commitment, openings))
         if given != expected:
             for words in expected:
@@ -58,6 +56,19 @@ class WordsCheck:
             self._findings.add(position, scene_of(entry), "words_altered", message)
         elif isinstance(entry.data, self._kept_from):
             self.texts.update((opening.commitment, opening.text) for opening in openings)
+
+    def hold(self, words: Words) -> None:
+        """One more entry holds this commitment."""
+        if (start := int(words[:15], 16)) in self._held:
+            self._shared.add(words)
+        self._held.add(start)
+
+    def reword(self, position: int, words: Words) -> None:
+        self._reworded.setdefault(words, position)
+
+    def give_up(self, position: int, words: Words) -> None:
+        """A copy took these words before they were erased, and now lets go of them."""
+        self._gaps[position, words] = _Gap(None, None)
 
     def stray(self, position: object, scene: int | None = None) -> None:
         message = "There are words here that no entry commits to."

@@ -47,6 +47,11 @@ class Lexicon:
         for start in range(0, len(wanted), _AT_ONCE):
             self._fetch(wanted[start : start + _AT_ONCE])
 
+    def positions(self, commitment: Words) -> list[int]:
+        """Where these words are kept."""
+        holding = select(words.c.position).where(words.c.commitment == commitment)
+        return list(self._connection.scalars(holding))
+
     def _fetch(self, wanted: list[Words]) -> None:
         found: dict[Words, str | None] = dict.fromkeys(wanted)
         for commitment, salt, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():

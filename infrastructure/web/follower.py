@@ -1,0 +1,144 @@
+"""Follows a live table: one thread answers the socket, while another keeps the copy."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+
+from websockets.sync.client import ClientConnection
+
+from rollbook.domain.errors import NoSeat, Refused
+from rollbook.domain.story.passages import Passage
+from rollbook.domain.text import counted
+from rollbook.infrastructure.application.following import Alarm, Copy
+from rollbook.infrastructure.application.taking_part import Hand
+from rollbook.infrastructure.web.messages import encode, parse
+from rollbook.infrastructure.web.remote import Away, Heard, Remote
+
+_PING_EVERY, _LOOK_EVERY, _LONGEST_WAIT = 2.0, 30.0, 5.0
+_BETWEEN_LOOKS = 0.05
+"""Keeps it under the table's limit on requests."""
+_DISOWNED = (
+    "The table broke a round for want of your value, though it was sent. A bad connection does "
+    "that. So could a keeper who disliked the result."
+)
+
+
+class Follower:
+    def __init__(
+        self,
+        remote: Remote,
+        copy: Copy,
+        name: str | None,
+        tell: Callable[[Passage], None],
+        note: Callable[[str], None],
+    ) -> None:
+        if name and not remote.invite:
+            raise Refused("--as takes a seat by the invitation, whose link has #invite= in it.")
+        self._remote, self._copy, self._name = remote, copy, name
+        self._tell, self._note = tell, note
+        self._hand, self._news = Hand(), Event()
+        self._is_fresh = not copy.tree.size
+        self._is_following = self._was_live = False
+
+    def run(self, *, once: bool) -> None:
+        try:
+            self._catch_up() if once else self._ride_out_absences()
+        except Alarm as alarm:
+            alarm.lines += (
+                "Your copy is as it was. Keep it, and show its receipt to the others. If the "
+                "keeper restored a backup and you choose to go on, follow into a new --book.",
+            )
+            raise
+        except NoSeat:
+            if self._hand.seat:
+                self._hand.seat.token = ""
+                self._hand.keep()
+            raise
+
+    def parting_words(self) -> list[str]:
+        tally, lines = self._hand.tally, []
+        if self._was_live:
+            throws = counted(tally["throws"], "throw")
+            part = f"took part in {tally['joined']} of" if self._name else "checked"
+            broken = counted(tally["broken"], "round")
+            lines.append(f"This follower {part} {throws}, and {broken} broke.")
+        if tally["disowned"]:
+            times = counted(tally["disowned"], "time")
+            lines.append(f"{times} the table said that your value never came, though it was sent.")
+        if size := self._copy.tree.size:
+            lines += [f"Your copy has {counted(size, 'event')}. Its receipt:"]
+            lines += [str(self._copy.receipt)]
+        return lines
+
+    def _ride_out_absences(self) -> None:
+        wait = 0.0
+        while True:
+            try:
+                self._sit_down()
+                self._catch_up()
+                self._listen()
+            except Away as away:
+                if self._is_following or not wait:
+                    self._note(f"{away} Trying again.")
+                    self._is_following, wait = False, 0.1
+                time.sleep(wait := min(wait * 2, _LONGEST_WAIT))
+
+    def _sit_down(self) -> None:
+        if self._name:
+            if not self._copy.campaign:
+                self._catch_up()
+            hand, campaign = self._hand, self._copy.campaign
+            seat = hand.seat or hand.sit(campaign, self._name, afresh=self._is_fresh)
+            if not seat.token:
+                # A table that fails its audit, or is another campaign's, is not joined.
+                self._catch_up()
+                seat.token = self._remote.join(name=self._name, id=seat.request)
+                hand.keep()
+            self._remote.token = seat.token
+
+    def _catch_up(self) -> None:
+        disowned = self._hand.tally["disowned"]
+        for told in self._hand.catch_up(self._copy, self._remote.page):
+            self._tell(told)
+        if self._hand.tally["disowned"] > disowned:
+            self._note(_DISOWNED)
+
+    def _listen(self) -> None:
+        with ThreadPoolExecutor(1) as thread, self._remote.socket() as socket:
+            socket.send(encode("hello", token=self._remote.token, shares=bool(self._name)))
+            answering = thread.submit(self._answer, socket)
+            answering.add_done_callback(lambda _: self._news.set())
+            while not answering.done():
+                self._news.wait(_LOOK_EVERY)
+                self._news.clear()
+                self._catch_up()
+                self._give_value(socket)
+                if not (self._is_following or answering.done()):
+                    self._is_following = self._was_live = True
+                    self._note(f"Following from position {self._copy.tree.size}. Ctrl-C stops.")
+                time.sleep(_BETWEEN_LOOKS)
+            answering.result()
+
+    def _answer(self, socket: ClientConnection) -> None:
+        hand, pinged, last = self._hand, time.monotonic(), None
+        while True:
+            with suppress(TimeoutError):
+                heard = parse(socket.recv(_PING_EVERY), Heard)
+                if heard.type == "welcome":
+                    hand.welcome(heard.player, self._copy.tree.size)
+                elif heard.type == "call":
+                    socket.send(encode("pledge", round=heard.round, hash=hand.pledge(heard.round)))
+                elif heard.type == "update" and last != (last := (heard.position, heard.root)):
+                    hand.hear(heard.position, heard.root, heard.after, heard.entries)
+                    self._give_value(socket)
+                    self._news.set()
+            # A seat that was once too slow is not called again until it is heard from.
+            if time.monotonic() > pinged + _PING_EVERY:
+                pinged = time.monotonic()
+                socket.send(encode("ping"))
+
+    def _give_value(self, socket: ClientConnection) -> None:
+        if given := self._hand.value():
+            socket.send(encode("value", round=given[0], value=given[1]))

@@ -1,0 +1,60 @@
+"""`rollbook follow` as a program of its own, with a copy in the test's folder."""
+
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+
+from tests.support import ROLLBOOK
+
+COPY = ("--book", "copy.rollbook")
+
+
+def eventually(holds, explain=lambda: ""):
+    deadline = time.monotonic() + 20
+    while not holds():
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.03)
+
+
+def invitation(server):
+    return f"{server.direct}#invite={server.invite}"
+
+
+class Following:
+    def __init__(self, process, output):
+        self.process, self._output = process, output
+
+    @property
+    def said(self):
+        self._output.seek(0)
+        return self._output.read()
+
+    def says(self, text, times=1):
+        eventually(lambda: self.said.count(text) >= times, lambda: self.said)
+
+    def ends(self, status):
+        eventually(lambda: self.process.poll() is not None, lambda: self.said)
+        assert self.process.returncode == status, self.said
+        assert "Traceback" not in self.said, self.said
+        return self.said
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.ends(0)
+
+
+@contextmanager
+def following(server, *options, book=COPY):
+    command = [ROLLBOOK, *book, "follow", invitation(server), *options]
+    with (
+        tempfile.TemporaryFile("a+") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
+        try:
+            follower = Following(process, output)
+            follower.says("Following from")
+            yield follower
+        finally:
+            process.kill()
