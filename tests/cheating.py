@@ -1,0 +1,154 @@
+"""`rollbook serve` in a dishonest keeper's hands, with no laws.
+
+It plays fair until the file `cheat` in its folder names one of the cheats below. Each value that a
+seat sends is noted in the file `values`.
+"""
+
+import re
+import secrets
+import sqlite3
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from rollbook.cli.main import main
+from rollbook.domain import commands as cmd
+from rollbook.domain import laws
+from rollbook.domain.moves import sharing
+from rollbook.domain.moves.turn import Turn
+from rollbook.domain.record import events as ev
+from rollbook.domain.record.rounds import pledge_of
+from rollbook.infrastructure.application.sharing import Round
+from rollbook.infrastructure.application.table import Table
+from rollbook.infrastructure.web import pages
+from rollbook.infrastructure.web.acting import command_in
+from rollbook.infrastructure.web.circle import Circle
+
+PROGRAM = (sys.executable, __file__)
+BOOK = "campaign.rollbook"
+
+
+def cheat(name):
+    Path("cheat").write_text(name)
+
+
+def values_sent(file="values"):
+    """Each as its round and its player."""
+    lines = Path(file).read_text().splitlines() if Path(file).exists() else []
+    return [tuple(map(int, line.split())) for line in lines]
+
+
+def copy_book(source, target):
+    with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+        one.backup(other)
+
+
+def _is(*names):
+    return Path("cheat").exists() and Path("cheat").read_text() in names
+
+
+def _around(owner, name):
+    honest = getattr(owner, name)
+    return lambda crooked: setattr(owner, name, lambda *a, **k: crooked(honest, *a, **k))
+
+
+def _another_face(die):
+    face = int(die[1]) % 6 + 1
+    return f'class="die f{face} counted">{face}'
+
+
+class _GoBack(Exception):
+    pass
+
+
+def _corrupt():
+    laws.check = lambda state, entry: None
+    invented, earlier = secrets.token_hex(32), {}
+
+    @_around(sharing, "shared_face")
+    def _(honest, throw):
+        return honest(throw) % 6 + 1 if _is("change a face") else honest(throw)
+
+    @_around(pages, "draw")
+    def _(honest, *arguments):
+        html = honest(*arguments)
+        if _is("show another face") and arguments[1] == "part":
+            return re.sub(r'class="die f(\d)[^<]*', _another_face, html)
+        return html
+
+    @_around(Circle, "pledges")
+    def _(honest, circle, number, without):
+        pledges = honest(circle, number, without)
+        if _is("swap a pledge"):
+            return dict(zip(pledges, reversed(pledges.values()), strict=True))
+        if _is("drop a pledge"):
+            return {}
+        if _is("forge a pledge"):
+            return {player: pledge_of(number, player, invented) for player in pledges}
+        if _is("replay a pledge"):
+            return {} if without else earlier
+        if _is("ask twice") and earlier.get("round") == number:
+            return earlier["pledges"]
+        earlier.clear()
+        earlier.update({"round": number, "pledges": pledges} if _is("ask twice") else pledges)
+        return pledges
+
+    @_around(Circle, "value")
+    def _(honest, circle, guest, number, value):
+        with Path("values").open("a") as file:
+            print(number, guest.seat.player, file=file)
+        honest(circle, guest, number, value)
+
+    @_around(Circle, "values")
+    def _(honest, circle, number):
+        if _is("forge a pledge"):
+            return dict.fromkeys(range(10), invented)
+        if _is("swap a pledge", "replay a pledge"):
+            return {}
+        values = honest(circle, number)
+        return {} if _is("lose a value") else values
+
+    @_around(Round, "outcome")
+    def _(honest, world, **options):
+        outcome = honest(world, **options)
+        if isinstance(outcome, cmd.LandRound):
+            if _is("roll back", "ask twice"):
+                raise _GoBack
+            if _is("reorder values"):
+                return replace(outcome, values=outcome.values[::-1])
+        return outcome
+
+    @_around(Turn, "emit")
+    def _(honest, turn, event, *more):
+        if not (isinstance(event, ev.RoundRevealed) and _is("land random dice")):
+            honest(turn, event, *more)
+
+    @_around(Turn, "land")
+    def _(honest, turn, face, source):
+        honest(turn, *((6, "random") if _is("land random dice") else (face, source)))
+
+    @_around(Table, "act")
+    def _(honest, table, seat, action, command):
+        if not _is("roll back", "ask twice"):
+            return honest(table, seat, action, command)
+        table.rest()
+        copy_book(BOOK, "before")
+        with suppress(_GoBack):
+            honest(table, seat, action, command)
+        table.rest()
+        copy_book("before", BOOK)
+        table.look()
+        said = command_in("Nothing happened.")
+        if _is("ask twice"):
+            honest(table, seat, "another", said)
+            Path("values").replace("earlier values")
+            with suppress(_GoBack):
+                return honest(table, seat, action, command)
+        return honest(table, seat, action, said)
+
+
+if __name__ == "__main__":
+    _corrupt()
+    main()
