@@ -47,6 +47,10 @@ class Desk(Book):
         with diagnosed(self._store) as store:
             return application.looking.last_few(store)
 
+    def page(self, after: int) -> witnessing.Page:
+        with diagnosed(self._store) as store:
+            return witnessing.page(store, after)
+
     def proof(self, earlier: int, later: int) -> list[str]:
         with diagnosed(self._store) as store:
             return witnessing.proof(store, earlier, later)

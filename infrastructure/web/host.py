@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from rollbook.domain.errors import NoSeat, NotYours, RollbookError
+from rollbook.infrastructure.application.desk import Desk
 from rollbook.infrastructure.application.table import Seat, Table
+from rollbook.infrastructure.application.witnessing import Page
 from rollbook.infrastructure.web import limits, refusals
 from rollbook.infrastructure.web.addresses import Site
 from rollbook.infrastructure.web.circle import Circle
@@ -29,6 +31,7 @@ class Host:
     ) -> None:
         self.site, self.room = site, Room()
         self.table = Table(location, campaign)
+        self._desk, self._reader = Desk(location, campaign), ThreadPoolExecutor(1)
         self.lookups, self.downloads = Errands(location, campaign), Errands(location, campaign)
         self.requests, self.joins = limits.requests(), limits.joins()
         self._failures = limits.failures()
@@ -46,6 +49,8 @@ class Host:
     def close(self) -> None:
         self.lookups.close()
         self.downloads.close()
+        self._reader.shutdown(cancel_futures=True)
+        self._desk.close()
         self._thread.submit(self.table.close)
         self._thread.shutdown()
 
@@ -53,6 +58,10 @@ class Host:
         """Whatever it tells the room is told before this returns."""
         self._last_call = time.monotonic()
         return await asyncio.wrap_future(self._thread.submit(function, *arguments))
+
+    async def page(self, after: int) -> Page:
+        """Not on the table's thread, which may be waiting for the very seat that asks."""
+        return await asyncio.wrap_future(self._reader.submit(self._desk.page, after))
 
     def note(self, error: RollbookError) -> None:
         if str(error) != self._complaint:

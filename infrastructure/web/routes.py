@@ -13,7 +13,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response, StreamingR
 from starlette.routing import Route, WebSocketRoute
 
 from rollbook.domain.errors import BookError, NotYours, RollbookError
-from rollbook.infrastructure.application import looking, recording, witnessing
+from rollbook.infrastructure.application import looking, recording
 from rollbook.infrastructure.application.table import Seat
 from rollbook.infrastructure.web import acting, limits, lookups, messages, pages, refusals, views
 from rollbook.infrastructure.web.errands import Errands, Job
@@ -164,7 +164,7 @@ class Routes:
     async def log(self, request: Request) -> Response:
         self._seat(request)
         after = _number(request, "after")
-        return _json(await self._host.call(witnessing.page, self._table.store, after))
+        return _json(await self._host.page(after))
 
     async def proof(self, request: Request) -> Response:
         seat, sizes = self._seat(request), (_number(request, "from"), _number(request, "to"))

@@ -133,6 +133,9 @@ def test_a_throw_cut_off_by_a_kill_is_broken_and_thrown_afresh_unasked(engine):
             ana.send("pledge", round=ana.next("call")["round"], hash=pledge_of(1, 1, "0" * 64))
             while not ana.next("update")["entries"]:
                 pass
+            assert (
+                "RoundOpened" in server.get("api/log?after=0", token).json()["entries"][-1]["entry"]
+            )
             server.kill()
         assert sharing()["in_the_air"]
         server.start()
