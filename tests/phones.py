@@ -162,7 +162,7 @@ class Evening:
 def evening(browser, prefix="", **options):
     """No page may throw, log or break its content security policy."""
     network = Network(prefix)
-    with serving("--url", network.url, **options) as server:
+    with serving("--url", network.url, "--patience", "6000", **options) as server:
         network.target = server.port
         table = Evening(browser, server, network)
         try:

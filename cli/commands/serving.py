@@ -63,9 +63,22 @@ def _announce(ready: "Ready") -> None:
 )
 @click.option("--url", metavar="PUBLIC_URL", help="Where a proxy or tunnel shows the table.")
 @click.option("--new-links", is_flag=True, help="Replace the keeper's link and the others.")
+@click.option(
+    "--patience",
+    type=click.IntRange(100, 10_000),
+    default=700,
+    metavar="MS",
+    help="How long a throw waits for a slow phone. Default: 700.",
+)
 @options.as_json
 def serve(
-    lan: bool, host: str | None, port: int, url: str | None, new_links: bool, as_json: bool
+    lan: bool,
+    host: str | None,
+    port: int,
+    url: str | None,
+    new_links: bool,
+    patience: int,
+    as_json: bool,
 ) -> None:
     """Host a live table, which players join from their phones.
 
@@ -101,6 +114,7 @@ def serve(
             port=port,
             url=url,
             new_links=new_links,
+            patience=patience / 1000,
             ready=ready,
             complain=lambda error: terminal.complain(error.lines),
         )

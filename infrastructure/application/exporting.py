@@ -129,4 +129,6 @@ def require_safe_target(path: Path, kind: Format) -> None:
     if any(is_database(Path(book)) for book in books):
         raise Refused(f"{path} is a book, or part of one, and is never written over.")
     if kind != "archive" and path.is_file() and looks_like_archive(path):
-        raise Refused(f"{path} looks like an archive. Only an archive is ever written over one.")
+        raise Refused(
+            f"{path} looks like an archive, which is never written over by anything else."
+        )

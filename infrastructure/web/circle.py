@@ -7,7 +7,7 @@ from threading import Event
 from rollbook.infrastructure.web.messages import encode
 from rollbook.infrastructure.web.room import Guest
 
-_PLEDGE_WITHIN, _VALUE_WITHIN = 0.7, 3.0
+_VALUE_WITHIN = 3.0
 
 
 class _Call:
@@ -21,8 +21,9 @@ class _Call:
 
 
 class Circle:
-    def __init__(self, guests: Callable[[], Iterable[Guest]]) -> None:
-        self._guests = guests
+    def __init__(self, guests: Callable[[], Iterable[Guest]], patience: float) -> None:
+        """`patience` is the seconds that a seat has to pledge."""
+        self._guests, self._patience = guests, patience
         self._soon = asyncio.get_running_loop().call_soon_threadsafe
         self._call = _Call(0)
 
@@ -36,14 +37,14 @@ class Circle:
             return {}
         call = _Call(number)
         self._soon(self._ask, call, without)
-        if not call.all_pledged.wait(_PLEDGE_WITHIN):
+        if not call.all_pledged.wait(self._patience):
             self._soon(self._go_on_without_the_slow, call)
-            call.all_pledged.wait(_PLEDGE_WITHIN)
+            call.all_pledged.wait(self._patience)
         return dict(call.pledges)
 
     def values(self, number: int) -> dict[int, str]:
         call = self._call
-        if not call.all_given.wait(_VALUE_WITHIN):
+        if not call.all_given.wait(max(_VALUE_WITHIN, self._patience)):
             self._soon(self._doze, call)
         return dict(call.values)
 

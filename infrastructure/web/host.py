@@ -39,9 +39,9 @@ class Host:
         self._complain, self._complaint = complain, ""
         self._last_call = self._cut_off_for = 0.0
 
-    async def open(self, *, new_links: bool) -> bool:
+    async def open(self, *, new_links: bool, patience: float) -> bool:
         soon = asyncio.get_running_loop().call_soon_threadsafe
-        self.table.circle = self.circle = Circle(self.room.present)
+        self.table.circle = self.circle = Circle(self.room.present, patience)
         self.table.on_news = lambda news: soon(self.room.screen.tell, news)
         self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
         return await asyncio.wrap_future(self._thread.submit(self.table.open, new_links=new_links))

@@ -63,13 +63,14 @@ def serve(
     port: int,
     url: str | None,
     new_links: bool,
+    patience: float,
     ready: Callable[[Ready], None],
     complain: Callable[[RollbookError], None],
 ) -> None:
     url = None if url is None else addresses.public(url)
 
     async def run() -> None:
-        created = await table.open(new_links=new_links)
+        created = await table.open(new_links=new_links, patience=patience)
         config = uvicorn.Config(
             Guard(Routes(table).app(), site),
             http=Impatient,

@@ -99,5 +99,5 @@ def test_a_book_of_the_first_release_is_marked_when_it_is_written_and_not_when_i
 
 def test_whoever_changes_a_derived_shape_raises_its_number():
     rows = sum(len(row.__struct_fields__) for _, row in projections._BY_SCENE)
-    assert (Head.SHAPE, len(Head.__struct_fields__)) == (2, 12)
+    assert (Head.SHAPE, len(Head.__struct_fields__)) == (3, 13)
     assert (projections.ROW_SHAPE, rows) == (2, 48)

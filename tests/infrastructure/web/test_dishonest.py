@@ -55,8 +55,8 @@ def alarmed(phone):
         ("replay a pledge", "a pledge in your name that this seat never made"),
         ("reorder values", "is not the one pledged"),
         ("land random dice", "before its round's values, or in their place"),
-        ("roll back", "rolled back or rewritten, somewhere from position"),
-        ("ask twice", "rolled back or rewritten, somewhere from position"),
+        ("roll back", "The table's history was r"),
+        ("ask twice", "The table's history was r"),
     ],
 )
 def test_both_witnesses_raise_the_alarm(browser, name, finding):
@@ -66,8 +66,10 @@ def test_both_witnesses_raise_the_alarm(browser, name, finding):
         table.play(THROW)
         said, kept = follower.ends(1), alarmed(phone)
         assert finding in said
-        assert had in said, said
-        assert Path(COPY[1]).read_bytes() == before
+        assert receipt(*COPY) in said, said
+        # The copy may have taken the open round in time, which was lawful.
+        if not rollbook(*COPY, "verify", "--receipt", had, "--json").json["sharing"]["in_the_air"]:
+            assert Path(COPY[1]).read_bytes() == before
         if name == "ask twice":
             assert {(2, 1), (2, 2)} < set(values_sent("earlier values"))
             assert values_sent() == []

@@ -303,6 +303,7 @@ def test_no_refusal_or_hint_tells_a_form_what_to_type():
     paths = [path for pattern in REACHED for path in (ROOT / "src/rollbook").glob(pattern)]
     texts = {text for path in paths for text in spelled(ast.parse(path.read_text()))}
     typed = [text for text in texts if TYPED.search(text) and " " in text]
+    typed = [text for text in typed if not text.startswith("The seat cannot")]  # A follower's.
     assert len(typed) > 50
     # These are joined to a sentence that comes before them, or have one put in.
     typed = [re.sub(r"^ |^(?=Add one)", "No. ", text).replace(".X ", ". X. ") for text in typed]
