@@ -1,13 +1,14 @@
 """The seats' part in a shared throw. The table's thread waits here while the sockets answer."""
 
 import asyncio
+import time
 from collections.abc import Callable, Container, Iterable
 from threading import Event
 
 from rollbook.infrastructure.web.messages import encode
 from rollbook.infrastructure.web.room import Guest
 
-_VALUE_WITHIN = 3.0
+_VALUE_WITHIN = _TO_RECONNECT = 3.0
 
 
 class _Call:
@@ -26,6 +27,11 @@ class Circle:
         self._guests, self._patience = guests, patience
         self._soon = asyncio.get_running_loop().call_soon_threadsafe
         self._call = _Call(0)
+        self._not_before = 0.0
+
+    def expect_returns(self) -> None:
+        """After a restart, the first seat to be back must not throw before the others are."""
+        self._not_before = time.monotonic() + _TO_RECONNECT
 
     def _awake(self) -> list[Guest]:
         return [guest for guest in self._guests() if guest.shares and guest.is_awake]
@@ -35,6 +41,7 @@ class Circle:
     def pledges(self, number: int, without: Container[int]) -> dict[int, str]:
         if not self._awake():
             return {}
+        time.sleep(max(self._not_before - time.monotonic(), 0))
         call = _Call(number)
         self._soon(self._ask, call, without)
         if not call.all_pledged.wait(self._patience):

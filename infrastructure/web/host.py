@@ -44,7 +44,11 @@ class Host:
         self.table.circle = self.circle = Circle(self.room.present, patience)
         self.table.on_news = lambda news: soon(self.room.screen.tell, news)
         self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
-        return await asyncio.wrap_future(self._thread.submit(self.table.open, new_links=new_links))
+        opening = self._thread.submit(self.table.open, new_links=new_links)
+        is_new = await asyncio.wrap_future(opening)
+        if any(seat.role == "player" for seat in self.room.seats):
+            self.circle.expect_returns()
+        return is_new
 
     def close(self) -> None:
         self.lookups.close()

@@ -26,8 +26,9 @@ function sentences({ memory, isSure }) {
     ? `Your phone took part in ${joined} of tonight’s ${counted(throws, "throw")}`
     : "This screen watches the record and takes no part in throws";
   const seen = isSure ? "and nothing that it saw has changed" : "and is still checking the latest";
+  const since = memory.evidence.length ? "Counting from when you chose to go on: " : "";
   return [
-    memory.alarm ? memory.alarm.reason : `${part}, ${seen}.`,
+    memory.alarm ? memory.alarm.reason : `${since}${part}, ${seen}.`,
     memory.seat && "Nobody could foresee the dice of those throws, or change them unseen.",
     joined < throws && memory.seat && "It cannot speak for the rest: it was asleep, slow or left out.",
     broken &&
@@ -35,7 +36,7 @@ function sentences({ memory, isSure }) {
     disowned && `${counted(disowned, "time")} the table said that your phone’s value never came, though it was sent.`,
     memory.unread &&
       `It was away for ${counted(memory.unread, "event")}, and checked only that they changed nothing before them.`,
-    memory.evidence.length && `It has raised ${counted(memory.evidence.length, "alarm")}, and saves the evidence with its receipt.`,
+    memory.evidence.length && `It has raised ${counted(memory.evidence.length, "alarm")}, and keeps the evidence.`,
   ].filter((one) => typeof one === "string");
 }
 
@@ -57,6 +58,7 @@ function explain(witness) {
   const [first, ...rest] = sentences(witness);
   element("trust-says").replaceChildren(make("p", "", first), ...rest.map((one) => make("p", "quiet", one)));
   field("own-receipt").value = witness.memory.size ? witness.receipt : "";
+  element("evidence").hidden = !witness.memory.evidence.length;
 }
 
 /** @param {Witness} witness */
@@ -66,16 +68,21 @@ function sound({ memory }) {
   if (!alarm.open) alarm.showModal();
 }
 
+/** @param {string} name @param {string[]} lines */
+const saveLines = (name, lines) =>
+  save(`Rollbook ${name}.txt`, new Blob([`${lines.join("\n")}\n`], { type: "text/plain" }));
+
 /** @param {Witness} witness */
-function saveReceipt(witness) {
-  const { alarm: raised, evidence, pledges, seat } = witness.memory;
-  const lines = [
-    ...(raised ? [] : [`Saved ${new Date().toLocaleString()}:`, witness.receipt]),
-    ...(seat ? [`This device made ${counted(pledges, "pledge")} as player ${seat.player}.`] : []),
-    ...evidence.flatMap((one) => [`Alarm, ${one.when}: ${one.reason}`, one.receipt]),
-  ];
-  save("Rollbook receipt.txt", new Blob([`${lines.join("\n")}\n`], { type: "text/plain" }));
+function saveReceipt({ memory: { pledges, seat }, receipt }) {
+  const made = `This device made ${counted(pledges, "pledge")} as player ${seat?.player}`;
+  const count = seat ? [`${made}, counting from event ${seat.since}.`] : [];
+  saveLines("receipt", [`Saved ${new Date().toLocaleString()}:`, receipt, ...count]);
 }
+
+/** Apart from the receipt, since an audit that is given these is meant to fail.
+ * @param {Witness} witness */
+const saveEvidence = ({ memory }) =>
+  saveLines("evidence", memory.evidence.flatMap((one) => [`Alarm, ${one.when}: ${one.reason}`, one.receipt]));
 
 /** @param {Witness} witness @param {string} text */
 async function verdictOn(witness, text) {
@@ -83,8 +90,10 @@ async function verdictOn(witness, text) {
   if (!receipts.length) return "There is no receipt in that. One starts with rb1-.";
   for (const other of receipts) {
     if (other.campaign !== campaign) return "That receipt is for another campaign.";
+    if (witness.memory.evidence.some((one) => one.receipt === other.text))
+      return "That is the receipt that your phone kept at its alarm, from a record that is gone.";
     if (!(await witness.agreesWith(other)))
-      return `The receipt for ${counted(other.size, "event")} does NOT match what your phone was shown. Keep both, and tell the others: you were shown different records.`;
+      return `The receipt for ${counted(other.size, "event")} does NOT match what your phone was shown. Keep both, and tell the others: either it is from before a restore, or you were shown different records.`;
   }
   return `${receipts.length > 1 ? "They match" : "It matches"}: you were shown the same record.`;
 }
@@ -100,6 +109,7 @@ export function offer(witness, reconnect) {
   for (const dialog of [trust, alarm]) {
     dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
     dialog.querySelector("[data-save]")?.addEventListener("click", () => saveReceipt(witness));
+    dialog.querySelector("[data-evidence]")?.addEventListener("click", () => saveEvidence(witness));
   }
   element("go-on").addEventListener("click", () => {
     witness.goOn();

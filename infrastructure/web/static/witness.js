@@ -116,8 +116,10 @@ export class Witness {
     const { memory } = this;
     // Only sitting down anew changes whose pledges are checked, and never the table's word.
     const key = hashOf(token()).slice(0, 16);
-    if (memory.seat?.key !== key)
+    if (memory.seat?.key !== key) {
       memory.seat = this.#player ? { key, player: this.#player, since: update.position } : null;
+      memory.pledges = 0;
+    }
     if (update.after === memory.size && memory.size) {
       this.#read(update.entries, update);
     } else if (!memory.size || (update.peaks && update.position - memory.size > MOST_READ)) {
