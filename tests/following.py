@@ -1,6 +1,5 @@
 """`rollbook follow` as a program of its own, with a copy in the test's folder."""
 
-import signal
 import subprocess
 import tempfile
 import time
@@ -41,7 +40,7 @@ class Following:
         return self.said
 
     def stop(self):
-        self.process.send_signal(signal.SIGINT)
+        self.process.terminate()
         return self.ends(0)
 
 
