@@ -106,6 +106,8 @@ class ThrowsOnARoll(OnARoll, frozen=True, kw_only=True):
 class Begins(Throws, frozen=True, kw_only=True):
     name: str
     row: ev.SpreadsheetRow | None = None
+    stakes: str = ""
+    """What is at risk, stated before the first die."""
 
 
 def for_player(command: Command, name: str) -> Command:
@@ -376,6 +378,24 @@ class Call(Command, frozen=True):
 
 class Abandon(Command, frozen=True):
     pass
+
+
+# A study's design
+
+
+class Tag(Command, frozen=True):
+    key: str
+    value: str
+    name: str = ""
+
+
+class Consent(Command, frozen=True):
+    name: str
+    agrees: bool
+
+
+class SetOdds(Command, frozen=True):
+    shown: bool
 
 
 # What has no play line

@@ -16,9 +16,9 @@ FORMAT_2_TYPES = {
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
     "SetbackCleared",
     "SetbackRestated",
-    *("RoundOpened", "RoundRevealed", "RoundBroken"),
+    *("RoundOpened", "RoundRevealed", "RoundBroken", "Tagged", "ConsentStated", "OddsSet"),
 }
-FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda"}
+FORMAT_2_FIELDS = {"character", "modifier", "pitch", "mission", "new_agenda", "before"}
 
 
 def format_needed(kind, data):

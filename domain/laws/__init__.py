@@ -54,7 +54,7 @@ def check(state: State, entry: Entry) -> None:
         _check_campaign_place(state, entry)
     elif entry.stream != scene.id or scene.ended or entry.version != scene.version + 1:
         scene = _scene_for(state, entry)
-    if state.latest.throw and kind not in _WHILE_DICE_ARE_OWED:
+    if state.latest.throw and kind not in _WHILE_DICE_ARE_OWED and not _states_stakes(event):
         raise dice.still_owed(state)
     if law is None:
         CAMPAIGN_LAWS[kind](state, event)
@@ -64,6 +64,10 @@ def check(state: State, entry: Entry) -> None:
             f"A scene holds at most {limits.SCENE_EVENTS:,} events. Start another with /scene."
         )
     law(state, scene, event)
+
+
+def _states_stakes(event: ev.Event) -> bool:
+    return isinstance(event, ev.StakesAgreed) and event.before
 
 
 def _check_campaign_place(state: State, entry: Entry) -> None:

@@ -1,4 +1,4 @@
-"""Laws of characters, their sheets, and who is in play. All of these events are format 2's."""
+"""Laws of characters, their sheets, who is in play, and a study's design. All are format 2's."""
 
 from collections.abc import Callable
 from typing import Any
@@ -63,6 +63,22 @@ def _rated(state: State, event: ev.StatRated) -> None:
         raise Refused(f"A stat is 0 to {limits.POOL} dice. A penalty is a --mod on the test.")
 
 
+def _tagged(state: State, event: ev.Tagged) -> None:
+    if event.player:
+        require_player(state, event.player)
+    if len(state.campaign.tags) >= limits.TAGS:
+        raise Refused(f"A campaign holds at most {limits.TAGS:,} changes of tags.")
+
+
+def _consent_stated(state: State, event: ev.ConsentStated) -> None:
+    require_player(state, event.player)
+
+
+def _odds_set(state: State, event: ev.OddsSet) -> None:
+    if event.shown == state.campaign.odds_shown:
+        raise Refused(f"The odds are already {'shown' if event.shown else 'hidden'}.")
+
+
 LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.CharacterAdded: _added,
     ev.CharacterRetired: _retired,
@@ -70,4 +86,7 @@ LAWS: dict[type[ev.Event], Callable[[State, Any], None]] = {
     ev.PlayerLeft: _left,
     ev.PlayerReturned: _came_back,
     ev.StatRated: _rated,
+    ev.Tagged: _tagged,
+    ev.ConsentStated: _consent_stated,
+    ev.OddsSet: _odds_set,
 }

@@ -102,6 +102,12 @@ def _still_deciding(state: State, scene: Scene, event: ev.StakesAgreed) -> None:
     _require_open(standing_roll(scene, event.roll))
 
 
+def _stakes(state: State, scene: Scene, event: ev.StakesAgreed) -> None:
+    _still_deciding(state, scene, event)
+    if event.before and scene.roll(event.roll).version != scene.version:
+        raise Refused("Stakes that come before the dice come straight after their roll begins.")
+
+
 def _complication(state: State, scene: Scene, event: ev.ComplicationRecorded) -> None:
     roll = closed_roll(scene, event.roll)
     if roll.kind == "test":
@@ -183,7 +189,7 @@ LAWS: SceneLaws = {
     ev.PushChosen: _pushed,
     ev.DieBought: _bought,
     ev.ResultAccepted: _still_deciding,
-    ev.StakesAgreed: _still_deciding,
+    ev.StakesAgreed: _stakes,
     ev.ComplicationRecorded: _complication,
     ev.SetbackRecorded: _setback,
     ev.SetbackCleared: _cleared,

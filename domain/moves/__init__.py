@@ -7,6 +7,7 @@ from rollbook.domain.commands import Command
 from rollbook.domain.errors import located
 from rollbook.domain.moves import (
     corrections,
+    design,
     game,
     names,
     people,
@@ -20,7 +21,7 @@ from rollbook.domain.moves.actors import Actor, as_their_own, require_allowed, s
 from rollbook.domain.moves.turn import Turn
 
 MOVES = structure.MOVES | rolls.MOVES | game.MOVES | corrections.MOVES | sealing.MOVES
-MOVES |= people.MOVES | rewording.MOVES | sharing.MOVES
+MOVES |= people.MOVES | rewording.MOVES | sharing.MOVES | design.MOVES
 
 
 def make(turn: Turn, actor: Actor, command: Command) -> None:

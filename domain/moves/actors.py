@@ -20,7 +20,7 @@ _CORRECTIONS = (cmd.Void, cmd.Amend, cmd.Reassign, cmd.Reopen, cmd.Undo, cmd.Aba
 _ANY_PLAYERS = (cmd.RollTable, cmd.RollMatrix, cmd.PickPrompt, cmd.AchieveGoal)
 _ABOUT_A_NAME = (
     *(cmd.Begins, cmd.NoteTrait, cmd.FillSheet, cmd.DeclareActions),
-    *(cmd.Retire, cmd.Leave, cmd.Rename, cmd.SupplyNonce),
+    *(cmd.Retire, cmd.Leave, cmd.Rename, cmd.SupplyNonce, cmd.Consent),
 )
 
 

@@ -28,6 +28,13 @@ def _step_up(turn: Turn, name: str) -> tuple[int, Named]:
     return len(scene.rolls) + 1, named
 
 
+def _throw_first(turn: Turn, command: cmd.Begins, purpose: str) -> None:
+    if command.stakes:
+        number = len(turn.state.latest.rolls)
+        turn.emit(ev.StakesAgreed(number, turn.write(command.stakes), before=True))
+    turn.throw(command.faces, purpose)
+
+
 def _attempt(turn: Turn, command: cmd.Attempt) -> None:
     number, named = _step_up(turn, command.name)
     turn.emit(
@@ -35,7 +42,7 @@ def _attempt(turn: Turn, command: cmd.Attempt) -> None:
             number, named.player, turn.write_any(command.text), command.row, named.other
         )
     )
-    turn.throw(command.faces, excerpt(command.text) or "action")
+    _throw_first(turn, command, excerpt(command.text) or "action")
 
 
 def _ask(turn: Turn, command: cmd.Ask | cmd.AskIfDone | cmd.AskQuickly) -> None:
@@ -58,7 +65,7 @@ def _ask(turn: Turn, command: cmd.Ask | cmd.AskIfDone | cmd.AskQuickly) -> None:
             "That makes more than three questions in a chain. To keep the game moving, agree "
             "now what a no would mean."
         )
-    turn.throw(command.faces, excerpt(roll.words(turn.read)) or "question")
+    _throw_first(turn, command, excerpt(roll.words(turn.read)) or "question")
     offer_to_end_scene(turn, roll)
 
 
@@ -94,10 +101,8 @@ def _take_test(turn: Turn, command: cmd.TakeTest) -> None:
         against=finding.by_id(turn, against)[1].number if against else None,
     )
     turn.emit(declared)
-    turn.throw(
-        command.faces,
-        f"{excerpt(command.text) or 'test'} ({aurora.pool_label(declared.pool.half_dice)})",
-    )
+    size = aurora.pool_label(declared.pool.half_dice)
+    _throw_first(turn, command, f"{excerpt(command.text) or 'test'} ({size})")
 
 
 def rely_on_total(turn: Turn, roll: RollState) -> None:

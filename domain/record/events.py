@@ -241,6 +241,26 @@ class PlayerForgotten(CampaignEvent, frozen=True):
     player: PlayerNumber
 
 
+# A study's design
+
+
+class Tagged(CampaignEvent, frozen=True):
+    """A label on a player or, with none, on play from here on. With no value it is taken off."""
+
+    key: Words
+    value: Words | None = None
+    player: PlayerNumber | None = None
+
+
+class ConsentStated(CampaignEvent, frozen=True):
+    player: PlayerNumber
+    agrees: bool = False
+
+
+class OddsSet(CampaignEvent, frozen=True):
+    shown: bool = False
+
+
 # A scene and its prose
 
 
@@ -343,6 +363,8 @@ class ResultAccepted(SceneEvent, frozen=True):
 class StakesAgreed(SceneEvent, frozen=True):
     roll: Number
     text: Words
+    before: bool = False
+    """Whether they were stated before the roll's first die."""
 
 
 class ComplicationRecorded(SceneEvent, frozen=True):

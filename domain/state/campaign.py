@@ -13,6 +13,9 @@ from rollbook.domain.rules.aurora import HouseRules
 from rollbook.domain.state.people import CharacterState, Figure, PlayerState, Stat, Who, is_npc
 from rollbook.domain.text import folded, mentions
 
+PARTICIPANT = "participant"
+"""The key of the tag that is a person's id across campaigns."""
+
 
 class Campaign(Struct):
     id: str = CAMPAIGN
@@ -47,6 +50,9 @@ class Campaign(Struct):
     struck_tasks: set[int] = set()
     reworded: dict[str, list[Words]] = {}
     """The later versions of each first wording, or of the key of what had none."""
+    tags: list[ev.Tagged] = []
+    odds_shown: bool | None = None
+    """None until the table says."""
 
     def player(self, number: int) -> PlayerState:
         return self.players[number - 1]
@@ -102,6 +108,17 @@ class Campaign(Struct):
             return pattern.sub(lambda found: by_name.get(folded(found[0]), "a player"), text)
 
         return disguised
+
+    def tags_of(self, player: int | None, read: Reader, count: int | None = None) -> dict[str, str]:
+        """A player's tags or play's, as the first so many tag entries left them.
+
+        An erased value takes its tag away.
+        """
+        tags: dict[str, str | None] = {}
+        for tag in self.tags[:count]:
+            if tag.player == player and (key := read(tag.key)):
+                tags[key] = read(tag.value) if tag.value else None
+        return {key: value for key, value in tags.items() if value}
 
     def table_for(self, role: ev.TableRole) -> ev.TableDefined | None:
         return next((table for table in self.tables if table.role == role), None)
@@ -242,6 +259,14 @@ def _entry_struck(campaign: Campaign, event: ev.EntryStruck, time: int) -> None:
         figure.traits.pop(event.entry, None)
 
 
+def _consent_stated(campaign: Campaign, event: ev.ConsentStated, time: int) -> None:
+    campaign.player(event.player).consents = event.agrees
+
+
+def _odds_set(campaign: Campaign, event: ev.OddsSet, time: int) -> None:
+    campaign.odds_shown = event.shown
+
+
 STEPS: dict[type[ev.Event], Callable[[Campaign, Any, int], None]] = {
     ev.SessionStarted: _session_started,
     ev.SessionEnded: _session_ended,
@@ -270,5 +295,8 @@ STEPS: dict[type[ev.Event], Callable[[Campaign, Any, int], None]] = {
     ev.SessionDated: _session_dated,
     ev.Reworded: _reworded,
     ev.EntryStruck: _entry_struck,
+    ev.Tagged: lambda campaign, event, time: campaign.tags.append(event),
+    ev.ConsentStated: _consent_stated,
+    ev.OddsSet: _odds_set,
     ev.WordsRedacted: lambda campaign, event, time: None,
 }

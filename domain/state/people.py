@@ -36,6 +36,12 @@ class PlayerState(Figure):
     """The character that the player's own name stands for."""
     left: bool = False
     forgotten: bool = False
+    consents: bool | None = None
+    """To their play going into datasets. None if they have not said."""
+
+    @property
+    def has_withdrawn(self) -> bool:
+        return self.forgotten or self.consents is False
 
 
 class CharacterState(Figure):

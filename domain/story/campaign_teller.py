@@ -169,6 +169,22 @@ class CampaignTeller:
     def sheet_opened(self, event: ev.SheetOpened) -> Iterator[Beat]:
         yield Beat("procedure", "Rolls transcribed from the sheet", self._text(event.name) + ".")
 
+    # A condition must not reach the screens, nor who said no. So these two are for the audit alone.
+
+    def tagged(self, event: ev.Tagged) -> Iterator[Beat]:
+        """A player's value may identify them, even in a transcript under pseudonyms."""
+        value = f"={self._text(event.value)}" if event.value and not event.player else ""
+        says = "is tagged" if event.value else "loses the tag"
+        who = self._name(event.player) if event.player else "Play"
+        yield Beat("ledger", says, self._text(event.key) + value, who)
+
+    def consent_stated(self, event: ev.ConsentStated) -> Iterator[Beat]:
+        says = f"{'agrees' if event.agrees else 'does not agree'} to be in datasets."
+        yield Beat("ledger", says, who=self._name(event.player))
+
+    def odds_set(self, event: ev.OddsSet) -> Iterator[Beat]:
+        yield Beat("procedure", f"The odds are now {'shown' if event.shown else 'hidden'}.")
+
     def words_redacted(self, event: ev.WordsRedacted) -> Iterator[Beat]:
         yield Beat("ledger", f"Words at position {event.position} are redacted.")
 
@@ -203,6 +219,9 @@ WORDING: dict[type[ev.Event], Callable[[CampaignTeller, Any], Iterator[Beat]]] =
     ev.SealCommitted: CampaignTeller.seal_committed,
     ev.NonceSupplied: CampaignTeller.nonce_supplied,
     ev.SheetOpened: CampaignTeller.sheet_opened,
+    ev.Tagged: CampaignTeller.tagged,
+    ev.ConsentStated: CampaignTeller.consent_stated,
+    ev.OddsSet: CampaignTeller.odds_set,
     ev.WordsRedacted: CampaignTeller.words_redacted,
     ev.PlayerForgotten: CampaignTeller.player_forgotten,
 }

@@ -70,6 +70,9 @@ class SceneTeller:
         if self._scene.throw is None:
             yield self._line(self._scene.lines[self._scene.version])
 
+    def stakes_agreed(self, event: ev.StakesAgreed) -> Iterator[Beat]:
+        yield self._line(self._scene.lines[self._scene.version])
+
     def _intent(self, roll: RollState, event: ev.RollBegun) -> Beat:
         words, terms = roll.words(self._read), []
         if isinstance(event, ev.TestDeclared):
@@ -333,7 +336,7 @@ WORDING: dict[type[ev.Event], Callable[[SceneTeller, Any], Iterator[Beat]]] = {
     ev.DieBought: SceneTeller.chose,
     ev.ResultAccepted: SceneTeller.chose,
     ev.Narrated: SceneTeller.wrote_line,
-    ev.StakesAgreed: SceneTeller.wrote_line,
+    ev.StakesAgreed: SceneTeller.stakes_agreed,
     ev.ComplicationRecorded: SceneTeller.wrote_line,
     ev.SetbackRecorded: SceneTeller.wrote_line,
     ev.MosSpent: SceneTeller.wrote_line,

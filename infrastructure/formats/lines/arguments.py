@@ -103,6 +103,12 @@ class Arguments:
     def option(self, name: str) -> str:
         return self.options.get(name, [""])[0]
 
+    def phrase(self, option: str) -> str:
+        """An option's value that is text, and so needs quotes if any word could belong to it."""
+        if self.spill_of(option):
+            raise self.misuse(f"It is not clear where --{option} ends. Put its words in quotes.")
+        return self.option(option)
+
     def faces(self, *, bare_is_text: bool = False) -> tuple[int, ...] | None:
         """Read these first. A mistyped face must never become a program's roll."""
         before, after = split_faces(" ".join(self._words))

@@ -22,6 +22,9 @@ _ORDINARY_ALONE = (
     "reword",
     "date",
     "strike",
+    "tag",
+    "consent",
+    "chances",
 )
 _QUOTED = re.compile(r'"[^"]*+"')
 # Not and/or, a path, a web address, /emphasis/ or a break between lines of verse.

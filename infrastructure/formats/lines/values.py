@@ -90,6 +90,26 @@ def stats(text: str) -> tuple[tuple[str, int], ...]:
     return tuple(found)
 
 
+def tag_key(text: str) -> str:
+    """As a dataset's column can have it, in any program."""
+    key = text.lower().replace("-", "_")
+    if not re.fullmatch("[a-z][a-z0-9_]{0,39}", key):
+        raise Refused(
+            f"'{excerpt(text)}' cannot be a tag's key. Give one word of up to 40 letters a to z, "
+            "digits and underscores, like condition."
+        )
+    return key
+
+
+def tag(text: str) -> tuple[str, str]:
+    """KEY=VALUE. An empty value takes the tag off."""
+    key, equals, value = text.partition("=")
+    is_quoted = len(value) > 1 and value[0] == value[-1] == '"'
+    if not equals or ("=" in value and not is_quoted):
+        raise Refused(f"'{excerpt(text)}' is not one KEY=VALUE. Write it like condition=calm.")
+    return tag_key(key), value[1:-1].replace('""', '"').strip() if is_quoted else value
+
+
 def stat_name(text: str) -> str:
     if " " in text or not _STAT.fullmatch(text):
         raise Refused(f"'{excerpt(text)}' cannot name a stat. Give one word, like wits.")

@@ -148,14 +148,23 @@ def _say(line: Arguments) -> cmd.Command:
     return said(line.text("something to say"))
 
 
-@verb("roll", "NAME [TEXT] [= FACE]", "Roll a Push action.", "Ana leap the chasm = 3")
+@verb(
+    "roll",
+    "NAME [TEXT] [--stakes TEXT] [= FACE]",
+    "Roll a Push action.",
+    "Ana leap the chasm = 3",
+    options=("stakes",),
+)
 def _roll(line: Arguments) -> cmd.Command:
     faces = line.faces()
     name, spill = line.name_before_text()
     line.suspect(partial(lookalikes.require_no_other_dice, has_face=bool(faces)))
     if faces is None:
         line.suspect(lookalikes.require_no_leading_face)
-    return cmd.Attempt(line.text(), name=name, faces=faces, spill=spill, may_lack_name=True)
+    stakes = line.phrase("stakes")
+    return cmd.Attempt(
+        line.text(), name=name, faces=faces, stakes=stakes, spill=spill, may_lack_name=True
+    )
 
 
 def _asker(line: Arguments, faces: tuple[int, ...] | None) -> tuple[str, Answer]:
@@ -169,15 +178,16 @@ def _asker(line: Arguments, faces: tuple[int, ...] | None) -> tuple[str, Answer]
 
 @verb(
     "ask",
-    "NAME likely yes|no QUESTION [--follows] [= FACE]",
+    "NAME likely yes|no QUESTION [--follows] [--stakes TEXT] [= FACE]",
     "Ask the Oracle.",
     "Ana likely yes Are there guards = 3",
-    options=("follows",),
+    options=("follows", "stakes"),
 )
 def _ask(line: Arguments) -> cmd.Command:
     faces = line.faces()
     name, likely = _asker(line, faces)
-    return cmd.Ask(likely, line.text(), "follows" in line.options, name=name, faces=faces)
+    stakes, follows = line.phrase("stakes"), "follows" in line.options
+    return cmd.Ask(likely, line.text(), follows, name=name, faces=faces, stakes=stakes)
 
 
 @verb(
@@ -265,10 +275,10 @@ def _complication(line: Arguments) -> cmd.Command:
 @verb(
     "test",
     "NAME POOL [TEXT] [--difficulty NAME] [--mod=NAME:DICE] [--actions N] [--fuel DICE] "
-    "[--task NAME] [--against ID] [= FACES]",
+    "[--task NAME] [--against ID] [--stakes TEXT] [= FACES]",
     "Throw an Aurora pool.",
     "Ana 5d slice the console --mod=-0.5d = 6 5 3 2 2",
-    options=("difficulty", "mod", "actions", "fuel", "task", "against"),
+    options=("difficulty", "mod", "actions", "fuel", "task", "against", "stakes"),
 )
 def _test(line: Arguments) -> cmd.Command:
     faces = line.faces()
@@ -285,6 +295,7 @@ def _test(line: Arguments) -> cmd.Command:
     rival, task = line.option("against"), line.option("task")
     against = values.roll_id(rival) if re.fullmatch("[0-9.,]+", rival) else rival or None
     spill = line.spill_of("task" if task else "against")
+    stakes = line.phrase("stakes")
     return cmd.TakeTest(
         hand,
         line.text(),
@@ -292,6 +303,7 @@ def _test(line: Arguments) -> cmd.Command:
         against,
         name=name,
         faces=faces,
+        stakes=stakes,
         spill=spill,
         may_lack_name=one_stat and bool(name) and hand.base == ((pool, None),),
     )
@@ -519,3 +531,23 @@ def _call(line: Arguments) -> cmd.Command:
 @verb("abandon", "", "Give up a waiting call, or finish a cut-off shared throw.")
 def _abandon(line: Arguments) -> cmd.Command:
     return cmd.Abandon()
+
+
+@verb("tag", "[NAME] KEY=VALUE", "Label a player, or play from here on.", "condition=calm")
+def _tag(line: Arguments) -> cmd.Command:
+    line.close_up("=")
+    name = line.name_if_any(until=lambda word: "=" in word)
+    return cmd.Tag(*values.tag(line.text("KEY=VALUE")), name)
+
+
+@verb("consent", "NAME yes|no", "Say whether a player's play may go into datasets.", "Ana yes")
+def _consent(line: Arguments) -> cmd.Command:
+    name = line.name_if_any(until=lambda word: word.lower() in ("yes", "no"))
+    answer = values.one_of(line.word("yes or no"), ("yes", "no"), "an answer")
+    return cmd.Consent(name, answer == "yes")
+
+
+@verb("chances", "shown|hidden", "Record whether players see the odds.", "hidden")
+def _chances(line: Arguments) -> cmd.Command:
+    setting = values.one_of(line.word("shown or hidden"), ("shown", "hidden"), "a setting")
+    return cmd.SetOdds(setting == "shown")

@@ -764,6 +764,24 @@ ROUNDS = [
     Row(BROKEN, die(FACE), "no round's values", RANDOM, ForgedThrow),
 ]
 
+EARLY_STAKES = ev.StakesAgreed(1, W, before=True)
+
+DESIGN = [
+    Row(PARTY, ev.Tagged(W, W, NOBODY), "no player 4", ev.Tagged(W, W, ANN)),
+    Row(
+        [*PARTY, *[ev.Tagged(W)] * 10_000],
+        ev.Tagged(W),
+        "at most 10,000",
+        [*PARTY, *[ev.Tagged(W)] * 9_999],
+    ),
+    Row([*PARTY, FORGET_BOB], ev.ConsentStated(BOB, True), "withdrawn", ev.ConsentStated(ANN)),
+    Row([*PARTY, ev.OddsSet()], ev.OddsSet(), "already hidden", ev.OddsSet(shown=True)),
+    Row(AT_4, EARLY_STAKES, "straight after", OWED),
+    Row([*OWED, EARLY_STAKES], EARLY_STAKES, "straight after", die(1)),
+    Row(IN_THE_AIR, EARLY_STAKES, "straight after", OWED),
+    Row(OWED, STAKES, "A die is missing", EARLY_STAKES),
+]
+
 FULL_SCENES = [
     Row(npcs(10_000), ev.CharacterAdded(10_001, W), "at most 10,000", ev.CharacterRetired(10_000)),
     Row(npcs(9_999), ev.CharacterAdded(10_001, W), "number 10000", ev.CharacterAdded(10_000, W)),
@@ -779,7 +797,7 @@ FULL_SCENES = [
 
 ROWS = [
     *ORDER, *CAMPAIGN, *GAMES, *SCENES, *BEGINNINGS, *DECISIONS, *COSTS, *DICE, *SEALS,
-    *CORRECTIONS, *PEOPLE, *SETBACKS, *REOPENINGS, *REWORDINGS, *ROUNDS, *FULL_SCENES,
+    *CORRECTIONS, *PEOPLE, *SETBACKS, *REOPENINGS, *REWORDINGS, *ROUNDS, *DESIGN, *FULL_SCENES,
 ]  # fmt: skip
 
 
@@ -853,6 +871,10 @@ NEW = [
     (IN_THE_AIR, LAND),
     (IN_THE_AIR, BREAK),
     (GIVEN, SHARED),
+    (PARTY, ev.Tagged(W)),
+    (PARTY, ev.ConsentStated(ANN)),
+    (PARTY, ev.OddsSet()),
+    (OWED, EARLY_STAKES),
 ]
 
 # Spelled out, so that these tests do not take `formats.py` at its word.
@@ -860,8 +882,9 @@ NEW_TYPES = {
     *("CharacterAdded", "CharacterRetired", "CharacterReturned", "PlayerLeft", "PlayerReturned"),
     *("StatRated", "SessionDated", "Reworded", "EntryStruck", "ActionsDeclared", "RollReopened"),
     *("SetbackCleared", "SetbackRestated", "RoundOpened", "RoundRevealed", "RoundBroken"),
+    *("Tagged", "ConsentStated", "OddsSet"),
 }
-NEW_FIELDS = ("character", "modifier", "pitch", "mission", "new_agenda")
+NEW_FIELDS = ("character", "modifier", "pitch", "mission", "new_agenda", "before")
 
 
 def is_new(event):
