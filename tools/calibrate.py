@@ -12,8 +12,8 @@ from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.state.play import Replay
 from rollbook.domain.statistics import fairness, inference, weak_hit
 from rollbook.domain.statistics.figures import PlayerStats, WeakHitValue
+from rollbook.domain.statistics.policy import Policy
 from rollbook.domain.statistics.tally import Scope, stats
-from rollbook.infrastructure.application.simulation import Policy
 from rollbook.infrastructure.world import SeededWorld
 
 Habit = Callable[[int, str | None], float]

@@ -8,6 +8,7 @@ import rollbook
 from rollbook.cli import options, reports, terminal, windows
 from rollbook.cli.commands.odds import odds
 from rollbook.domain.text import counted
+from rollbook.infrastructure.formats.lines import values
 
 
 @click.command()
@@ -82,20 +83,52 @@ def fairness(until: int | None, as_json: bool) -> None:
     metavar="NAME:POLICY",
     help="threshold=0..4, or w=0..1 and beta; and buy=N. Repeatable. Default: four players.",
 )
+@click.option(
+    "--stakes",
+    type=float,
+    metavar="RATE",
+    help="The share of actions with stakes stated first. Default: 0, or 0.5 if they sway a player.",
+)
+@click.option("--tag", "tags", multiple=True, metavar="KEY=VALUE", help="Tag the play. Repeatable.")
+@click.option(
+    "--truth", type=options.PATH, metavar="FILE", help="Write the players' parameters as JSON."
+)
 @options.as_json
-def simulate(events: int, seed: int, players: tuple[str, ...], as_json: bool) -> None:
+def simulate(
+    events: int,
+    seed: int,
+    players: tuple[str, ...],
+    stakes: float | None,
+    tags: tuple[str, ...],
+    truth: Path | None,
+    as_json: bool,
+) -> None:
     """Fill a new book with seeded play.
+
+    A policy can also shift w, upward for caution: stakes (when they are agreed), miss (after one's
+    own), others (after another's Miss), drift (over the whole run), mood (an SD, by session) and
+    swing (up or down, by scene). lapse is the share of choices made by a coin.
 
     \b
       rollbook --book sim.rollbook simulate --events 2000 --seed 1
       rollbook --book two.rollbook simulate --player A:threshold=2 --player B:w=0.3,beta=12,buy=2
+      rollbook --book calm.rollbook simulate --player A:stakes=0.1 --tag arm=calm --truth t.json
     """
     with options.the_book() as book:
-        done = book.simulate(events, seed=seed, players=players)
+        done = book.simulate(
+            events,
+            seed=seed,
+            players=players,
+            stakes=stakes,
+            tags=dict(map(values.tag, tags)),
+            truth=truth,
+        )
     if done.created:
         options.say_created(book)
     if as_json:
-        terminal.emit_json({"events": done.events, "seed": seed, "players": done.players})
+        terminal.emit_json(
+            {"events": done.events, "seed": seed, "players": done.players, "truth": done.truth}
+        )
     else:
         terminal.say(f"Simulated {counted(done.events, 'event')} from seed {seed}, played by:")
         for policy in done.players:

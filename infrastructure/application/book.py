@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
@@ -165,14 +166,40 @@ class Book:
             self.purge()
         return imported
 
-    def simulate(self, events: int, *, seed: int = 0, players: Iterable[str] = ()) -> Simulated:
-        """Fill a book that holds no play. Each player is a policy, like 'Ana:threshold=2'."""
+    def simulate(
+        self,
+        events: int,
+        *,
+        seed: int = 0,
+        players: Iterable[str] = (),
+        stakes: float | None = None,
+        tags: Mapping[str, str] | None = None,
+        truth: Location | None = None,
+    ) -> Simulated:
+        """Fill a book that holds no play. Each player is a policy, like 'Ana:threshold=2'.
+
+        `stakes` is the share of actions with stakes stated first, `tags` go on all the play, and
+        `truth` is a file for the players' parameters, as JSON.
+        """
+        _require(stakes, int | float | None, "stakes")
+        _require(tags, Mapping | None, "tags")
+        for word in (word for tag in (tags or {}).items() for word in tag):
+            _require(word, str, "A tag's key or value")
+        _require(truth, str | PathLike | None, "truth")
         _require(seed, int, "seed")
         _require(events, int, "events")
         if events < 1:
             raise Refused("A simulation needs at least one event.")
         with diagnosed(self._store) as store:
-            return application.simulation.simulate(store, events, seed, _tokens(players))
+            return application.simulation.simulate(
+                store,
+                events,
+                seed,
+                _tokens(players),
+                stakes,
+                tags or {},
+                None if truth is None else Path(truth),
+            )
 
     # Reading
 
