@@ -14,8 +14,19 @@ if TYPE_CHECKING:
         rescue,
         stats,
         status,
+        study,
     )
 
-    __all__ = ["audit", "fairness", "listings", "odds", "recalling", "rescue", "stats", "status"]
+    __all__ = [
+        "audit",
+        "fairness",
+        "listings",
+        "odds",
+        "recalling",
+        "rescue",
+        "stats",
+        "status",
+        "study",
+    ]
 else:
     __getattr__ = modules_of(__name__)

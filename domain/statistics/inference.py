@@ -6,7 +6,7 @@ from math import erfc, exp, lgamma, log, prod, sqrt
 Z_95 = 1.959963984540054
 
 
-def wilson(hits: int, trials: int) -> tuple[float, float]:
+def wilson(hits: float, trials: float) -> tuple[float, float]:
     """The Wilson 95% interval of a rate."""
     rate, spread = hits / trials, Z_95**2 / trials
     centre = (rate + spread / 2) / (1 + spread)

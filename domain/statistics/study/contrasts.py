@@ -1,0 +1,121 @@
+"""Differences between conditions, with the table as the unit, and effects within players."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import asdict
+from math import sqrt
+from statistics import fmean
+
+import numpy as np
+
+from rollbook.domain.statistics.study.findings import TOO_LITTLE, Contrast, Estimate
+from rollbook.domain.statistics.study.hierarchy import scores
+from rollbook.domain.statistics.study.intervals import around, jackknifed, variance_of_mean
+from rollbook.domain.statistics.study.observations import Effect, Observations, Record, counted
+
+FEWEST_DECISIONS = 5
+"""Of one player, or of one player under one condition."""
+FEWEST_COMPARISONS = 5
+"""In Mantel-Haenszel weight, which is about a quarter of the decisions that can be compared."""
+MOST_LEVELS = 12
+_FINEST = 0.005
+"""No standard error is taken to be under half a cell of the grid."""
+EFFECTS: dict[Effect, str] = {
+    "stakes": "stakes agreed",
+    "own-miss": "after one's own Miss",
+    "others-miss": "after another's Miss",
+}
+
+Scores = dict[str, dict[Record, float]]
+"""Under one condition: by table, each player's w."""
+
+
+def _contrast(name: str, found: Estimate, unit: str, units: int, note: str) -> Contrast:
+    return Contrast(**asdict(found), name=name, unit=unit, units=units, note=note)
+
+
+def _lacking(name: str, unit: str, units: int, why: str) -> Contrast:
+    return _contrast(name, Estimate(), unit, units, f"{TOO_LITTLE}: {why}")
+
+
+def between_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
+    """Each value of a tag against the first in alphabetical order."""
+    records = observations.records.values()
+    levels = sorted({value for one in records for of, value in one.under if of == key})
+    if not 1 < len(levels) <= MOST_LEVELS:
+        why = f"{len(levels)} values, and at most {MOST_LEVELS} are compared"
+        why = {0: "no decision has this tag", 1: "it has only one value"}.get(len(levels), why)
+        yield _lacking(key, "table", 0, why)
+        return
+    cells = [
+        (record, value, choices)
+        for record in records
+        for (of, value), choices in record.under.items()
+        if of == key and choices.total() >= FEWEST_DECISIONS
+    ]
+    under: dict[str, Scores] = {level: defaultdict(dict) for level in levels}
+    found = scores(*counted([choices for _, _, choices in cells])) if cells else ()
+    for (record, value, _), score in zip(cells, found, strict=True):
+        under[value][observations.table_of(record)][record] = score
+    for level in levels[1:]:
+        yield _difference(f"{key}: {level} - {levels[0]}", under[level], under[levels[0]])
+
+
+def _within(these: dict[Record, float], those: dict[Record, float]) -> float:
+    """At one table. Players who had both conditions are compared with themselves."""
+    if both := [record for record in these if record in those]:
+        return fmean(these[record] - those[record] for record in both)
+    return fmean(these.values()) - fmean(those.values())
+
+
+def _difference(name: str, these: Scores, those: Scores) -> Contrast:
+    paired = np.array([_within(these[table], those[table]) for table in these if table in those])
+    sides = [
+        np.array([fmean(one[table].values()) for table in one if table not in other])
+        for one, other in ((these, those), (those, these))
+    ]
+    if len(paired) >= max(2, min(map(len, sides))):
+        error = max(sqrt(variance_of_mean(paired)), _FINEST)
+        found = around(float(paired.mean()), error, len(paired) - 1)
+        return _contrast(name, found, "table", len(paired), "paired within tables")
+    if min(map(len, sides)) < 2:
+        why = "it takes two tables with both conditions, or two with each"
+        return _lacking(name, "table", len(these.keys() | those.keys()), why)
+    variances = [max(variance_of_mean(side), _FINEST**2) for side in sides]
+    parts = (variance**2 / (len(side) - 1) for variance, side in zip(variances, sides, strict=True))
+    difference = float(sides[0].mean() - sides[1].mean())
+    found = around(difference, sqrt(sum(variances)), sum(variances) ** 2 / sum(parts))
+    return _contrast(name, found, "table", sum(map(len, sides)), "between tables")
+
+
+def _compared(cells: Counter[tuple[object, bool, bool]]) -> tuple[float, float]:
+    """One player's Mantel-Haenszel sum of weighted differences, and of weights."""
+    total = weights = 0.0
+    for equal in dict.fromkeys(equal for equal, _, _ in cells):
+        exposed, other = (
+            cells[equal, how, True] + cells[equal, how, False] for how in (True, False)
+        )
+        if exposed and other:
+            weights += (weight := exposed * other / (exposed + other))
+            total += weight * (
+                cells[equal, True, True] / exposed - cells[equal, False, True] / other
+            )
+    return total, weights
+
+
+def within_players(observations: Observations, effect: Effect) -> Contrast:
+    """A die decides a Miss, so players are independent units. A table decides the stakes."""
+    name, unit = EFFECTS[effect], "table" if effect == "stakes" else "player"
+    by_unit: dict[Hashable, list[tuple[float, float]]] = defaultdict(list)
+    for record in observations.records.values():
+        if (compared := _compared(record.exposed[effect]))[1]:
+            by_unit[observations.table_of(record) if unit == "table" else record].append(compared)
+    sums, weights = np.array([np.sum(one, axis=0) for one in by_unit.values()]).reshape(-1, 2).T
+    if len(sums) < 2 or weights.sum() < FEWEST_COMPARISONS:
+        why = f"it takes two {unit}s, and about 20 decisions to compare"
+        return _lacking(name, unit, len(sums), why)
+    # Players who never waver give no variance, which is not the same as certainty.
+    error = max(jackknifed(sums, weights), 1 / (2 * weights.sum()))
+    found = around(float(sums.sum() / weights.sum()), error, len(sums) - 1)
+    against = "none agreed" if effect == "stakes" else "a Strong Hit pushed from the same total"
+    return _contrast(name, found, unit, len(sums), f"against {against}")

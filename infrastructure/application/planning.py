@@ -1,0 +1,80 @@
+"""Planning a study: its power at each size."""
+
+from collections.abc import Iterable
+from itertools import product
+from math import prod
+from random import Random
+from typing import get_args
+
+from rollbook.domain.errors import Refused
+from rollbook.domain.statistics.study.observations import Effect
+from rollbook.domain.statistics.study.power import Cause, Design, Plan, Power, power_of
+from rollbook.domain.text import excerpt
+from rollbook.infrastructure.formats.lines.values import one_of
+from rollbook.infrastructure.progress import Progress, silent
+
+MOST_ACTIONS = 100_000_000
+"""Over all the simulated studies, which is about a quarter of an hour."""
+
+
+def _within(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
+    is_number = not isinstance(value, bool) and isinstance(value, int if whole else int | float)
+    if not (is_number and low <= value <= high):  # type: ignore[operator]
+        kind = "whole number" if whole else "number"
+        raise Refused(
+            f"{name} must be a {kind} from {low:,} to {high:,}, not {excerpt(repr(value))}."
+        )
+
+
+def _sizes(name: str, given: int | Iterable[int], most: int) -> list[int]:
+    sizes = list(given) if isinstance(given, Iterable) else [given]
+    for size in sizes or [0]:
+        _within(name, size, 1, most, whole=True)
+    return sorted(set(sizes))
+
+
+def power(
+    effect: float = 0.1,
+    *,
+    of: str = "condition",
+    design: str = "tables",
+    tables: int | Iterable[int] = (8, 16, 32),
+    players: int | Iterable[int] = 4,
+    rolls: int | Iterable[int] = 30,
+    w: float = 0.45,
+    sd: float = 0.1,
+    table_sd: float = 0.05,
+    beta: float = 12,
+    lapse: float = 0,
+    runs: int = 200,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> list[Power]:
+    """For each size of study, the chance that `study` shows a shift of `effect` in w."""
+    _within("The effect", effect, -1, 1)
+    for name, share in (("w", w), ("The SD", sd), ("The tables' SD", table_sd), ("lapse", lapse)):
+        _within(name, share, 0, 1)
+    _within("beta", beta, 0, 200)
+    _within("runs", runs, 1, 100_000, whole=True)
+    cause: Cause = one_of(str(of), ("condition", *get_args(Effect)), "a cause")
+    chosen: Design = one_of(str(design), get_args(Design), "a design")
+    sizes = list(
+        product(
+            _sizes("tables", tables, 1_000),
+            _sizes("players", players, 20),
+            _sizes("rolls", rolls, 10_000),
+        )
+    )
+    actions, done = runs * sum(map(prod, sizes)), 0
+    if actions > MOST_ACTIONS:
+        raise Refused(
+            f"That is over {MOST_ACTIONS:,} simulated rolls. Ask for fewer runs or sizes."
+        )
+
+    def ran(plan: Plan) -> None:
+        nonlocal done
+        done += plan.tables * plan.players * plan.rolls
+        (progress or silent)("Simulating", done, actions)
+
+    plans = (Plan(effect, cause, chosen, *size, w, sd, table_sd, beta, lapse) for size in sizes)
+    return [power_of(plan, runs, Random(f"rollbook-{seed}"), ran) for plan in plans]

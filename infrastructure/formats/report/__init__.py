@@ -1,0 +1,1 @@
+"""A study's report: one page, and each of its figures as a file."""
