@@ -71,7 +71,7 @@ def recovery(runs: int, decisions: int = 30) -> tuple[float, float, float]:
 
 
 def whole_studies(runs: int) -> tuple[float, float, float]:
-    """With a condition that shifts w by .1: its mean estimate, its coverage, and the population's."""
+    """With a shift of .1 in w: its mean estimate, its coverage, and the population's."""
     chance, found, plan = Random(1), [], replace(PLAN, effect=0.1, design="within")
     for _ in range(runs):
         study = analyse(observed(plan, {}, chance), [KEY])
@@ -84,7 +84,7 @@ def whole_studies(runs: int) -> tuple[float, float, float]:
 
 
 def report() -> Iterator[str]:
-    yield "| players | between tables | between players | within players | stakes | own Miss | another's |"
+    yield f"| players | {' | '.join((*DESIGNS, *contrasts.EFFECTS))} |"
     yield "| --- " * 7 + "|"
     for kind in KINDS:
         shares = ("real" if one is None else f"{one:.1%}" for one in false_alarms(kind, 600))

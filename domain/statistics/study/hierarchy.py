@@ -32,10 +32,14 @@ class GroupFit(NamedTuple):
     """By player, w and β."""
 
     def value_of(self, player: int) -> Estimate:
-        return _of_whole_cells(summarised(VALUES, self.posteriors[player].sum(axis=1)))
+        weights = self.posteriors[player].sum(axis=1)
+        edges = np.linspace(0, 1, len(VALUES) + 1)
+        low, high = np.interp((0.025, 0.975), np.cumsum([0, *weights]), edges)
+        return Estimate(float(weights @ VALUES), float(low), float(high))
 
 
 def _of_whole_cells(found: Estimate) -> Estimate:
+    """With much data the mean's posterior is narrower than the grid can show."""
     assert found.low is not None and found.high is not None
     return Estimate(found.estimate, found.low - _HALF_A_CELL, found.high + _HALF_A_CELL)
 

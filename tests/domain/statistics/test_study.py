@@ -85,7 +85,7 @@ def test_a_leave_one_out_score_is_what_refitting_without_each_choice_gives():
 def test_the_comparison_finds_the_model_that_made_the_data(habits, best):
     study = analyse(observed(replace(PLAN, rolls=100), habits, Random(2)), [])
     assert study.models[0].model == best
-    if habits.get("lapse") or not habits:
+    if habits in ({}, {"lapse": 1}):
         assert all(one.low <= one.observed <= one.high for one in study.check) == (not habits)
 
 
@@ -101,7 +101,7 @@ def test_each_effect_is_found_and_is_not_taken_for_another(cause):
     found = {one.name: one for one in analyse(observed(plan, {}, Random(3)), []).effects}
     real = found.pop(contrasts.EFFECTS[cause])
     assert real.high < -0.1
-    assert all(abs(one.estimate) < 0.06 for one in found.values())
+    assert all(abs(one.estimate) < -real.estimate / 3 for one in found.values())
 
 
 def test_the_group_recovers_each_player_of_a_narrow_population():
