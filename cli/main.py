@@ -13,6 +13,7 @@ import click
 from rollbook.cli import options, terminal, windows
 from rollbook.cli.commands import (
     auditing,
+    datasets,
     lines,
     mending,
     playing,
@@ -30,7 +31,7 @@ SECTIONS: dict[str, Sequence[click.Command]] = {
     "Checking and erasing": auditing.COMMANDS,
     "Mending": mending.COMMANDS,
     "Sharing": sharing.COMMANDS,
-    "Research": research.COMMANDS,
+    "Research": [*research.COMMANDS, *datasets.COMMANDS],
     "Play lines, one at a time": lines.COMMANDS,
 }
 _IN_DOUBT, _INTERRUPTED, _BROKEN_PIPE = 3, 130, 141

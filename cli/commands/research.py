@@ -1,11 +1,8 @@
-"""Statistics, exact odds, simulated play and datasets."""
-
-from pathlib import Path
+"""Statistics, exact odds and simulated play."""
 
 import click
 
-import rollbook
-from rollbook.cli import options, reports, terminal, windows
+from rollbook.cli import options, reports, terminal
 from rollbook.cli.commands.odds import odds
 from rollbook.domain.text import counted
 from rollbook.infrastructure.formats.lines import values
@@ -135,50 +132,4 @@ def simulate(
             terminal.say(policy, "  ")
 
 
-@click.command()
-@click.argument("folder", metavar="DIR", type=options.PATH)
-@click.argument("sources", metavar="[BOOK_OR_ARCHIVE]...", nargs=-1)
-@click.option(
-    "--key",
-    envvar="ROLLBOOK_DATASET_KEY",
-    help="A secret that keeps pseudonyms the same each time.",
-)
-@click.option("--text", is_flag=True, help="Include intents and questions.")
-@click.option("--names", is_flag=True, help="Use players' own names.")
-@click.option(
-    "--receipts",
-    "include_receipts",
-    is_flag=True,
-    help="Include each receipt, which identifies its campaign.",
-)
-@click.option("--parquet", is_flag=True, help="Also write Parquet. Needs rollbook[parquet].")
-@click.option("--force", is_flag=True, help="Replace a dataset that is already in DIR.")
-@options.as_json
-def dataset(
-    folder: Path, sources: tuple[str, ...], as_json: bool, key: str | None, **flags: bool
-) -> None:
-    """Audit books and archives, and write them as a research package.
-
-    With no source, it reads the book. A PostgreSQL URL stands for all of its campaigns.
-
-    \b
-      rollbook dataset study ferry.jsonl sim.rollbook
-    """
-    named = [path for source in sources for path in windows.paths(source)]
-    with terminal.progress_bar() as progress:
-        locations, campaign = named or [options.location()], options.given("campaign")
-        written = rollbook.write_dataset(
-            folder, locations, campaign=campaign, key=key, progress=progress, **flags
-        )
-    if as_json:
-        terminal.emit_json(written)
-        return
-    rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
-    terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
-    if written.repeats:
-        terminal.note("A campaign that was given more than once is counted once, at its longest.")
-    if not flags["names"]:
-        terminal.note("The data is pseudonymous, not anonymous. See its codebook.md.")
-
-
-COMMANDS = [stats, fairness, odds, simulate, dataset]
+COMMANDS = [stats, fairness, odds, simulate]

@@ -4,13 +4,12 @@ Each field is described once, here. The codebook and both descriptors of a datas
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated
 
-from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
+from rollbook.domain.projections.rows import RollRow, SceneRows
 from rollbook.domain.record.commitments import Reader
-from rollbook.domain.rules import aurora, odds
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.people import is_npc
@@ -85,9 +84,33 @@ class Decision:
         float, "The chance that one more die gives a total of 7 or more, or leaves a test failed."
     ]
     previous_outcome: Annotated[
-        str | None, "The outcome of the player's previous roll of the same kind."
+        str | None,
+        "The outcome, as it stood then, of the player's latest closed roll of the same kind that "
+        "was not void.",
     ]
     seconds: Annotated[float | None, "The time from the die to the choice, if entered live."]
+    position: Annotated[
+        int, "The choice's place in the campaign's log, which orders decisions across players."
+    ] = 0
+    stakes_agreed: Annotated[bool, "Whether stakes stood on the roll at the choice."] = False
+    stakes_before: Annotated[bool, "Whether they were stated before the first die."] = False
+    table_previous_outcome: Annotated[
+        str | None,
+        "As previous_outcome, for the latest such roll by another player. Empty if there is none, "
+        "or if that player is left out.",
+    ] = None
+    table_previous_pushed_at: Annotated[
+        int | None, "The total at which that roll was last pushed. Empty if it was not pushed."
+    ] = None
+    previous_pushed_at: Annotated[
+        int | None, "The total at which the roll of previous_outcome was last pushed, if it was."
+    ] = None
+    odds_shown: Annotated[
+        bool | None, "Whether the table was showing the odds. Empty until the record says."
+    ] = None
+    tags: Annotated[
+        dict[str, str], "The player's own tag, or else the one on play at the choice."
+    ] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,12 +149,18 @@ class Player:
     mos_spent: Annotated[int, "MoS spent on effects."]
     mos_expected: Annotated[float, "MoS to expect from the same pools and purchases."]
     dice_bought: Annotated[int, "Dice bought."]
+    consent: Annotated[
+        bool | None, "True if the player agreed to be in datasets, and empty if they have not said."
+    ] = None
+    tags: Annotated[dict[str, str], "The player's own tag, at its latest value."] = field(
+        default_factory=dict, hash=False
+    )
 
 
 def briefly(roll: Roll) -> dict[str, object]:
     """As JSON has it, unless the detail is asked for."""
     fields = "id player text kind dice total outcome answer mos bought setback open void"
-    return {field: getattr(roll, field) for field in fields.split()}
+    return {name: getattr(roll, name) for name in fields.split()}
 
 
 def counts(roll: RollRow) -> bool:
@@ -140,7 +169,7 @@ def counts(roll: RollRow) -> bool:
 
 
 class Results:
-    """Gives rows their names and words. Pass it scenes in order: decisions look back."""
+    """Gives rows their names and words."""
 
     def __init__(self, campaign: Campaign, head: Head, read: Reader) -> None:
         """Any later head will do, since it only says whom a player's name stood for at the time."""
@@ -149,7 +178,6 @@ class Results:
         self._started = campaign.started
         self._read = read
         self._name = cache(lambda player: campaign.name_of(player, read))
-        self._previous: dict[tuple[int, str], str | None] = {}
 
     def roll(self, row: RollRow) -> Roll:
         def sibling(number: int | None) -> str | None:
@@ -192,41 +220,6 @@ class Results:
 
     def rolls(self, scenes: Iterable[SceneRows]) -> Iterator[Roll]:
         return (self.roll(row) for scene in scenes for row in scene.rolls)
-
-    def decisions(self, scenes: Iterable[SceneRows]) -> Iterator[Decision]:
-        for scene in scenes:
-            for roll, made in scene.decided():
-                if counts(roll):
-                    key = (roll.player, roll.kind)
-                    yield from (self._decision(roll, row, self._previous.get(key)) for row in made)
-                    self._previous[key] = roll.outcome
-
-    def _decision(self, roll: RollRow, row: DecisionRow, previous: str | None) -> Decision:
-        if roll.target is None:
-            chances = odds.one_push(row.total)
-            short, good, bad = None, chances["strong_hit"], chances["miss"]
-        else:
-            short = aurora.points_short(row.total, roll.target)
-            good = odds.one_die_covers(short)
-            bad = 1 - good
-        return Decision(
-            roll=roll.id,
-            step=row.step,
-            session=roll.session,
-            scene=roll.scene,
-            player=self._name(roll.player),
-            kind=roll.kind,
-            total=row.total,
-            short=short,
-            bought=row.bought,
-            choice=row.choice,
-            took_risk=row.choice != "accept",
-            implied=bool(row.implied),
-            chance_good=float(good),
-            chance_bad=float(bad),
-            previous_outcome=previous,
-            seconds=None if row.milliseconds is None else row.milliseconds / 1000,
-        )
 
     def dice(self, scenes: Iterable[SceneRows]) -> Iterator[Die]:
         for scene in scenes:

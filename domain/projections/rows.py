@@ -84,6 +84,12 @@ class SceneRows(NamedTuple):
     dice: list[DieRow]
     decisions: list[DecisionRow]
 
+    def only(self, players: set[int]) -> "SceneRows":
+        """With these players' rolls and dice, and the dice that are nobody's."""
+        rolls = [roll for roll in self.rolls if roll.player in players]
+        dice = [die for die in self.dice if die.player is None or die.player in players]
+        return SceneRows(rolls, dice, self.decisions)
+
     def decided(self) -> list[tuple[RollRow, list[DecisionRow]]]:
         """Each roll with its decisions."""
         by_roll: dict[int, list[DecisionRow]] = {}

@@ -267,9 +267,9 @@ class Book:
             yield from application.listing.rolls(store, player, extent, until)
 
     def decisions(self, *, until: int | None = None) -> list[Decision]:
-        with diagnosed(self._store) as store, projected(store) as reading:
-            results = Results(reading.campaign(until), reading.state().head, reading.read)
-            return list(results.decisions(reading.rows(until)))
+        """Without those of players who said no or were forgotten, even after `until`."""
+        with diagnosed(self._store) as store:
+            return application.reporting.decisions(store, until)
 
     def dice(self, *, until: int | None = None) -> list[Die]:
         with diagnosed(self._store) as store, projected(store) as reading:
@@ -277,6 +277,7 @@ class Book:
             return list(results.dice(reading.rows(until, dice=True)))
 
     def players(self, *, until: int | None = None) -> list[Player]:
+        """Without those who said no or were forgotten, even after `until`."""
         with diagnosed(self._store) as store:
             return application.reporting.players(store, until)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rollbook.domain.errors import Refused
+from rollbook.domain.projections.circumstances import Circumstances
 from rollbook.infrastructure.application.restoring import require_passed
 from rollbook.infrastructure.application.verifying import audit_book
 from rollbook.infrastructure.application.verifying_archives import audit_archive
@@ -53,11 +54,14 @@ def by_campaign(locations: Iterable[str], campaign: str | None) -> list[list[Sou
     return [sorted(sources, key=lambda source: source.size) for sources in copies.values()]
 
 
-def audit_copies(copies: list[Source], progress: Progress, *, text: bool) -> tuple[Auditor, Audit]:
+def audit_copies(
+    copies: list[Source], progress: Progress, circumstances: Circumstances, *, text: bool
+) -> tuple[Auditor, Audit]:
     """The longest copy, once each shorter one is known to be a beginning of it."""
     earlier: list[str] = []
     for place, source in enumerate(copies):
-        auditor = Auditor(earlier, keep_roll_text=text)
+        follow = circumstances.note if place == len(copies) - 1 else None
+        auditor = Auditor(earlier, keep_roll_text=text, follow=follow)
         if source.is_book:
             store = Store(source.location, source.campaign_name)
             with closing(store), store.reading() as reading:

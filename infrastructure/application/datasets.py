@@ -3,19 +3,18 @@
 import hmac
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from rollbook.domain.projections.results import Results
+from rollbook.domain.projections.circumstances import Circumstances
+from rollbook.domain.projections.results import Decision, Player, Results
 from rollbook.domain.projections.rows import SceneRows, scene_rows
-from rollbook.domain.state.people import who
+from rollbook.domain.projections.subjects import Subjects, disguised, taking_part
 from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.application import dataset_sources
-from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.files.location import Location, place_of
 from rollbook.infrastructure.formats.datasets import columns, descriptors
 from rollbook.infrastructure.formats.datasets.folder import whole_folder
@@ -24,12 +23,17 @@ from rollbook.infrastructure.progress import Progress, silent
 
 
 class Options(NamedTuple):
+    """As `write_dataset` and the command line name them."""
+
     key: str | None = None
     text: bool = False
     names: bool = False
-    receipts: bool = False
+    include_receipts: bool = False
     parquet: bool = False
     force: bool = False
+    consented: bool = False
+    licence: str | None = None
+    authors: Sequence[str] = ()
 
     @property
     def about(self) -> str:
@@ -59,6 +63,17 @@ class Dataset:
     rows: dict[str, int]
 
 
+class Study(Protocol):
+    """Is shown the rows as they are written, and then adds files of its own to the folder."""
+
+    def add(
+        self, campaign: str, seeded: bool, decisions: list[Decision], players: list[Player], /
+    ) -> None:
+        """A campaign's decisions come a scene at a time, and then its players, all at once."""
+
+    def files(self) -> Mapping[str, bytes]: ...
+
+
 def write_dataset(
     folder: Location,
     sources: Iterable[Location] = (),
@@ -70,78 +85,89 @@ def write_dataset(
     include_receipts: bool = False,
     parquet: bool = False,
     force: bool = False,
+    consented: bool = False,
+    licence: str | None = None,
+    authors: Iterable[str] = (),
     progress: Progress | None = None,
 ) -> Dataset:
     """Audit books and archives, by default the book, and write them as a research package."""
+    named = [authors] if isinstance(authors, str) else list(authors)
+    options = Options(key, text, names, include_receipts, parquet, force, consented, licence, named)
+    return write_package(folder, sources, options, campaign=campaign, progress=progress)
+
+
+def write_package(
+    folder: Location,
+    sources: Iterable[Location],
+    options: Options,
+    *,
+    campaign: str | None = None,
+    progress: Progress | None = None,
+    study: Study | None = None,
+) -> Dataset:
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     locations = list(map(place_of, given or [None]))
-    options = Options(key, text, names, include_receipts, parquet, force)
-    return _write(Path(folder), locations, campaign, options, progress or silent)
-
-
-def _write(
-    folder: Path,
-    locations: Sequence[str],
-    campaign: str | None,
-    options: Options,
-    progress: Progress,
-) -> Dataset:
     if options.parquet:
         require_parquet()
-    key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
-    tables, receipts = columns.tables(text=options.text), {}
-    with whole_folder(folder, force=options.force) as new_file, ExitStack() as stack:
+    with whole_folder(Path(folder), force=options.force) as new_file:
         campaigns = dataset_sources.by_campaign(locations, campaign)
-        sinks = {
-            table.name: Sink(new_file, table, stack, parquet=options.parquet) for table in tables
-        }
+        sinks = {t.name: Sink(t, new_file(None)) for t in columns.tables(text=options.text)}
+        package = _Package(sinks, options, progress or silent, study)
         for copies in campaigns:
-            auditor, audit = dataset_sources.audit_copies(copies, progress, text=options.text)
-            name = _pseudonym(key, "c", audit.campaign)
-            _write_campaign(auditor, sinks, key, "seeded" in audit.dice, options, progress)
-            if options.receipts and audit.receipt:
-                receipts[name] = audit.receipt
-            del auditor
-        for sink in sinks.values():
-            sink.flush()
-        for file, text in descriptors.descriptors(tables, options.about, receipts).items():
+            package.add(copies)
+        tables = [sink.write(new_file, parquet=options.parquet) for sink in sinks.values()]
+        for file, text in descriptors.descriptors(tables, options.about, package.receipts).items():
             new_file(file).write(text.encode())
+        for file, content in (study.files() if study else {}).items():
+            new_file(file).write(content)
     repeats = sum(len(copies) - 1 for copies in campaigns)
     return Dataset(len(campaigns), repeats, {name: sink.rows for name, sink in sinks.items()})
 
 
-def _pseudonym(key: bytes, kind: str, subject: str) -> str:
-    return f"{kind}-{hmac.digest(key, subject.encode(), 'sha256').hex()[:12]}"
+class _Package:
+    def __init__(
+        self, sinks: dict[str, Sink], options: Options, progress: Progress, study: Study | None
+    ) -> None:
+        self.receipts: dict[str, str] = {}
+        self._sinks, self._options, self._progress, self._study = sinks, options, progress, study
+        self._key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
 
+    def _pseudonym(self, kind: str, subject: str) -> str:
+        return f"{kind}-{hmac.digest(self._key, subject.encode(), 'sha256').hex()[:12]}"
 
-def _write_campaign(
-    auditor: Auditor,
-    sinks: dict[str, Sink],
-    key: bytes,
-    seeded: bool,
-    options: Options,
-    progress: Progress,
-) -> None:
-    state, read = auditor.state, auditor.read
-    campaign, name = state.campaign, _pseudonym(key, "c", state.campaign.identity)
-    if not options.names:
-        read = campaign.under_pseudonyms(
-            read, lambda player: _pseudonym(key, "p", f"{campaign.identity}/{player}")
+    def add(self, copies: list[dataset_sources.Source]) -> None:
+        sinks, options, circumstances = self._sinks, self._options, Circumstances()
+        auditor, audit = dataset_sources.audit_copies(
+            copies, self._progress, circumstances, text=options.text
         )
-    gone = {number for number, player in enumerate(campaign.players, 1) if player.forgotten}
-    gone |= {who(None, number + 1) for number in range(len(campaign.characters))}
-    results = Results(campaign, state.head, read)
+        state, campaign, read = auditor.state, auditor.state.campaign, auditor.read
+        name, seeded = self._pseudonym("c", campaign.identity), "seeded" in audit.dice
+        if options.include_receipts and audit.receipt:
+            self.receipts[name] = audit.receipt
+        if not options.names:
+            read = disguised(
+                campaign,
+                read,
+                lambda player: self._pseudonym("p", f"{campaign.identity}/{player}"),
+                lambda participant: self._pseudonym("i", f"participant:{participant}"),
+            )
+        included = taking_part(campaign, consented=options.consented)
+        subjects, results = Subjects(campaign, read, included), Results(campaign, state.head, read)
+        sinks["decisions"].tag_keys |= subjects.tag_keys(of_play=True)
+        sinks["players"].tag_keys |= subjects.tag_keys(of_play=False)
 
-    def written() -> Iterator[SceneRows]:
-        for scene in state.all_scenes():
-            rolls, dice, decisions = scene_rows(scene)
-            rolls = [roll for roll in rolls if roll.player not in gone]
-            rows = SceneRows(rolls, [die for die in dice if die.player not in gone], decisions)
-            sinks["decisions"].add(name, seeded, results.decisions([rows]))
-            sinks["rolls"].add(name, seeded, results.rolls([rows]))
-            sinks["dice"].add(name, seeded, results.dice([rows]))
-            progress("Writing", scene.number, state.head.scenes)
-            yield rows
+        def written() -> Iterator[SceneRows]:
+            scenes = (scene_rows(scene).only(included) for scene in state.all_scenes())
+            for number, (rows, made) in enumerate(subjects.decisions(scenes, circumstances), 1):
+                sinks["decisions"].add(name, seeded, made)
+                sinks["rolls"].add(name, seeded, results.rolls([rows]))
+                sinks["dice"].add(name, seeded, results.dice([rows]))
+                if self._study and made:
+                    self._study.add(name, seeded, made, [])
+                self._progress("Writing", number, state.head.scenes)
+                yield rows
 
-    players = enumerate(stats(written(), campaign, read, Scope()).players, 1)
-    sinks["players"].add(name, seeded, (summary(one) for n, one in players if n not in gone))
+        players = subjects.players(map(summary, stats(written(), campaign, read, Scope()).players))
+        sinks["players"].add(name, seeded, players)
+        if self._study:
+            self._study.add(name, seeded, [], players)

@@ -1,12 +1,18 @@
-"""A book's statistics."""
+"""A book's statistics, and the tables for studying it."""
 
 from rollbook.domain.moves.finding import player_in
-from rollbook.domain.projections.results import Player
+from rollbook.domain.projections.circumstances import Circumstances
+from rollbook.domain.projections.results import Decision, Player
+from rollbook.domain.projections.rows import scene_rows
+from rollbook.domain.projections.subjects import Subjects, taking_part
+from rollbook.domain.state.campaign import Campaign
+from rollbook.domain.state.play import Replay
 from rollbook.domain.statistics import fairness, tally
 from rollbook.domain.statistics.figures import Stats, summary
 from rollbook.domain.story.beats import Extent
 from rollbook.domain.text import tidy
 from rollbook.infrastructure.application.catching_up import projected
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 
 
@@ -21,8 +27,27 @@ def stats(
         return tally.stats(reading.rows(until), campaign, reading.read, scope)
 
 
+def _subjects(reading: Reading, campaign: Campaign) -> Subjects:
+    """Whoever has withdrawn by now is left out of the past as well."""
+    return Subjects(campaign, reading.read, taking_part(reading.campaign()))
+
+
 def players(store: Store, until: int | None) -> list[Player]:
-    return list(map(summary, stats(store, None, Extent(), until).players))
+    with projected(store) as reading:
+        campaign = reading.campaign(until)
+        figures = tally.stats(reading.rows(until), campaign, reading.read, tally.Scope())
+        return _subjects(reading, campaign).players(map(summary, figures.players))
+
+
+def decisions(store: Store, until: int | None) -> list[Decision]:
+    with store.reading() as reading:
+        state, circumstances = Replay(), Circumstances()
+        for position, entry in reading.entries(until, words=False):
+            state.evolve(entry)
+            circumstances.note(position, state, entry)
+        scenes = map(scene_rows, state.all_scenes())
+        decided = _subjects(reading, state.campaign).decisions(scenes, circumstances)
+        return [decision for _, made in decided for decision in made]
 
 
 def fairness_tests(store: Store, until: int | None) -> list[fairness.FairnessTest]:

@@ -1,7 +1,7 @@
 """Replays a record a batch at a time, with the same laws that recorded it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from rollbook.domain import laws
@@ -14,7 +14,7 @@ from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.record.receipt import Receipt, parse
-from rollbook.domain.state.play import Replay
+from rollbook.domain.state.play import Replay, State
 from rollbook.infrastructure.audit import claims
 from rollbook.infrastructure.audit.conduct import NOTED, Conduct, whose
 from rollbook.infrastructure.audit.form import check_form, scene_of
@@ -35,7 +35,15 @@ _WORDLESS = frozenset(
 
 
 class Auditor:
-    def __init__(self, receipts: Iterable[str] = (), *, keep_roll_text: bool = False) -> None:
+    def __init__(
+        self,
+        receipts: Iterable[str] = (),
+        *,
+        keep_roll_text: bool = False,
+        follow: Callable[[int, State, Entry], None] | None = None,
+    ) -> None:
+        """`follow` is shown each lawful entry, with its position and the state that it leaves."""
+        self._follow = follow
         self.findings = Findings()
         self.state = Replay()
         self.tree = Tree()
@@ -100,6 +108,8 @@ class Auditor:
                     self._conduct.note(position, state, entry)
                     self._seals.note(position, event, state.latest)
                 state.evolve(entry)
+                if self._follow:
+                    self._follow(position, state, entry)
 
     def _break_off(self, position: int, scene: int | None, refusal: Refused) -> None:
         self.lawful = False

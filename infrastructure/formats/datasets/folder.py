@@ -1,5 +1,6 @@
 """A dataset's folder, which appears only when it is whole and replaces nothing but a dataset."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,6 +14,11 @@ from rollbook.infrastructure.formats.datasets import columns, descriptors
 from rollbook.infrastructure.formats.datasets.sinks import NewFile
 
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "._", "Thumbs.db", "desktop.ini", ".directory")
+_BESIDE_A_DATASET = re.compile(
+    r"README\.md|load\.R|load_(polars|pandas)\.py|__pycache__(/load_[^/]+\.pyc)?"
+    r"|report\.html|study\.json|figures(/[^/]+\.svg)?"
+)
+"""Names that anyone's folder might hold, so they count as ours only beside a descriptor."""
 
 
 def _require_replaceable(folder: Path, *, force: bool) -> None:
@@ -22,10 +28,12 @@ def _require_replaceable(folder: Path, *, force: bool) -> None:
         raise Refused(f"{folder} is a file. A dataset is a folder: name a new one.")
     ours = {"data", *descriptors.FILES}
     ours |= {t.path(kind) for t in columns.tables(text=False) for kind in ("csv", "parquet")}
+    is_dataset = (folder / "datapackage.json").is_file()
     for path in folder.rglob("*"):
         if path.name.startswith(_LEFT_BY_FILE_MANAGERS) and path.is_file():
             continue
-        if path.relative_to(folder).as_posix() not in ours:
+        name = path.relative_to(folder).as_posix()
+        if not (name in ours or (is_dataset and _BESIDE_A_DATASET.fullmatch(name))):
             raise Refused(
                 f"{folder} holds {path.name}, which is no part of a dataset. Name a new folder."
             )
@@ -45,7 +53,12 @@ def whole_folder(folder: Path, *, force: bool) -> Iterator[NewFile]:
         drafts.sweep(target.parent, target.name)
         nearest = next(parent for parent in target.parents if parent.exists())
         with ExitStack() as stack:
-            yield lambda name: files.setdefault(name, stack.enter_context(drafts.nameless(nearest)))
+
+            def new_file(name: str | None) -> IO[bytes]:
+                file = stack.enter_context(drafts.nameless(nearest))
+                return files.setdefault(name, file) if name else file
+
+            yield new_file
             for file in files.values():
                 drafts.finish(file)
             _require_replaceable(folder, force=force)
@@ -57,8 +70,8 @@ def whole_folder(folder: Path, *, force: bool) -> Iterator[NewFile]:
 def _put_in_place(files: dict[str, IO[bytes]], target: Path) -> None:
     new, old = drafts.hidden_beside(target), drafts.hidden_beside(target)
     try:
-        (new / "data").mkdir(parents=True)
         for name, file in files.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
             drafts.give_name(file, new / name)
         if target.exists():
             target.rename(old)
@@ -68,5 +81,5 @@ def _put_in_place(files: dict[str, IO[bytes]], target: Path) -> None:
             old.rename(target)
         drafts.remove(new)
         drafts.remove(old)
-    for folder in (target / "data", target, target.parent):
+    for folder in (*{(target / name).parent for name in files}, target.parent):
         sync_folder(folder)

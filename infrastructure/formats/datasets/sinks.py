@@ -1,16 +1,20 @@
-"""Writes a table's rows as they come: to CSV, and to Parquet if asked."""
+"""Writes a table's rows to CSV, and to Parquet if asked."""
 
+import codecs
 import csv
-import io
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import IO, Any
+
+from msgspec import msgpack
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import printable
-from rollbook.infrastructure.formats.datasets.columns import ROLL_IDS, DataFile
+from rollbook.infrastructure.formats.datasets.columns import ROLL_IDS, TAG, DataFile
 
-NewFile = Callable[[str], IO[bytes]]
+NewFile = Callable[[str | None], IO[bytes]]
+"""Opens a file of the folder or, given no name, a scratch file."""
+_BOOLEANS = {True: "true", False: "false"}
 _ROW_GROUP = 10_000
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _USERS_TEXT = ("text", "player")
@@ -32,48 +36,68 @@ def _as_text(text: str | None) -> str | None:
 
 
 class Sink:
-    def __init__(
-        self, new_file: NewFile, table: DataFile, stack: ExitStack, *, parquet: bool
-    ) -> None:
+    """Rows wait in a scratch file, since the last campaign may bring another tag's column."""
+
+    def __init__(self, table: DataFile, scratch: IO[bytes]) -> None:
         self.rows = 0
-        self._table = table
+        self.tag_keys: set[str] = set()
+        self._table, self._scratch = table, scratch
         self._pending: list[tuple[str, bool, object]] = []
-        text = io.TextIOWrapper(new_file(table.path("csv")), encoding="utf-8", newline="")
-        stack.callback(text.detach)
-        self._csv = csv.writer(text)
-        self._csv.writerow(column.name for column in table.columns)
-        self._parquet = stack.enter_context(self._open_parquet(new_file)) if parquet else None
-
-    def _open_parquet(self, new_file: NewFile) -> Any:
-        import pyarrow.parquet
-
-        types = {"integer": "int64", "number": "float64", "boolean": "bool", "string": "string"}
-        schema = pyarrow.schema([(name, types[kind]) for name, kind, _ in self._table.columns])
-        return pyarrow.parquet.ParquetWriter(new_file(self._table.path("parquet")), schema)
+        self._sizes: list[int] = []
 
     def add(self, campaign: str, seeded: bool, records: Iterable[object]) -> None:
         self._pending += [(campaign, seeded, record) for record in records]
         if len(self._pending) >= _ROW_GROUP:
-            self.flush()
+            self._set_aside()
 
-    def flush(self) -> None:
+    def _set_aside(self) -> None:
         if not self._pending:
             return
         campaigns, seeded, records = zip(*self._pending, strict=True)
-        columns: list[Any] = [campaigns, seeded]
-        columns += [_values(field.name, records) for field in self._table.fields]
-        if self._parquet:
-            import pyarrow
-
-            self._parquet.write_table(pyarrow.table(columns, schema=self._parquet.schema))
-        for place, column in enumerate(self._table.columns):
-            if column.type == "boolean":
-                columns[place] = [None if v is None else str(v).lower() for v in columns[place]]
-            elif column.name in _USERS_TEXT:
-                columns[place] = map(_as_text, columns[place])
-        self._csv.writerows(zip(*columns, strict=True))
+        columns = [campaigns, seeded, *(_values(f.name, records) for f in self._table.fields)]
+        tags = _values("tags", records) if self._table.tag_meaning else []
+        self._sizes.append(self._scratch.write(msgpack.encode((columns, tags))))
         self.rows += len(records)
         self._pending = []
+
+    def _row_groups(self, table: DataFile) -> Iterator[list[Any]]:
+        self._set_aside()
+        self._scratch.seek(0)
+        for size in self._sizes:
+            columns, tags = msgpack.decode(self._scratch.read(size))
+            keys = [column.name.removeprefix(TAG) for column in table.columns[len(columns) :]]
+            yield columns + [[of_row.get(key) for of_row in tags] for key in keys]
+
+    def write(self, new_file: NewFile, *, parquet: bool) -> DataFile:
+        """Write the table's files, and say what columns they came to have."""
+        table = self._table.with_tags(self.tag_keys)
+        _write_csv(new_file(table.path("csv")), table, self._row_groups(table))
+        if parquet:
+            _write_parquet(new_file(table.path("parquet")), table, self._row_groups(table))
+        return table
+
+
+def _write_csv(file: IO[bytes], table: DataFile, row_groups: Iterable[list[Any]]) -> None:
+    text = codecs.getwriter("utf-8")(file)
+    writer = csv.writer(text)
+    writer.writerow(column.name for column in table.columns)
+    for columns in row_groups:
+        for place, column in enumerate(table.columns):
+            if column.type == "boolean":
+                columns[place] = map(_BOOLEANS.get, columns[place])
+            elif column.name in _USERS_TEXT or column.name.startswith(TAG):
+                columns[place] = map(cache(_as_text), columns[place])
+        writer.writerows(zip(*columns, strict=True))
+
+
+def _write_parquet(file: IO[bytes], table: DataFile, row_groups: Iterable[list[Any]]) -> None:
+    import pyarrow.parquet
+
+    types = {"integer": "int64", "number": "float64", "boolean": "bool", "string": "string"}
+    schema = pyarrow.schema([(name, types[kind]) for name, kind, _ in table.columns])
+    with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        for columns in row_groups:
+            writer.write_table(pyarrow.table(columns, schema=schema))
 
 
 def _values(field: str, records: Iterable[object]) -> list[Any]:

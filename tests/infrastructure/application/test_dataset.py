@@ -123,7 +123,9 @@ def test_records_go_straight_into_a_data_frame(frame):
         for name in ("rolls", "decisions", "dice", "players"):
             got = frame(getattr(book, name)())
             assert len(got) == len(table(name))
-            assert set(got.columns) - {"text", "character", "npc"} == set(table(name)[0]) - {
+            assert set(got.columns) - {"text", "character", "npc", "tags"} == set(
+                table(name)[0]
+            ) - {
                 "campaign",
                 "seeded",
             }

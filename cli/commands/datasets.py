@@ -1,0 +1,86 @@
+"""Research packages."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import rollbook
+from rollbook.cli import options, terminal, windows
+from rollbook.domain.text import counted
+
+if TYPE_CHECKING:
+    from rollbook.infrastructure.application.datasets import Dataset
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_PARAMETERS = (
+    click.argument("folder", metavar="DIR", type=options.PATH),
+    click.argument("sources", metavar="[BOOK_OR_ARCHIVE]...", nargs=-1),
+    click.option(
+        "--key",
+        envvar="ROLLBOOK_DATASET_KEY",
+        help="A secret that keeps pseudonyms the same each time.",
+    ),
+    click.option("--consented", is_flag=True, help="Keep only the players who said yes."),
+    click.option("--text", is_flag=True, help="Include intents and questions."),
+    click.option("--names", is_flag=True, help="Use players' own names and participants' ids."),
+    click.option(
+        "--receipts",
+        "include_receipts",
+        is_flag=True,
+        help="Include each receipt, which identifies its campaign.",
+    ),
+    click.option("--licence", metavar="ID", help="The data's licence, like CC-BY-4.0."),
+    click.option(
+        "--author", "authors", multiple=True, metavar="NAME", help="Whom to credit. Repeatable."
+    ),
+    click.option("--parquet", is_flag=True, help="Also write Parquet. Needs rollbook[parquet]."),
+    click.option("--force", is_flag=True, help="Replace a dataset that is already in DIR."),
+)
+
+
+def package_parameters(command: Command) -> Command:
+    """Gives a command `folder`, `sources`, and `write_dataset`'s options under the same names."""
+    for parameter in reversed(_PARAMETERS):
+        command = parameter(command)
+    return command
+
+
+def locations(sources: Sequence[str]) -> list[str]:
+    return [path for source in sources for path in windows.paths(source)] or [options.location()]
+
+
+def say_written(folder: Path, written: "Dataset", *, names: bool) -> None:
+    rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
+    terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
+    if written.repeats:
+        terminal.note("A campaign that was given more than once is counted once, at its longest.")
+    if not names:
+        terminal.note("The data is pseudonymous, not anonymous. See its codebook.md.")
+
+
+@click.command()
+@package_parameters
+@options.as_json
+def dataset(folder: Path, sources: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Audit books and archives, and write them as a research package.
+
+    With no source, it reads the book. A PostgreSQL URL stands for all of its campaigns.
+
+    \b
+      rollbook dataset study ferry.jsonl sim.rollbook
+    """
+    campaign = options.given("campaign")
+    with terminal.progress_bar() as progress:
+        written = rollbook.write_dataset(
+            folder, locations(sources), campaign=campaign, progress=progress, **given
+        )
+    if as_json:
+        terminal.emit_json(written)
+    else:
+        say_written(folder, written, names=given["names"])
+
+
+COMMANDS = [dataset]

@@ -1,0 +1,115 @@
+"""Who is studied, and their decisions and totals with the study's design beside them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from rollbook.domain.projections.circumstances import NO_ROLL, Circumstance, Circumstances
+from rollbook.domain.projections.results import Decision, Player, counts
+from rollbook.domain.projections.rows import DecisionRow, RollRow, SceneRows
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.rules import aurora, odds
+from rollbook.domain.state.campaign import PARTICIPANT, Campaign
+from rollbook.domain.text import folded
+
+
+def taking_part(campaign: Campaign, *, consented: bool = False) -> set[int]:
+    """Those who have not withdrawn or, with `consented`, only those of them who said yes."""
+    return {
+        number
+        for number, player in enumerate(campaign.players, 1)
+        if not player.has_withdrawn and (player.consents or not consented)
+    }
+
+
+def disguised(
+    campaign: Campaign, read: Reader, player: Callable[[int], str], person: Callable[[str], str]
+) -> Reader:
+    """A reader with pseudonyms for players' names and participants' ids. Tags' keys stay."""
+    tags: dict[str, str | None] = {}
+    for tag in campaign.tags:
+        tags[tag.key] = read(tag.key)
+        if tag.value and tags[tag.key] == PARTICIPANT and (given := read(tag.value)):
+            tags[tag.value] = person(" ".join(folded(given).split()))
+    others = campaign.under_pseudonyms(read, player)
+    return lambda words: tags[words] if words in tags else others(words)
+
+
+class Subjects:
+    def __init__(self, campaign: Campaign, read: Reader, included: set[int]) -> None:
+        self._campaign, self._included = campaign, included
+        self._read = read = cache(campaign.standing(read))
+        self._name = cache(lambda player: campaign.name_of(player, read))
+        self._own_tags = cache(lambda player: campaign.tags_of(player, read))
+        self._tags_of_play = lru_cache(2)(lambda count: campaign.tags_of(None, read, count))
+
+    def tag_keys(self, *, of_play: bool) -> set[str]:
+        keys = {key for player in self._included for key in self._own_tags(player)}
+        if of_play:
+            tags = self._campaign.tags
+            keys |= {key for tag in tags if not tag.player and (key := self._read(tag.key))}
+        return keys
+
+    def players(self, totals: Iterable[Player]) -> list[Player]:
+        """Give it every player's totals, in the order in which they joined."""
+        return [
+            replace(one, consent=self._campaign.player(n).consents, tags=self._own_tags(n))
+            for n, one in enumerate(totals, 1)
+            if n in self._included
+        ]
+
+    def decisions(
+        self, scenes: Iterable[SceneRows], circumstances: Circumstances
+    ) -> Iterator[tuple[SceneRows, list[Decision]]]:
+        """Each scene with its decisions. Give it every scene, from the first."""
+        for scene, stood in zip(scenes, circumstances.by_scene(), strict=False):
+            decisions = [
+                self._decision(roll, row, stood[row.roll, row.step])
+                for roll, made in scene.decided()
+                if counts(roll) and roll.player in self._included
+                for row in made
+            ]
+            yield scene, decisions
+
+    def _decision(self, roll: RollRow, row: DecisionRow, stood: Circumstance) -> Decision:
+        position, setting, own, other = stood
+        if other.player not in self._included:
+            other = NO_ROLL
+        short, good, bad = _prospects(row.total, roll.target)
+        return Decision(
+            roll=roll.id,
+            step=row.step,
+            session=roll.session,
+            scene=roll.scene,
+            player=self._name(roll.player),
+            kind=roll.kind,
+            total=row.total,
+            short=short,
+            bought=row.bought,
+            choice=row.choice,
+            took_risk=row.choice != "accept",
+            implied=bool(row.implied),
+            chance_good=good,
+            chance_bad=bad,
+            previous_outcome=own.outcome,
+            seconds=None if row.milliseconds is None else row.milliseconds / 1000,
+            position=position,
+            stakes_agreed=setting.stakes_agreed,
+            stakes_before=setting.stakes_before,
+            table_previous_outcome=other.outcome,
+            table_previous_pushed_at=other.pushed_at,
+            previous_pushed_at=own.pushed_at,
+            odds_shown=setting.odds_shown,
+            tags=self._tags_of_play(setting.tag_entries) | self._own_tags(roll.player),
+        )
+
+
+@lru_cache(1024)
+def _prospects(total: int, target: int | None) -> tuple[int | None, float, float]:
+    """The points short, and the chances that one more die turns out well and badly."""
+    if target is None:
+        chances = odds.one_push(total)
+        return None, float(chances["strong_hit"]), float(chances["miss"])
+    short = aurora.points_short(total, target)
+    good = odds.one_die_covers(short)
+    return short, float(good), float(1 - good)
