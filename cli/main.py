@@ -21,6 +21,7 @@ from rollbook.cli.commands import (
     research,
     serving,
     sharing,
+    studies,
 )
 from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.domain.errors import InDoubt, RollbookError
@@ -31,7 +32,7 @@ SECTIONS: dict[str, Sequence[click.Command]] = {
     "Checking and erasing": auditing.COMMANDS,
     "Mending": mending.COMMANDS,
     "Sharing": sharing.COMMANDS,
-    "Research": [*research.COMMANDS, *datasets.COMMANDS],
+    "Research": [*research.COMMANDS, *datasets.COMMANDS, *studies.COMMANDS],
     "Play lines, one at a time": lines.COMMANDS,
 }
 _IN_DOUBT, _INTERRUPTED, _BROKEN_PIPE = 3, 130, 141

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from rollbook.domain.projections.status import Status
     from rollbook.domain.statistics.fairness import FairnessTest
     from rollbook.domain.statistics.figures import PlayerStats, Stats
+    from rollbook.domain.statistics.study.findings import Study
+    from rollbook.domain.statistics.study.power import Power
     from rollbook.domain.story.passages import Passage
     from rollbook.infrastructure.application.book import Book, open_book
     from rollbook.infrastructure.application.campaigns import CampaignSummary, list_campaigns
@@ -33,8 +35,10 @@ if TYPE_CHECKING:
     from rollbook.infrastructure.application.erasing import ErasedText, Erasure
     from rollbook.infrastructure.application.importing import Imported
     from rollbook.infrastructure.application.mending import Rescued
+    from rollbook.infrastructure.application.planning import power
     from rollbook.infrastructure.application.recording import Recorded
     from rollbook.infrastructure.application.simulation import Simulated
+    from rollbook.infrastructure.application.studying import write_study
     from rollbook.infrastructure.application.verifying_archives import verify_archive
     from rollbook.infrastructure.audit.report import Audit
     from rollbook.infrastructure.formats.lines.arguments import quote
@@ -58,6 +62,7 @@ __all__ = [
     "Passage",
     "Player",
     "PlayerStats",
+    "Power",
     "Recap",
     "Recorded",
     "Refused",
@@ -67,11 +72,14 @@ __all__ = [
     "Simulated",
     "Stats",
     "Status",
+    "Study",
     "list_campaigns",
     "open_book",
+    "power",
     "quote",
     "verify_archive",
     "write_dataset",
+    "write_study",
 ]
 
 # Loaded on first use: every command imports this package, and `--help` needs no database.
@@ -84,6 +92,10 @@ _HOMES = {
     "domain.projections.status": ("Status",),
     "domain.statistics.fairness": ("FairnessTest",),
     "domain.statistics.figures": ("PlayerStats", "Stats"),
+    "domain.statistics.study.findings": ("Study",),
+    "domain.statistics.study.power": ("Power",),
+    "infrastructure.application.planning": ("power",),
+    "infrastructure.application.studying": ("write_study",),
     "domain.story.passages": ("Passage",),
     "infrastructure.application.book": ("Book", "open_book"),
     "infrastructure.application.campaigns": ("CampaignSummary", "list_campaigns"),

@@ -13,7 +13,7 @@ from tests.support import FIXTURES, play, rollbook
 REPORTS = (
     "status", "log", "rolls", "rolls --detail", "replay", "stats", "fairness", "verify", "receipt",
     "rebuild", "odds push", "odds test 3d", "dataset out", "roll Ana = 1", "import a.jsonl",
-    "find e", "recap --session 1",
+    "study results --by condition", "power --tables 2 --runs 1", "find e", "recap --session 1",
     "simulate --events 1 --book sim", f"rescue saved --receipt {FIXTURES}/format-1/receipts.txt",
 )  # fmt: skip
 
