@@ -16,8 +16,11 @@ from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.application import dataset_sources
 from rollbook.infrastructure.files.location import Location, place_of
-from rollbook.infrastructure.formats.datasets import columns, descriptors
+from rollbook.infrastructure.formats.datasets import about, columns
+from rollbook.infrastructure.formats.datasets.descriptors import descriptors
 from rollbook.infrastructure.formats.datasets.folder import whole_folder
+from rollbook.infrastructure.formats.datasets.loaders import loaders
+from rollbook.infrastructure.formats.datasets.pages import pages
 from rollbook.infrastructure.formats.datasets.sinks import Sink, require_parquet
 from rollbook.infrastructure.progress import Progress, silent
 
@@ -34,25 +37,6 @@ class Options(NamedTuple):
     consented: bool = False
     licence: str | None = None
     authors: Sequence[str] = ()
-
-    @property
-    def about(self) -> str:
-        players = (
-            "Players appear under their own names."
-            if self.names
-            else "Players appear under pseudonyms. That is pseudonymous, not anonymous: anyone "
-            "who was at the table, or has a transcript, can recognise a player by their rolls."
-        )
-        text = (
-            " Intents and questions are included; in the CSV files an apostrophe goes before any "
-            "that a spreadsheet would run as a formula."
-        )
-        return (
-            "Rolls and push-your-luck decisions from the tabletop games Push and Aurora, recorded "
-            "with Rollbook. Each source passed an audit of its consistency, which does not show "
-            f"that what was entered is what happened. {players} Players who withdrew are left "
-            f"out, and times are relative.{text * self.text}"
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +91,7 @@ def write_package(
 ) -> Dataset:
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     locations = list(map(place_of, given or [None]))
+    credit = about.credit(options.licence, options.authors)
     if options.parquet:
         require_parquet()
     with whole_folder(Path(folder), force=options.force) as new_file:
@@ -116,7 +101,14 @@ def write_package(
         for copies in campaigns:
             package.add(copies)
         tables = [sink.write(new_file, parquet=options.parquet) for sink in sinks.values()]
-        for file, text in descriptors.descriptors(tables, options.about, package.receipts).items():
+        said = about.About(
+            about.description(names=options.names, text=options.text, consented=options.consented),
+            about.on_tags(names=options.names),
+            credit,
+            package.receipts,
+        )
+        texts = descriptors(tables, said) | pages(tables, said) | loaders(tables)
+        for file, text in texts.items():
             new_file(file).write(text.encode())
         for file, content in (study.files() if study else {}).items():
             new_file(file).write(content)

@@ -10,7 +10,7 @@ from rollbook.domain.errors import Refused
 from rollbook.infrastructure.files import drafts
 from rollbook.infrastructure.files.location import require_no_password
 from rollbook.infrastructure.files.syncing import sync_folder
-from rollbook.infrastructure.formats.datasets import columns, descriptors
+from rollbook.infrastructure.formats.datasets import columns
 from rollbook.infrastructure.formats.datasets.sinks import NewFile
 
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "._", "Thumbs.db", "desktop.ini", ".directory")
@@ -26,7 +26,7 @@ def _require_replaceable(folder: Path, *, force: bool) -> None:
         return
     if not folder.is_dir():
         raise Refused(f"{folder} is a file. A dataset is a folder: name a new one.")
-    ours = {"data", *descriptors.FILES}
+    ours = {"data", "datapackage.json", "dataset_description.json", "codebook.md"}
     ours |= {t.path(kind) for t in columns.tables(text=False) for kind in ("csv", "parquet")}
     is_dataset = (folder / "datapackage.json").is_file()
     for path in folder.rglob("*"):
