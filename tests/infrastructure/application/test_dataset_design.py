@@ -70,7 +70,7 @@ def test_a_reassigned_roll_was_its_final_players_all_along():
 
 def test_other_kinds_npcs_and_a_reopened_rolls_first_ending_are_passed_over():
     play(PLAYERS + "/character Rat ; /roll Bo = 5 ; /roll Rat = 4 ; /push Rat = 6")
-    play("/test Bo 1d = 1 ; /accept Bo ; /roll Ana = 3 ; /accept Ana ; /reopen 1.4 ; /push Ana = 2")
+    play("/test Bo 1d = 1 ; /accept Bo ; /roll Ana = 3 ; /accept Ana ; /reopen Ana ; /push Ana = 2")
     assert decided(f"choice {LOOKING_BACK}")[-1] == ("push", None, None, "strong_hit", None)
 
 
