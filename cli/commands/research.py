@@ -1,5 +1,7 @@
 """Statistics, exact odds and simulated play."""
 
+from pathlib import Path
+
 import click
 
 from rollbook.cli import options, reports, terminal
