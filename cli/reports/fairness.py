@@ -1,5 +1,7 @@
 """The dice tests. They can find bias, and can never show that a die is fair."""
 
+from math import ceil
+
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import heading, table
 from rollbook.cli.reports.stats import TOO_LITTLE, miss_run
@@ -11,7 +13,9 @@ from rollbook.domain.statistics.tally import FEWEST_EXPECTED
 def _verdict(test: FairnessTest) -> str:
     if test.flagged:
         return "FLAGGED: evidence of bias"
-    return "no evidence of bias" if sum(test.counts) >= FEWEST_EXPECTED * test.sides else TOO_LITTLE
+    if test.detectable is None or sum(test.counts) < FEWEST_EXPECTED * test.sides:
+        return TOO_LITTLE
+    return f"no evidence of bias; could see a face at {ceil(100 * test.detectable)}%"
 
 
 def show_fairness(tests: list[FairnessTest], players: list[PlayerStats]) -> None:
@@ -39,6 +43,12 @@ def show_fairness(tests: list[FairnessTest], players: list[PlayerStats]) -> None
         "dice raise one in at most 1 campaign in 20. χ² makes no such promise, and is only shown.",
         dim=True,
     )
+    if any(test.detectable for test in tests):
+        terminal.say(
+            "What a test could see is how often one face must come up to be flagged 4 times in 5. "
+            "A fair d6 shows each 17% of the time. A smaller bias may well be missed.",
+            dim=True,
+        )
     unlucky = [player for player in players if player.risk.longest_miss_run > 1]
     if unlucky:
         terminal.say()

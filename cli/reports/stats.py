@@ -13,6 +13,10 @@ from rollbook.domain.story.wording import percent
 from rollbook.domain.text import counted
 
 TOO_LITTLE = "too little data"
+_VARIES = (
+    "Where boldness varies over time, the worth is an average and its interval is widened. Chance "
+    "alone makes up to 1 steady player in 20 seem to vary."
+)
 
 
 def _rates(player: PlayerStats, measure: str) -> list[Rate]:
@@ -27,13 +31,14 @@ def _nerve(value: WeakHitValue | None) -> str:
     if value is None:
         return TOO_LITTLE
     if value.bracket:
-        return f"{value.low:.2f} to {value.high:.2f}, a strict threshold"
+        return f"{value.low:.2f} to {value.high:.2f}{', a strict threshold' * value.strict}"
+    varies = ", varies" * value.varies
     if not value.fits:
-        return "the model does not fit"
+        return f"the model does not fit{varies}"
     # Bold is willing to push even at 3, and cautious unwilling even at 2, across the interval.
     word = ", bold" if value.high < break_even(3) else ""
     word += ", cautious" if value.low > break_even(2) else ""
-    return f"{value.estimate:.2f} ({value.low:.2f}-{value.high:.2f}){word}"
+    return f"{value.estimate:.2f} ({value.low:.2f}-{value.high:.2f}){word}{varies}"
 
 
 def _fortune(luck: Luck) -> str:
@@ -86,6 +91,8 @@ def show_summary(stats: Stats) -> None:
         f"Hit). Left out: {stats.void:,} void and {stats.open:,} open. For more: --player NAME.",
         dim=True,
     )
+    if any(player.weak_hit_value and player.weak_hit_value.varies for player in players):
+        terminal.say(_VARIES, dim=True)
 
 
 def _rate_table(title: str, rates: Iterable[tuple[str, Rate]]) -> None:
@@ -121,14 +128,16 @@ def _after_miss(player: PlayerStats) -> str:
     effect = player.after_miss
     if effect is None:
         return TOO_LITTLE
+    figures = (
+        f"{100 * effect.difference:+.0f} points against pushing after a Strong Hit "
+        f"({100 * effect.low:+.0f} to {100 * effect.high:+.0f}; {effect.after_miss:,} decisions "
+        f"against {effect.otherwise:,})"
+    )
+    if not effect.low <= 0 <= effect.high:
+        return f"{figures}. Chance alone shows up to 1 player in 20 such a change"
     return (
-        f"{100 * effect.difference:+.0f} points at equal totals ({100 * effect.low:+.0f} to "
-        f"{100 * effect.high:+.0f}; {effect.after_miss:,} decisions against {effect.otherwise:,})"
-        + (
-            ", which is no evidence of a change"
-            if effect.low <= 0 <= effect.high
-            else ". Chance alone shows up to 1 player in 20 such a change"
-        )
+        f"{figures}. That is no evidence of a change, but one under about "
+        f"{ceil(100 * effect.detectable)} points could well be missed"
     )
 
 
@@ -151,7 +160,13 @@ def _show_push(player: PlayerStats) -> None:
         chance = percent(player.risk.mean_miss_chance)
         pushes = counted(player.risk.pushes, "push", "pushes")
         terminal.say(f"Risk accepted: a {chance} chance of a Miss on average, over {pushes}.")
-    terminal.say(f"A Weak Hit is worth (Miss 0, Strong Hit 1): {_nerve(player.weak_hit_value)}.")
+    value = player.weak_hit_value
+    terminal.say(f"A Weak Hit is worth (Miss 0, Strong Hit 1): {_nerve(value)}.")
+    if value and value.varies:
+        terminal.say(_VARIES)
+    if value and value.bracket:
+        but = "" if value.strict else ", but a less consistent player might have done the same"
+        terminal.say(f"One threshold explains all {value.decisions:,} decisions{but}.")
     terminal.say(f"Pushing after a Miss: {_after_miss(player)}.")
     terminal.say()
     heading("Luck, given those choices")
@@ -169,6 +184,8 @@ def _show_push(player: PlayerStats) -> None:
             if luck.expected
         ],
     )
+    if any(_fortune(luck).startswith("unusually") for luck in player.luck):
+        terminal.say("Fair dice put about 1 such count in 20 outside its usual range.")
     terminal.say(miss_run(player))
 
 

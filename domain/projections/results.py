@@ -149,6 +149,14 @@ class Player:
     mos_spent: Annotated[int, "MoS spent on effects."]
     mos_expected: Annotated[float, "MoS to expect from the same pools and purchases."]
     dice_bought: Annotated[int, "Dice bought."]
+    threshold_shown: Annotated[
+        bool | None, "Whether one threshold has held for longer than a noisy player's would."
+    ]
+    boldness_varies: Annotated[
+        bool | None,
+        "Whether boldness is shown to vary over time. If so, the worth of a Weak Hit is an "
+        "average, and its interval is widened. False does not show that it is steady.",
+    ]
     consent: Annotated[
         bool | None, "True if the player agreed to be in datasets, and empty if they have not said."
     ] = None

@@ -14,9 +14,13 @@ class WeakHitValue:
     high: float
     decisions: int
     bracket: tuple[float, float] | None
-    """For a player who has kept to a strict threshold, all the values that would explain it."""
+    """For a player who has kept to a threshold so far, all the values that would explain it."""
     fits: bool
     """False if the model cannot account for the player's choices."""
+    strict: bool
+    """Whether they have kept to it for long enough that a noisy player would have strayed."""
+    varies: bool
+    """Whether their boldness is shown to vary. If so w is its average, and the interval wider."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +70,19 @@ class Risk:
 
 @dataclass(frozen=True, slots=True)
 class AfterMiss:
-    """How much more often one player pushes in the action after a Miss, at equal totals."""
+    """How much more often one player pushes after pushing into a Miss than into a Strong Hit.
+
+    Like is compared with like: the same total pushed then, and the same total now.
+    """
 
     difference: float
     low: float
     high: float
     after_miss: int
     otherwise: int
+    """Decisions after a push that gave a Strong Hit."""
+    detectable: float
+    """About the least difference that so many decisions would show 4 times in 5."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +127,8 @@ def summary(stats: PlayerStats) -> Player:
         mos_spent=stats.mos_spent,
         mos_expected=stats.mos_expected,
         dice_bought=stats.dice_bought,
+        threshold_shown=value.strict if value else None,
+        boldness_varies=value.varies if value else None,
     )
 
 

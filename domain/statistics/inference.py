@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from math import erfc, exp, lgamma, log, prod, sqrt
 
 Z_95 = 1.959963984540054
+Z_POWER = 0.8416212335729143
+"""An effect this many standard errors beyond a test's bar clears it 4 times in 5."""
 
 
-def wilson(hits: float, trials: float) -> tuple[float, float]:
-    """The Wilson 95% interval of a rate."""
-    rate, spread = hits / trials, Z_95**2 / trials
+def wilson(hits: float, trials: float, z: float = Z_95) -> tuple[float, float]:
+    """The Wilson interval of a rate."""
+    rate, spread = hits / trials, z**2 / trials
     centre = (rate + spread / 2) / (1 + spread)
-    half = Z_95 * sqrt(rate * (1 - rate) / trials + spread / (4 * trials)) / (1 + spread)
+    half = z * sqrt(rate * (1 - rate) / trials + spread / (4 * trials)) / (1 + spread)
     return 0.0 if hits == 0 else centre - half, 1.0 if hits == trials else centre + half
 
 
@@ -28,8 +30,8 @@ Stratum = tuple[int, int, int, int]
 """Hits and trials in one group, then hits and trials in the other."""
 
 
-def stratified_difference(strata: Iterable[Stratum]) -> tuple[float, float, float]:
-    """The Mantel-Haenszel difference of two rates, with its 95% interval.
+def stratified_difference(strata: Iterable[Stratum]) -> tuple[float, float]:
+    """The Mantel-Haenszel difference of two rates, with its standard error.
 
     The variance adds one hit and one miss to each cell, as Agresti and Caffo do, so that a
     small cell that is all one way does not pass for certainty.
@@ -45,8 +47,7 @@ def stratified_difference(strata: Iterable[Stratum]) -> tuple[float, float, floa
         weights += weight
         estimate += weight * (hits / trials - other_hits / other_trials)
         spread += weight**2 * (variance(hits, trials) + variance(other_hits, other_trials))
-    estimate, half = estimate / weights, Z_95 * sqrt(spread) / weights
-    return estimate, max(estimate - half, -1.0), min(estimate + half, 1.0)
+    return estimate / weights, sqrt(spread) / weights
 
 
 def chance_of_run(chances: Sequence[float], length: int) -> float:

@@ -15,9 +15,9 @@ from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import OUTCOME_NAMES, PUSHABLE
 from rollbook.domain.statistics import inference, weak_hit
+from rollbook.domain.statistics.after_miss import Aftermath
 from rollbook.domain.statistics.expectation import expected_mos
 from rollbook.domain.statistics.figures import (
-    AfterMiss,
     Luck,
     MosTotal,
     PlayerStats,
@@ -25,9 +25,8 @@ from rollbook.domain.statistics.figures import (
     Risk,
     Stats,
 )
+from rollbook.domain.statistics.steadiness import Timeline
 
-FEWEST_EACH_SIDE = 10
-"""Decisions after a Miss, and otherwise, before the two are compared."""
 FEWEST_EXPECTED = 5
 """Below this expected count, a normal range around it would be false precision."""
 BEYOND_ONE_DIE = 7
@@ -85,7 +84,7 @@ class _Player:
         self.choices: Counter[tuple[str, int | None, bool]] = Counter()
         self.dice_thrown_at: Counter[tuple[str, int]] = Counter()
         self.pushes_missed: list[tuple[int, bool]] = []
-        self.last_action: str | None = None
+        self.aftermath, self.timeline = Aftermath(), Timeline()
         self.mos = _Mos()
         self.bought = self.in_vain = self.most_bought = 0
 
@@ -99,9 +98,10 @@ class _Player:
             for number, total in enumerate(pushed_at, 1):
                 missed = number == len(pushed_at) and roll.outcome == "miss"
                 self.pushes_missed.append((total, missed))
-            when = "after_miss" if self.last_action == "miss" else "otherwise"
-            for made in decisions if self.last_action else ():
-                self.choices[when, made.total, made.choice == "push"] += 1
+            for made in decisions:
+                pushed = made.choice == "push"
+                self.aftermath.add(made.total, pushed=pushed)
+                self.timeline.add(roll.session, roll.scene, roll.roll, made.total, pushed=pushed)
 
     def add_test(self, roll: RollRow, decisions: list[DecisionRow]) -> None:
         self.bought += roll.bought
@@ -142,8 +142,10 @@ class _Player:
             rates=rates,
             risk=self._risk(),
             luck=[self._luck(name, *which) for which in _LUCK],
-            weak_hit_value=weak_hit.fit({t: pair for t, pair in actions.items() if pair[1]}),
-            after_miss=self._after_miss(),
+            weak_hit_value=weak_hit.fit(
+                {t: pair for t, pair in actions.items() if pair[1]}, self.timeline.design_effect()
+            ),
+            after_miss=self.aftermath.compared(),
             mos_total=self.mos.earned,
             mos_spent=self.mos.spent,
             mos_expected=self.mos.expected,
@@ -174,17 +176,6 @@ class _Player:
         usual = (expected - half, expected + half) if expected >= FEWEST_EXPECTED else (None, None)
         return Luck(name, outcome, self.outcomes[outcome], expected, *usual)
 
-    def _after_miss(self) -> AfterMiss | None:
-        both = [
-            (*self.taken_of("after_miss", total), *self.taken_of("otherwise", total))
-            for total in push.PUSH_TOTALS
-        ]
-        strata = [stratum for stratum in both if stratum[1] and stratum[3]]
-        after, otherwise = sum(s[1] for s in strata), sum(s[3] for s in strata)
-        if min(after, otherwise) < FEWEST_EACH_SIDE:
-            return None
-        return AfterMiss(*inference.stratified_difference(strata), after, otherwise)
-
 
 def _rate(name: str, measure: str, at: int | None, taken: int, offered: int) -> Rate:
     if not offered:
@@ -209,7 +200,7 @@ def stats(scenes: Iterable[SceneRows], campaign: Campaign, read: Reader, scope: 
                 taken_in = [made for made in decisions if scope.implied or not made.implied]
                 _add(roll, taken_in, player, mos)
         if roll.kind == "action" and counts(roll):
-            player.last_action = roll.outcome
+            player.aftermath.follow(roll)
 
     def total(by: str, number: int, of: _Mos) -> MosTotal:
         name = (

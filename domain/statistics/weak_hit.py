@@ -4,7 +4,7 @@ Pushing at a total t pays exactly when that value, w, is under 2/(t+2). A low w 
 """
 
 from collections.abc import Mapping
-from math import log
+from math import log, sqrt
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +16,10 @@ from rollbook.domain.statistics.inference import chi2_tail
 FEWEST_DECISIONS = 10
 MISFIT_LEVEL = 0.01
 SHARPNESS = (2, 60)
+NOISY_BETA, STRICT_LEVEL = 12.0, 0.001
+"""A threshold is strict once a player this noisy, whatever their w, would so rarely match it."""
+POOLING_ERROR = 0.03
+"""Room for the gap between a varying player's average w and the one w that fits them best."""
 
 Counts = Mapping[int, tuple[int, int]]
 """For each total at which a push was offered: pushes taken, and pushes offered."""
@@ -42,25 +46,42 @@ def bracket(counts: Counts) -> tuple[float, float] | None:
     return (break_even(stopped), break_even(pushed)) if pushed < stopped else None
 
 
-def fit(counts: Counts) -> WeakHitValue | None:
-    """A grid posterior, with w uniform and β log-uniform."""
+def fit(counts: Counts, design_effect: float | None = None) -> WeakHitValue | None:
+    """A grid posterior, with w uniform and β log-uniform.
+
+    A player whose boldness varies has a `design_effect`: so many decisions count as one.
+    """
     decisions = sum(offered for _, offered in counts.values())
     if decisions < FEWEST_DECISIONS:
         return None
-    likelihood = np.zeros((len(_VALUES), len(_BETAS)))
-    for total, (taken, offered) in counts.items():
-        odds = log_odds_of_pushing(total, _VALUES[:, None], _BETAS[None, :])
-        likelihood += taken * odds - offered * np.logaddexp(0, odds)
-    best = float(likelihood.max())
-    posterior = np.exp(likelihood - best).sum(axis=1)
+    likelihood = _log_likelihood(counts, _BETAS)
+    posterior = np.exp(likelihood - likelihood.max()).sum(axis=1)
     posterior /= posterior.sum()
-    cumulative = np.cumsum(posterior)
+    estimate, cumulative = float(posterior @ _VALUES), np.cumsum(posterior)
     low = int(np.searchsorted(cumulative, 0.025)) / _STEPS
     high = (int(np.searchsorted(cumulative, 0.975)) + 1) / _STEPS
-    if strict := bracket(counts):
-        low, high = min(low, strict[0]), max(high, strict[1])
-    fits = strict is not None or _fits(counts, best)
-    return WeakHitValue(float(posterior @ _VALUES), low, high, decisions, strict, fits)
+    if design_effect:
+        low = max(estimate - (estimate - low) * sqrt(design_effect) - POOLING_ERROR, 0.0)
+        high = min(estimate + (high - estimate) * sqrt(design_effect) + POOLING_ERROR, 1.0)
+    if kept := bracket(counts):
+        low, high = min(low, kept[0]), max(high, kept[1])
+    fits = kept is not None or _fits(counts, float(likelihood.max()))
+    strict = kept is not None and _beyond_noise(counts)
+    return WeakHitValue(
+        estimate, low, high, decisions, kept, fits, strict, varies=design_effect is not None
+    )
+
+
+def _log_likelihood(counts: Counts, betas: NDArray[np.float64]) -> NDArray[np.float64]:
+    likelihood = np.zeros((len(_VALUES), len(betas)))
+    for total, (taken, offered) in counts.items():
+        odds = log_odds_of_pushing(total, _VALUES[:, None], betas[None, :])
+        likelihood += taken * odds - offered * np.logaddexp(0, odds)
+    return likelihood
+
+
+def _beyond_noise(counts: Counts) -> bool:
+    return float(_log_likelihood(counts, np.array([NOISY_BETA])).max()) < log(STRICT_LEVEL)
 
 
 def _fits(counts: Counts, best: float) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from os.path import realpath
+from os.path import expanduser, realpath
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -232,7 +232,8 @@ def simulate(
     seating = [*group.sit_down(), *(cmd.Tag(*tag) for tag in tags.items())]
     if truth_file:
         require_safe_target(truth_file, "text")
-        if realpath(truth_file) in (realpath(store.name) + end for end in ("", *COMPANIONS)):
+        book = realpath(expanduser(store.name))  # noqa: PTH111
+        if realpath(truth_file) in (book + end for end in ("", *COMPANIONS)):
             raise Refused(f"{truth_file} is where the book goes. Name another file for the truth.")
     with written_whole(truth_file) if truth_file else nullcontext() as file:
         if file:

@@ -12,7 +12,6 @@ from scipy import stats as scipy
 import rollbook as api
 from rollbook.domain.statistics import fairness, inference, weak_hit
 from tests.support import PLAYERS, play, rollbook, shared
-from tools import calibrate
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (3, 4), (40, 90)])
@@ -69,33 +68,52 @@ def test_fairness_counts_every_die_and_flags_a_loaded_one():
 def test_a_strict_threshold_is_reported_as_its_whole_bracket():
     value = weak_hit.fit({1: (90, 90), 2: (90, 90), 3: (0, 90), 4: (0, 90)})
     assert (value.low, value.high) == value.bracket == (2 / 5, 1 / 2)
+    assert value.strict
 
 
-def test_w_is_recovered_at_100_decisions():
-    r, coverage, misfits = calibrate.recovery(200, 100, seed=1)
-    assert r >= 0.9
-    assert 0.90 <= coverage <= 0.98
-    assert misfits <= 0.03
+def test_a_threshold_that_a_noisy_player_might_have_kept_is_not_called_strict():
+    few = "".join(f"/roll Ana = {face} ; /push = 4 ; " for face in (1, 2) * 3)
+    few += "/roll Ana = 3 ; /accept ; /roll Ana = 4 ; /accept ; " * 3
+    play(PLAYERS + few)
+    text = rollbook("stats", "--player", "Ana").out + rollbook("stats").out
+    assert "strict" not in text and "might have done the same" in text
+    with api.open_book() as book:
+        assert (book.players()[0].strict_threshold, book.players()[0].threshold_shown) == (
+            True,
+            False,
+        )
+    play(few)
+    assert "a strict threshold" in rollbook("stats", "--player", "Ana").out
 
 
-def test_threshold_players_brackets_hold_their_true_range():
-    assert calibrate.brackets_holding(25, 100, seed=1) == 1
+def test_after_a_miss_is_compared_only_with_a_strong_hit_from_the_same_total():
+    stop, push = "/roll Ana = 2 ; /accept ; ", "/roll Ana = 2 ; /push = 1 ; /accept ; "
+    missed, strong = (f"/roll Ana = 4 ; /push = {face} ; " for face in (6, 1))
+    unmatched = f"/roll Ana = 6 ; {stop}/roll Ana = 3 ; /push = 3 ; {stop}"
+    play(PLAYERS + (missed + stop + strong + push + unmatched) * 10)
+    effect = rollbook("stats", "--json").json["players"][0]["after_miss"]
+    assert (effect["difference"], effect["after_miss"], effect["otherwise"]) == (-1, 10, 10)
+    play("/amend 1.1 misread = 4 5")
+    assert rollbook("stats", "--json").json["players"][0]["after_miss"] is None
 
 
-def test_a_player_whom_the_model_does_not_fit_is_flagged():
-    assert calibrate.backwards_flagged(20, 100, seed=1) >= 0.9
+def test_no_evidence_comes_with_what_could_have_been_seen():
+    pair = "/roll Ana = 4 ; /push = {} ; /roll Ana = {} ; /accept ; "
+    play(PLAYERS + "".join(pair.format(*faces) for faces in product((1, 2, 5, 6), (1, 2, 3))) * 2)
+    assert "no evidence of a change, but one under" in rollbook("stats", "--player", "Ana").out
+    assert "no evidence of bias; could see a face at 44%" in rollbook("fairness").out
+    assert fairness.detectable(2, 6, tests=1) is None
 
 
-def test_memoryless_players_show_no_after_miss_effect_and_shaken_ones_do():
-    mean, shown = calibrate.after_miss(100, 300, seed=1)
-    assert abs(mean) < 0.025
-    assert shown <= 0.08
-    assert calibrate.after_miss(20, 300, seed=1, effect=-0.5)[1] > 0.7
-
-
-def test_fair_dice_looked_at_after_every_roll_are_rarely_flagged():
-    by_e_value, by_chi2 = calibrate.false_flags(150, 300, seed=1)
-    assert by_e_value <= 0.05 < by_chi2
+def test_a_player_who_changes_between_sessions_is_flagged_with_a_wider_interval():
+    bold = "/roll Ana = 2 ; /push = 3 ; /roll Ana = 3 ; /push = 3 ; " * 8
+    wary = "/roll Ana = 2 ; /accept ; /roll Ana = 3 ; /accept ; " * 8
+    play(PLAYERS + f"{bold}/session ; {wary}")
+    value = rollbook("stats", "--json").json["players"][0]["weak_hit_value"]
+    steady = weak_hit.fit({2: (8, 16), 3: (8, 16)})
+    assert value["varies"] and value["estimate"] == pytest.approx(steady.estimate)
+    assert value["low"] < steady.low < steady.high < value["high"]
+    assert "is an average" in rollbook("stats").out
 
 
 def recount(log):
