@@ -9,6 +9,7 @@ from prompt_toolkit.document import Document
 from rollbook.domain.projections.status import Status
 from rollbook.domain.record.events import DiceMode
 from rollbook.domain.rules.aurora import DIFFICULTY_DICE
+from rollbook.domain.state.campaign import PARTICIPANT
 from rollbook.domain.text import folded, printable
 from rollbook.infrastructure.application.grammar import (
     PROMPT_VERBS,
@@ -77,6 +78,7 @@ class LineCompleter(Completer):
             "--player": names,
             "--roll": open_ids,
             "--against": open_ids,
+            "--stakes": (),
             "likely": ("yes", "no"),
         }
         first: dict[str, Iterable[str]] = {
@@ -88,6 +90,7 @@ class LineCompleter(Completer):
             "retire": _typed(one.name for one in status.characters if not one.retired),
             "character": _typed(one.name for one in status.characters if one.retired),
             "task": (),
+            "chances": ("shown", "hidden"),
             "toward": after["--task"],
         }
         if word.startswith("-"):
@@ -96,6 +99,12 @@ class LineCompleter(Completer):
             return after[previous]
         if verb.name == "test" and len(before) == 1:
             return _stats(status, before[0].strip('"'), word)
+        if verb.name == "consent" and before:
+            return ("yes", "no")
+        if verb.name == "tag":
+            keys = {*status.tags, *(key for one in status.players for key in one.tags)}
+            keys |= {"condition", PARTICIPANT}
+            return [*(() if before else names), *(f"{key}=" for key in sorted(keys))]
         if verb.name == "rules":
             return [
                 f"{key}={value}"

@@ -19,7 +19,7 @@ from rollbook.cli.outcome import TOO_LATE, outcome
 from rollbook.cli.questions import Declined, Questions, may_lack_a_slash
 from rollbook.cli.reports.status import show_status
 from rollbook.cli.story import Narrator
-from rollbook.domain.commands import Command, Question, for_player, with_faces
+from rollbook.domain.commands import Command, Question, SetOdds, for_player, with_faces
 from rollbook.domain.errors import FacesNeeded, Refused, RollbookError, WhoseRoll
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.text import did_you_mean, excerpt, printable, tidy
@@ -45,6 +45,7 @@ _FIRST_STEPS = (
     "/push   or   /accept          decide",
     "Any other line is narration. Tab completes, /help lists every line, Ctrl-D leaves.",
 )
+_SHOWN_ON_RECORD = "The record says that the odds are shown, so they are. /odds off changes that."
 _CUT_OFF = "The prompt has closed, because its output cannot be written."
 
 
@@ -75,7 +76,8 @@ class Prompt:
     def __init__(self, book: Desk, *, odds: bool, encoding: str | None) -> None:
         self._book = book
         self._encoding = encoding
-        self._narrator = Narrator(odds=odds)
+        self._odds = odds
+        """Holds only while the record does not say whether they are shown."""
         self._status = book.status()
         self._read_line: Callable[[str], str] = _plain_line
         self._questions = Questions(_plain_line)
@@ -105,6 +107,8 @@ class Prompt:
 
     def run(self) -> None:
         self._recap()
+        if self._status.odds_shown and not self._odds:
+            terminal.note(_SHOWN_ON_RECORD, fg="yellow")
         terminal.flush()
         while not outcome.lost:
             try:
@@ -165,11 +169,18 @@ class Prompt:
         elif word == "/receipt":
             terminal.say(self._book.receipt())
         elif word == "/odds":
-            wanted = rest and values.one_of(rest, ("on", "off"), "on or off")
-            self._narrator.odds = wanted == "on" if wanted else not self._narrator.odds
-            terminal.say(f"The chances are {'on' if self._narrator.odds else 'off'}.")
+            self._switch_odds(rest and values.one_of(rest, ("on", "off"), "on or off"))
         else:
             self._enter(line)
+
+    def _switch_odds(self, wanted: str) -> None:
+        stated = self._book.status().odds_shown
+        were_on = self._odds if stated is None else stated
+        self._odds = wanted == "on" if wanted else not were_on
+        if stated in (None, self._odds):
+            terminal.say(f"The chances are {'on' if self._odds else 'off'}.")
+        else:
+            self._perform(SetOdds(self._odds))
 
     def _enter(self, line: str) -> None:
         if is_comment(line):
@@ -214,7 +225,7 @@ class Prompt:
             terminal.note(COMMENT, fg="yellow")
 
     def _tell(self, recorded: Recorded) -> None:
-        self._narrator.tell_recorded(recorded)
+        Narrator(odds=self._odds or bool(self._book.status().odds_shown)).tell_recorded(recorded)
         self._last_recorded = recorded.events > 0
         if not recorded.events:
             terminal.note("Nothing was recorded.", dim=True)

@@ -88,7 +88,8 @@ def _columns(
     metavar="FIELD=HEADING",
     callback=_columns,
     help="Read this column as session, date, scene, player, character, kind, text, dice, likely, "
-    "pool, complication or result, or else ignore it. Repeatable.",
+    "pool, complication, result, participant, consent, stakes, stakes_before, odds_shown, "
+    "condition or tag_KEY, or else ignore it. Repeatable.",
 )
 @click.option(
     "--tab",

@@ -42,6 +42,21 @@ def setback_line(setback: SetbackStatus) -> str:
     return f"{setback.roll} {setback.character}: {setback.text or 'owed'} ({', '.join(terms)})"
 
 
+def _tags(tags: dict[str, str]) -> list[str]:
+    return [f"{key}={value}" for key, value in tags.items()]
+
+
+def _show_study(status: Status) -> None:
+    if status.odds_shown is not None:
+        _line("Odds", "shown" if status.odds_shown else "hidden")
+    if status.tags:
+        _line("Tags", ", ".join(_tags(status.tags)))
+    for player in status.players:
+        answer = {True: ["consents"], False: ["does not consent"], None: []}[player.consent]
+        if about := answer + _tags(player.tags):
+            _line("Study", f"{player.name}: {', '.join(about)}")
+
+
 def show_status(status: Status) -> None:
     terminal.say(status.title, bold=True, fg="cyan")
     _line("Session", _part(status.session))
@@ -60,6 +75,7 @@ def show_status(status: Status) -> None:
     for setback in status.setbacks:
         _line("Setback", setback_line(setback))
     _line("Dice", _dice(status))
+    _show_study(status)
     if status.house_rules != HouseRules().by_key():
         _line("Rules", ", ".join(f"{key}={value}" for key, value in status.house_rules.items()))
     if status.game:

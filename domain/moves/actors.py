@@ -35,6 +35,8 @@ class Actor(NamedTuple):
     """Whether they type for everyone, so that a line with no name is not taken for their own."""
     entered: Callable[[str], Container[int]] = lambda stream: ()
     """The versions, in a stream, that came from this actor's own commands."""
+    phones: Container[int] = ()
+    """At a live table, the players who have seats of their own."""
 
 
 KEEPER = Actor(keeps_the_book=True)
@@ -53,7 +55,7 @@ def as_their_own(turn: Turn, actor: Actor, command: cmd.Command) -> cmd.Command:
 
 def _their_last(turn: Turn, actor: Actor, undo: cmd.Undo) -> cmd.Undo:
     scene, entered = turn.state.latest, actor.entered(turn.state.latest.id)
-    lines = [line for line in scene.lines.values() if line.version in entered and not line.struck]
+    lines = [line for line in scene.lines.values() if line.version in entered and line.is_undoable]
     rolls = [roll for roll in scene.rolls if roll.player == actor.player and not roll.void]
     if not (lines or rolls):
         raise Refused("You have nothing in this scene to take back.")
@@ -72,6 +74,8 @@ def _their_last(turn: Turn, actor: Actor, undo: cmd.Undo) -> cmd.Undo:
 
 def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
     if actor.keeps_the_book:
+        if isinstance(command, cmd.Consent) and command.agrees:
+            _require_no_refusal(turn, actor, finding.someone(turn, command.name).player)
         return
     if actor.player is None:
         raise NotYours("A spectator can only read.")
@@ -85,6 +89,13 @@ def require_allowed(turn: Turn, actor: Actor, command: cmd.Command) -> None:
         raise NotYours(f"That is for {whose} to enter.")
     if getattr(command, "faces", None) is not None and turn.campaign.dice_mode != "physical":
         raise NotYours("Only the keeper can enter faces while the dice are not physical.")
+
+
+def _require_no_refusal(turn: Turn, actor: Actor, player: int | None) -> None:
+    if player and player in actor.phones and turn.campaign.player(player).consents is False:
+        raise NotYours(
+            f"{turn.name_of(player)} has said no. Only they can change that, at their seat."
+        )
 
 
 def steps_in(turn: Turn, actor: Actor, command: cmd.Command) -> bool:

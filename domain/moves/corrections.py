@@ -48,7 +48,7 @@ def _undo(turn: Turn, command: cmd.Undo) -> None:
         turn.emit(ev.LineStruck(command.line))
         return
     scene = turn.state.latest
-    line = next((line for line in reversed(scene.lines.values()) if not line.struck), None)
+    line = next((line for line in reversed(scene.lines.values()) if line.is_undoable), None)
     standing = [roll for roll in scene.rolls if not roll.void]
     touched = max(standing, key=lambda roll: roll.touched, default=None)
     if line and (touched is None or line.version > touched.touched):

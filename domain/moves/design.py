@@ -11,11 +11,14 @@ from rollbook.domain.state.campaign import PARTICIPANT
 
 def _tag(turn: Turn, command: cmd.Tag) -> None:
     player = finding.player(turn, command.name) if command.name else None
-    key, value, tags = command.key, command.value, turn.campaign.tags_of(player, turn.read)
+    key, value = command.key, command.value
     if key == PARTICIPANT and not player:
-        raise Refused("A participant's id is a player's. Put their name before it.")
+        if not (lone := finding.unnamed(turn)):
+            raise Refused("A participant's id is a player's. Put their name before it.")
+        player = lone.player
+    last = turn.campaign.tag(player, key, turn.read)
     whose = turn.name_of(player) if player else "Play from here on"
-    if value != tags.get(key, ""):
+    if value != ((last and last.value and turn.read(last.value)) or ""):
         words = turn.write(key, limits.NAME), turn.write_any(value, limits.NAME)
         turn.emit(ev.Tagged(*words, player))
     turn.hints.append(f"{whose} has the tag {key}={value}." if value else f"{whose} has no {key}.")

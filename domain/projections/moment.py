@@ -68,6 +68,8 @@ class Moment(Struct, frozen=True):
     rounds: int
     in_the_air: bool
     rerolls: bool
+    unasked: tuple[int, ...]
+    """In a study, the players who have not said whether their play may go into datasets."""
 
 
 def _recent_lines(scene: Scene) -> list[Line]:
@@ -83,7 +85,7 @@ def at_hand(state: State, read: Reader, scene: Scene, roll: RollState) -> AtHand
     return AtHand(
         id=roll.id,
         text=roll.words(read),
-        view=wording.view_of(roll, name),
+        view=wording.view_of(roll, name, hides_odds=campaign.hides_odds),
         stakes=shown(read, stakes),
         standings=tuple(wording.who_is_ahead(scene, roll, lambda who: campaign.name_of(who, read))),
         takes_complication=in_play and roll.kind != "test" and takes_complication(roll.outcome),
@@ -150,4 +152,7 @@ def moment_of(state: State, read: Reader) -> Moment:
         rounds=state.head.rounds,
         in_the_air=in_the_air(state) is not None,
         rerolls=_met_a_crossed_out_prompt(state),
+        unasked=tuple(n for n, one in enumerate(campaign.players, 1) if one.consents is None)
+        if campaign.is_a_study
+        else (),
     )

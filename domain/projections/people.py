@@ -1,6 +1,6 @@
 """Players, characters and standing setbacks, for the status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rollbook.domain.record.commitments import Reader, shown
 from rollbook.domain.state.campaign import Campaign
@@ -16,6 +16,9 @@ class PlayerStatus:
     traits: list[str]
     sheet: dict[str, float]
     """The traits and the sheet are those of that character, if there is one."""
+    tags: dict[str, str] = field(default_factory=dict)
+    consent: bool | None = None
+    """To their play going into datasets. None if they have not said."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +88,8 @@ def players(campaign: Campaign, read: Reader) -> list[PlayerStatus]:
                     shown(read, name) or None,
                     traits,
                     _sheet(figure, read),
+                    campaign.tags_of(number, read),
+                    player.consents,
                 )
             )
     return found

@@ -1,6 +1,6 @@
 """Where the campaign stands now: for `status`, the recap, and the prompt's status line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from rollbook.domain.laws.dice import awaits_call
 from rollbook.domain.laws.rounds import in_the_air
@@ -76,6 +76,19 @@ class Status:
     mission: str | None = None
     in_the_air: bool = False
     """Whether a shared throw is waiting for its values."""
+    tags: dict[str, str] = field(default_factory=dict)
+    """Those of play, from here on."""
+    odds_shown: bool | None = None
+    """None if the record does not say."""
+
+
+def as_seen_by(status: Status, name: str | None) -> Status:
+    """For all but the keeper: no tag, which may give a condition away, nor others' consent."""
+    players = [
+        replace(one, tags={}, consent=one.consent if one.name == name else None)
+        for one in status.players
+    ]
+    return replace(status, tags={}, players=players)
 
 
 def status_of(state: State, read: Reader) -> Status:
@@ -83,7 +96,9 @@ def status_of(state: State, read: Reader) -> Status:
     session, seal, agenda = campaign.session, campaign.seal, campaign.table_for("agenda")
     open_rolls = []
     for roll in scene.still_open():
-        view = wording.view_of(roll, campaign.name_of(roll.player, read))
+        view = wording.view_of(
+            roll, campaign.name_of(roll.player, read), hides_odds=campaign.hides_odds
+        )
         text = roll.words(read)
         awaited = scene.throw and scene.throw.roll == roll.number
         odds = "" if awaited else wording.odds_line(view)
@@ -133,6 +148,8 @@ def status_of(state: State, read: Reader) -> Status:
         pitch=shown(read, campaign.pitch) or None,
         mission=shown(read, campaign.mission) or None,
         in_the_air=in_the_air(state) is not None,
+        tags=campaign.tags_of(None, read),
+        odds_shown=campaign.odds_shown,
     )
 
 

@@ -120,6 +120,20 @@ class Campaign(Struct):
                 tags[key] = read(tag.value) if tag.value else None
         return {key: value for key, value in tags.items() if value}
 
+    def tag(self, player: int | None, key: str, read: Reader) -> ev.Tagged | None:
+        """The latest entry about one of a player's tags, or of play's."""
+        theirs = (tag for tag in reversed(self.tags) if tag.player == player)
+        return next((tag for tag in theirs if read(tag.key) == key), None)
+
+    @property
+    def hides_odds(self) -> bool:
+        return self.odds_shown is False
+
+    @property
+    def is_a_study(self) -> bool:
+        has_answer = any(player.consents is not None for player in self.players)
+        return has_answer or bool(self.tags) or self.odds_shown is not None
+
     def table_for(self, role: ev.TableRole) -> ev.TableDefined | None:
         return next((table for table in self.tables if table.role == role), None)
 

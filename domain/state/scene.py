@@ -42,6 +42,13 @@ class Line(Struct, array_like=True, gc=False):
     sources: list[ev.Source] = []
     struck: bool = False
     character: int | None = None
+    before: bool = False
+    """Whether these are stakes that came with their roll, before its dice."""
+
+    @property
+    def is_undoable(self) -> bool:
+        """Stakes that came on their roll's own line are taken back with the roll."""
+        return not (self.struck or self.before)
 
 
 class Throw(Struct, gc=False):
@@ -259,6 +266,11 @@ def _write(
         scene.throw = Throw(dice, roll, scene.version)
 
 
+def _stakes_agreed(scene: Scene, event: ev.StakesAgreed, time: int) -> None:
+    _write(scene, "stakes", event.text, event.roll)
+    scene.lines[scene.version].before = event.before
+
+
 def _setback_recorded(
     scene: Scene, event: ev.SetbackRecorded | ev.SetbackRestated, time: int
 ) -> None:
@@ -335,7 +347,7 @@ STEPS: dict[type[ev.Event], Callable[[Scene, Any, int], object]] = {
     ev.PushChosen: _pushed,
     ev.DieBought: _bought,
     ev.ResultAccepted: _accepted,
-    ev.StakesAgreed: lambda scene, event, _: _write(scene, "stakes", event.text, event.roll),
+    ev.StakesAgreed: _stakes_agreed,
     ev.ComplicationRecorded: lambda scene, event, _: _write(
         scene, "complication", event.text, event.roll, dice=(6,) if event.from_table else ()
     ),

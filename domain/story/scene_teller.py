@@ -42,7 +42,8 @@ class SceneTeller:
         return name
 
     def _view(self, roll: RollState) -> RollView:
-        return replace(wording.view_of(roll, self._name(roll.player)), roller=self._roller(roll))
+        view = wording.view_of(roll, self._name(roll.player), hides_odds=self._campaign.hides_odds)
+        return replace(view, roller=self._roller(roll))
 
     def started(self, event: ev.SceneStarted) -> Iterator[Beat]:
         says = f"Scene {self._scene.number}"

@@ -20,7 +20,7 @@ ORIGINS: dict[Source, str] = {
 }
 
 
-def view_of(roll: RollState, who: str) -> RollView:
+def view_of(roll: RollState, who: str, *, hides_odds: bool = False) -> RollView:
     offer, chances = _offer(roll) if roll.open and roll.thrown else ("", ())
     return RollView(
         kind=roll.kind,
@@ -36,7 +36,7 @@ def view_of(roll: RollState, who: str) -> RollView:
         likely=roll.likely,
         follows=f"{roll.scene}.{roll.follows}" if roll.follows else None,
         offer=offer,
-        odds=chances,
+        odds=() if hides_odds else chances,
     )
 
 

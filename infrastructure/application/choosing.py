@@ -36,7 +36,8 @@ class Choices(NamedTuple):
 
 class Prospect(NamedTuple):
     half_dice: int
-    success: Fraction
+    success: Fraction | None
+    """None while the odds are hidden."""
     setbacks: int
     """The half dice that standing setbacks add, which is none or fewer."""
     actions: int
@@ -76,6 +77,17 @@ def roll(store: Store, wanted: RollId) -> AtHand:
         return at_hand(turn.state, turn.read, *finding.by_id(turn, wanted))
 
 
+def consents(store: Store) -> dict[int, tuple[str, bool | None]]:
+    """Each player's name and answer. One who has left may still withdraw."""
+    with store.reading() as reading:
+        campaign = reading.campaign()
+        return {
+            number: (campaign.name_of(number, reading.read), player.consents)
+            for number, player in enumerate(campaign.players, 1)
+            if not player.forgotten
+        }
+
+
 def words_at(store: Store, position: int) -> str:
     with store.reading() as reading:
         turn = _idle_turn(reading)
@@ -91,4 +103,5 @@ def prospect(store: Store, test: cmd.TakeTest) -> Prospect:
         require_lawful_pool(pool)
         success = odds.success(odds.pool(pool.half_dice, turn.campaign.rules))
         setbacks = sum(term.half_dice for term in pool.modifiers[len(test.hand.modifiers) :])
-        return Prospect(pool.half_dice, success, setbacks, pool.extra_actions + 1)
+        told = None if turn.campaign.hides_odds else success
+        return Prospect(pool.half_dice, told, setbacks, pool.extra_actions + 1)

@@ -95,6 +95,9 @@ def _at_position(reading: Reading, position: int) -> Doom:
             f"Position {position} holds no words, or they are already erased. "
             "'rollbook log' shows the positions."
         )
+    if isinstance(tag := decode(batch.entries[0]).data, ev.Tagged):
+        # Without its key, the tag would fall back to an earlier value.
+        openings = [one for one in openings if one.commitment == tag.value] or openings
     here = {one.commitment for one in openings}
     if _with_every_version(reading.campaign(), here) == here:
         return Doom(reading.tree, [Doomed(position, one.commitment, one.text) for one in openings])

@@ -239,7 +239,8 @@ def _passages(turn: Turn, beats: list[Beat]) -> list[Passage]:
     said: set[str] = set()
     for beat in beats:
         is_last = latest.get(beat.roll) is beat
-        told.append(passage(beat, odds_line(beat.view) if beat.view and is_last else ""))
+        has_odds = is_last and not turn.campaign.hides_odds
+        told.append(passage(beat, odds_line(beat.view) if beat.view and has_odds else ""))
         if is_last and beat.roll:
             standings = set(who_is_ahead(*by_id(turn, roll_id(beat.roll)), turn.name_of)) - said
             told += [

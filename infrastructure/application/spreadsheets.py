@@ -146,7 +146,7 @@ def _checked(table: Table, notices: list[str]) -> tuple[list[Row], list[str]]:
     rows, faults = [], []
     for line in walk(table, notices):
         try:
-            row = read_row(line)
+            row = read_row(line, notices)
             rehearse(partial(alone, row))
             rows.append(row)
         except Refused as refusal:
@@ -157,6 +157,7 @@ def _checked(table: Table, notices: list[str]) -> tuple[list[Row], list[str]]:
 
 
 def _described(row: Row) -> str:
+    answers = {True: "yes", False: "no", None: ""}
     parts = {
         "session": row.setting.session,
         "date": row.setting.date,
@@ -169,6 +170,12 @@ def _described(row: Row) -> str:
         "dice": " ".join(map(str, row.faces)),
         "text": row.text,
         "complication": row.complication,
+        "participant": row.design.participant,
+        "consent": answers[row.design.consent],
+        "stakes": row.design.stakes,
+        "stakes_before": answers[row.design.stakes_before],
+        "odds_shown": answers[row.design.odds_shown],
+        **{f"tag_{key}": value for key, value in row.design.tags.items()},
     }
     said = "; ".join(f"{field} {excerpt(value, 40)}" for field, value in parts.items() if value)
     return f"  {row.place}: {said}"

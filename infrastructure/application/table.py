@@ -152,7 +152,8 @@ class Table:
             # The shell may have forgotten this player since the last look.
             if is_news and seat.role == "player" and seat not in seats.standing(writing):
                 raise NoSeat
-            actor = _actor(writing, seat)
+            phones = {one.player or 0 for one in self._seats.values() if one.role == "player"}
+            actor = _actor(writing, seat)._replace(phones=phones)
             recorded = perform(writing, actor, [command], "live", world=world, listener=hear)
             if recorded.events:
                 seats.note_action(writing, seat, action, before)

@@ -11,9 +11,10 @@ from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import shown
-from rollbook.domain.rules import aurora
+from rollbook.domain.rules import aurora, push
 from rollbook.domain.state.roll import RollId
 from rollbook.domain.text import counted, excerpt, folded
+from rollbook.infrastructure.application.labelling import Labels
 from rollbook.infrastructure.application.matching import Match
 from rollbook.infrastructure.application.recording import rehearse
 from rollbook.infrastructure.formats.spreadsheets.names import stem, unpunctuated
@@ -26,13 +27,20 @@ _MOST_LISTED = 1_000
 
 def alone(row: Row, turn: Turn) -> Iterator[cmd.Command]:
     yield from _opening(turn, row.setting, None)
-    yield from _roll(turn, row, None)
+    yield from _joining(turn, row)
+    yield from _roll(turn, row, None, [])
 
 
 def new_rows(
     rows: Sequence[Row], known: Match, notices: list[str], turn: Turn
 ) -> Iterator[cmd.Command]:
     done, spreadsheet = len(known.held), known.spreadsheet
+    numbers = {name: _number_of(turn, name) for name in {row.player for row in rows}}
+    held = [one.first_player for one in known.held[: len(rows)]]
+    whose = [*held, *(numbers[row.player] or folded(row.player) for row in rows[done:])]
+    labels = Labels(turn, rows, whose, done, notices)
+    for player in dict.fromkeys(held):
+        yield from labels.of_player(player, player)
     if done >= len(rows):
         return
     _require_no_doubt(turn, rows[done:], notices)
@@ -43,11 +51,19 @@ def new_rows(
     carry_on = bool(done) and known.held[-1].roll.scene == latest.number and not latest.ended
     previous = rows[done - 1].setting if carry_on else None
     cast = _Cast(rows, done, notices)
+
+    def labelled(row: Row, who: int | str) -> Iterator[cmd.Command]:
+        yield from _joining(turn, row)
+        if labels.awaits(who):
+            yield from labels.of_player(who, _number_of(turn, row.player))
+
     for ordinal, row in enumerate(rows[done:], done + 1):
         for command in chain(
             _opening(turn, row.setting, previous),
+            labels.of_play(row),
             cast.casting(turn, row),
-            _roll(turn, row, ev.SpreadsheetRow(spreadsheet, ordinal)),
+            labelled(row, whose[ordinal - 1]),
+            _roll(turn, row, ev.SpreadsheetRow(spreadsheet, ordinal), notices),
         ):
             yield replace(command, place=row.place)
         doubts = [doubt(result, turn.state.latest.rolls[-1]) for result in row.results]
@@ -157,25 +173,54 @@ def _known_as(turn: Turn, name: str) -> str | None:
     return None
 
 
-def _roll(turn: Turn, row: Row, place: ev.SpreadsheetRow | None) -> Iterator[cmd.Command]:
-    if not (name := _known_as(turn, row.player)):
-        yield cmd.Join(name := row.player)
+def _number_of(turn: Turn, name: str) -> int:
+    """0 for someone new."""
+    known = _known_as(turn, name)
+    return finding.someone(turn, known).who if known else 0
+
+
+def _joining(turn: Turn, row: Row) -> Iterator[cmd.Command]:
+    if not _known_as(turn, row.player):
+        yield cmd.Join(row.player)
+
+
+def _early_stakes(row: Row, notices: list[str]) -> str:
+    """A roll that its first die closes leaves no time to agree any."""
+    stakes, before = row.design.stakes, row.design.stakes_before
+    is_closed = not row.hand and (row.kind == "quick" or not push.may_push(row.faces[0]))
+    if stakes and before is None:
+        notices.append(
+            "Stakes with no stakes_before were read as agreed after the first die, unless that "
+            "closed the roll."
+        )
+    elif stakes and is_closed and not before:
+        notices.append(f"{row.place}: Its first die closed it, so its stakes were put before that.")
+    return stakes if before or is_closed else ""
+
+
+def _roll(
+    turn: Turn, row: Row, place: ev.SpreadsheetRow | None, notices: list[str]
+) -> Iterator[cmd.Command]:
+    name = _known_as(turn, row.player) or row.player
     thrown = len(aurora.dice_for(row.hand.pool().half_dice)) if row.hand else 1
     first, later = row.faces[:thrown], row.faces[thrown:]
     if thrown and not first:
         raise Refused(
             "The dice are missing. Write their faces, or remove the row if it is no roll."
         )
+    early = _early_stakes(row, notices)
     if row.hand:
-        yield cmd.TakeTest(row.hand, row.text, name=name, faces=first, row=place)
+        yield cmd.TakeTest(row.hand, row.text, name=name, faces=first, row=place, stakes=early)
     elif row.kind == "action":
-        yield cmd.Attempt(row.text, name=name, faces=first, row=place)
+        yield cmd.Attempt(row.text, name=name, faces=first, row=place, stakes=early)
     elif row.likely:
-        yield cmd.Ask(row.likely, row.text, name=name, faces=first, row=place)
+        yield cmd.Ask(row.likely, row.text, name=name, faces=first, row=place, stakes=early)
     else:
-        yield cmd.AskQuickly(row.text, name=name, faces=first, row=place)
+        yield cmd.AskQuickly(row.text, name=name, faces=first, row=place, stakes=early)
     roll = turn.state.latest.rolls[-1]
     target = cmd.Target(id=RollId(roll.scene, roll.number))
+    if row.design.stakes and not early:
+        yield cmd.AgreeStakes(row.design.stakes, target=target)
     for face in later:
         yield (cmd.Buy if row.hand else cmd.Push)(target=target, faces=(face,))
     if roll.open:

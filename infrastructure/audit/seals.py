@@ -53,7 +53,7 @@ class Seals:
                 name = f"roll {scene.number}.{roll}" if roll else f"position {decision}"
                 self._seals[-1].called.append(_Called(decision, position, regular, name))
             case ev.WordsRedacted() | ev.PlayerForgotten():
-                # Only these may stand between a decision and its link.
+                # Only these may stand between a decision and its link. Early stakes are part of it.
                 self._asides.add(position)
             case ev.SealCommitted():
                 record = SealRecord(event.seal, position, keeper_number=event.keeper)

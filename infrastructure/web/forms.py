@@ -40,6 +40,9 @@ class Form:
     def ticked(self, group: str) -> list[str]:
         return [self[name] for name in self.fields if name.startswith(f"{group}-")]
 
+    def says_yes(self, name: str) -> bool:
+        return values.one_of(self[name], ("yes", "no"), "an answer") == "yes"
+
     @property
     def roll(self) -> RollId:
         return values.roll_id(self["roll"])
@@ -57,18 +60,23 @@ def _say(form: Form) -> cmd.Command:
     return cmd.Say(f"{form['who']}: {said.text}", form["who"], said.text)
 
 
+def _roll(form: Form) -> cmd.Command:
+    name = form.needed("who", "the one who rolls")
+    return cmd.Attempt(form["text"], name=name, stakes=form["stakes"])
+
+
 def _ask(form: Form) -> cmd.Command:
     name, follows = form.needed("who", "the one who asks"), bool(form["follows"])
     if form["likely"] == "even" and not form["done"]:
-        return cmd.AskQuickly(form["text"], follows, name=name)
+        return cmd.AskQuickly(form["text"], follows, name=name, stakes=form["stakes"])
     if form["likely"] == "even":
         raise Refused("'Is it done?' needs a likely answer.")
     likely: Answer = values.one_of(form["likely"], get_args(Answer), "a likely answer")
     if form["done"] and form["text"]:
         raise Refused("Ask either your own question or 'Is it done?', and not both.")
     if form["done"]:
-        return cmd.AskIfDone(likely, follows, name=name)
-    return cmd.Ask(likely, form["text"], follows, name=name)
+        return cmd.AskIfDone(likely, follows, name=name, stakes=form["stakes"])
+    return cmd.Ask(likely, form["text"], follows, name=name, stakes=form["stakes"])
 
 
 def test_of(form: Form) -> cmd.TakeTest:
@@ -86,7 +94,7 @@ def test_of(form: Form) -> cmd.TakeTest:
     )
     against = values.roll_id(form["against"]) if form["against"] else None
     name = form.needed("who", "the one who tests")
-    return cmd.TakeTest(hand, form["text"], form["task"], against, name=name)
+    return cmd.TakeTest(hand, form["text"], form["task"], against, name=name, stakes=form["stakes"])
 
 
 def _complication(form: Form) -> cmd.Command:
@@ -142,7 +150,7 @@ def _reword(form: Form) -> cmd.Command:
 
 FORMS: dict[str, Callable[[Form], cmd.Command]] = {
     "say": _say,
-    "roll": lambda form: cmd.Attempt(form["text"], name=form.needed("who", "the one who rolls")),
+    "roll": _roll,
     "ask": _ask,
     "test": test_of,
     "push": lambda form: cmd.Push(target=form.target),
@@ -192,4 +200,9 @@ FORMS: dict[str, Callable[[Form], cmd.Command]] = {
     "amend": _amend,
     "reassign": lambda form: cmd.Reassign(form.roll, form["who"]),
     "reopen": lambda form: cmd.Reopen(target=form.target),
+    "consent": lambda form: cmd.Consent(form["who"], form.says_yes("agrees")),
+    "chances": lambda form: cmd.SetOdds(form.says_yes("shown")),
+    "tag": lambda form: cmd.Tag(
+        values.tag_key(form.needed("key", "the tag a key")), form["value"], form["who"]
+    ),
 }

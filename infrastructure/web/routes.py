@@ -154,8 +154,10 @@ class Routes:
         )
 
     async def status(self, request: Request) -> Response:
-        self._seat(request)
-        return _json(await self._host.call(looking.status, self._table.store))
+        seat, store = self._seat(request), self._table.store
+        if seat.role == "keeper":
+            return _json(await self._host.call(looking.status, store))
+        return _json(await self._host.call(looking.status_for, store, seat.player))
 
     async def receipt(self, request: Request) -> Response:
         self._seat(request)

@@ -16,8 +16,8 @@ from rollbook.infrastructure.web.screen import Company
 
 _VIEWS: dict[str, tuple[tuple[Role, ...], str]] = {
     "reading": (("spectator", "player", "keeper"), "menu game sessions share lines characters"),
-    "playing": (("player", "keeper"), "roll ask test prospect card line scene digits"),
-    "keeping": (("keeper",), "seats invite device npcs campaign rules erase"),
+    "playing": (("player", "keeper"), "roll ask test prospect card line scene digits consent"),
+    "keeping": (("keeper",), "seats invite device npcs campaign rules erase study"),
 }
 _TEMPLATES = {name: file for file, (_, names) in _VIEWS.items() for name in names.split()}
 NAMES = _TEMPLATES.keys()
@@ -72,6 +72,10 @@ class View:
         sheets: list[PlayerStatus | CharacterStatus]
         sheets = [*status.players] if person.is_player else [*status.characters]
         return next(one for one in reversed(sheets) if one.name == person.name)
+
+    @cached_property
+    def consents(self) -> dict[int, tuple[str, bool | None]]:
+        return choosing.consents(self._table.store)
 
     @cached_property
     def roll(self) -> AtHand:

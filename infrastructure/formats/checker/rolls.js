@@ -83,6 +83,7 @@ export class Rolls {
     if (type === "RoundBroken") {
       return data.missing ? `: no value from ${players(data.missing)}` : ": the table was cut off";
     }
+    if (data.before) return ", stated before these dice";
     if (data.is_it_done) return ": is it done?";
     /** @type {{player: number, digits: string}[]} */
     const calls = data.calls ?? [];

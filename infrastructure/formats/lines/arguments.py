@@ -64,6 +64,8 @@ class Arguments:
         self._answer = answer
         self._loose: dict[str, int] = {}
         """For each option whose value had no quotes, how many words came before it."""
+        self._unclear: set[str] = set()
+        """The options whose value had no quotes, and either holds an = or has a word after it."""
         self._breaks: list[int] = []
         self._taken = 0
         self.options: dict[str, list[str]] = {}
@@ -95,6 +97,9 @@ class Arguments:
             self._breaks.append(len(self._words))
             if value and '"' not in value:
                 self._loose[name] = len(self._words)
+            runs_on = pending and not (pending[0][0] in '="＝' or _OPTION.fullmatch(pending[0]))
+            if value and not _QUOTED.fullmatch(value) and (runs_on or split_faces(value)[1]):
+                self._unclear.add(name)
             self.options.setdefault(name, []).append(unquoted(value or ""))
 
     def misuse(self, cause: str) -> Refused:
@@ -105,8 +110,11 @@ class Arguments:
 
     def phrase(self, option: str) -> str:
         """An option's value that is text, and so needs quotes if any word could belong to it."""
-        if self.spill_of(option):
-            raise self.misuse(f"It is not clear where --{option} ends. Put its words in quotes.")
+        if option in self._unclear:
+            raise self.misuse(
+                f"It is not clear where --{option} ends. Put it after the text, with its words in "
+                "quotes, and a space before any '= FACES'."
+            )
         return self.option(option)
 
     def faces(self, *, bare_is_text: bool = False) -> tuple[int, ...] | None:

@@ -42,7 +42,7 @@ PROMPT_VERBS = {
     "odds": "Switch the chances on or off.",
     "quit": "Leave. Everything is already saved.",
 }
-"""What only the prompt understands. None of it is recorded."""
+"""What only the prompt understands. None of it is recorded, but /odds may stand for /chances."""
 
 
 def verb(
@@ -192,23 +192,24 @@ def _ask(line: Arguments) -> cmd.Command:
 
 @verb(
     "done",
-    "NAME likely yes|no [--follows] [= FACE]",
+    "NAME likely yes|no [--follows] [--stakes TEXT] [= FACE]",
     "Ask 'Is it done?'",
     "Ana likely no = 5",
-    options=("follows",),
+    options=("follows", "stakes"),
 )
 def _done(line: Arguments) -> cmd.Command:
     faces = line.faces()
     name, likely = _asker(line, faces)
-    return cmd.AskIfDone(likely, "follows" in line.options, name=name, faces=faces)
+    stakes, follows = line.phrase("stakes"), "follows" in line.options
+    return cmd.AskIfDone(likely, follows, name=name, faces=faces, stakes=stakes)
 
 
 @verb(
     "quick",
-    "NAME QUESTION [--follows] [= FACE]",
+    "NAME QUESTION [--follows] [--stakes TEXT] [= FACE]",
     "Ask the Quick Oracle.",
     "Ana Is it raining = 4",
-    options=("follows",),
+    options=("follows", "stakes"),
 )
 def _quick(line: Arguments) -> cmd.Command:
     faces = line.faces()
@@ -218,6 +219,7 @@ def _quick(line: Arguments) -> cmd.Command:
         line.text(),
         "follows" in line.options,
         name=name,
+        stakes=line.phrase("stakes"),
         faces=faces,
         spill=spill,
         may_lack_name=True,

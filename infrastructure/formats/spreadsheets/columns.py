@@ -45,6 +45,7 @@ def lay_out(header: list[str], body: Iterable[list[str]], chosen: Chosen) -> Lay
     for field in headings.KIN:
         if field not in columns.fields:
             columns.find(field)
+    columns.find_tags()
     if "player" not in columns.fields and "character" in columns.fields:
         columns.fields["player"] = columns.fields.pop("character")
     for field in ("player", "dice"):
@@ -100,6 +101,12 @@ class _Columns:
             self._header
         ):
             self.take(field, places[:1])
+
+    def find_tags(self) -> None:
+        for place in sorted(self._free):
+            field = headings.tag_field(at(self._header, place))
+            if field not in ("", "tag_participant", *self.fields):
+                self.take(field, [place])
 
     def _holds_only_kinds(self, place: int) -> bool:
         kinds = set(map(words.kind_of, self._cells(place)))

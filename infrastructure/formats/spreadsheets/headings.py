@@ -28,6 +28,13 @@ _KIN = {
     "pool": "pool dicepool poolsize",
     "complication": "complication setback complicationsetback consequence",
     "result": "result outcome answer total sum",
+    "participant": "participant participantid participantno participantnumber participantcode "
+    "subjectid tagparticipant",
+    "consent": "consent consented consentgiven",
+    "stakes": "stake atstake",
+    "stakes_before": "stakesbefore stakesbeforedie stakesbeforedice stakesbeforeroll "
+    "stakesbeforethedie stakesbeforethedice stakesbeforetheroll beforedie beforethedie",
+    "odds_shown": "oddsshown oddsvisible showodd",
 }
 KIN = {field: words.split() for field, words in _KIN.items()}
 """Each field's headings, best first."""
@@ -35,13 +42,28 @@ SEVERAL = ("dice", "result", "ignore")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
+def tag_field(heading: str) -> str:
+    """tag_KEY, if the heading names a tag."""
+    name = "tag_condition" if heading.lower() == "condition" else heading.lower()
+    found = re.fullmatch("tag(?:_|: ?)([a-z][a-z0-9_ -]{0,39})", name)
+    return "tag_" + re.sub("[ -]", "_", found[1]) if found else ""
+
+
+def is_of_design(field: str) -> bool:
+    """Whether it is about a study. Such a column never stops a roll from being imported."""
+    return field.startswith(("tag_", "stakes")) or field in ("participant", "consent", "odds_shown")
+
+
 def checked(columns: Mapping[str, str | Sequence[str]]) -> Chosen:
     chosen: dict[str, list[str]] = {}
     for given, headings in columns.items():
-        field = given.strip().lower()
-        if field not in (*KIN, "ignore"):
+        tag = tag_field(given.strip())
+        field = tag or re.sub("[ -]", "_", given.strip().lower())
+        field = "participant" if tag == "tag_participant" else field
+        if not tag and field not in (*KIN, "ignore"):
             raise WrongOptions(
-                f"'{excerpt(given)}' is not a field. The fields are {', '.join(KIN)} and ignore."
+                f"'{excerpt(given)}' is not a field. The fields are {', '.join(KIN)}, condition, "
+                "tag_KEY and ignore."
             )
         each = [headings] if isinstance(headings, str) else headings
         chosen.setdefault(field, []).extend(map(tidy, each))

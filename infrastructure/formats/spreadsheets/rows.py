@@ -13,6 +13,7 @@ from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.formats.spreadsheets import words
 from rollbook.infrastructure.formats.spreadsheets.cells import Broken, Date, Merged
+from rollbook.infrastructure.formats.spreadsheets.design import Design, read_design
 from rollbook.infrastructure.formats.spreadsheets.faces import is_zero, read_faces
 from rollbook.infrastructure.formats.spreadsheets.headings import KIN
 from rollbook.infrastructure.formats.spreadsheets.walking import Line, Setting
@@ -38,9 +39,10 @@ class Row(NamedTuple):
     as_plain: dict[str, str]
     doubts: list[str]
     struck: bool
+    design: Design
 
 
-def read_row(line: Line) -> Row:
+def read_row(line: Line, notices: list[str]) -> Row:
     if line.fault:
         raise Refused(line.fault)
     cell = dict.fromkeys(KIN, "") | line.cell
@@ -82,6 +84,7 @@ def read_row(line: Line) -> Row:
         as_plain=line.as_plain,
         doubts=line.doubts,
         struck=line.struck,
+        design=read_design(line, notices),
     )
 
 

@@ -162,7 +162,7 @@ class _Walker:
         """A note or a character by itself is no roll, and no fault in one stops a plain table."""
         if self._plain:
             return field in self._plain or field in ("player", "likely", "pool")
-        return field not in ("text", "character")
+        return field not in ("text", "character") and not headings.is_of_design(field)
 
     def _is_total(self, cells: list[str], player: str, dice: list[str]) -> bool:
         if any(len(seen_in(cell)) > 1 and not _DECIMAL.fullmatch(cell) for cell in dice):
@@ -178,9 +178,9 @@ class _Walker:
         return bool(_TOTAL.fullmatch(player))
 
     def _value(self, field: str, cells: list[str], place: str, faults: list[str]) -> str:
-        value = at(cells, self._single[field])
+        value, of_design = at(cells, self._single[field]), headings.is_of_design(field)
         if isinstance(value, Broken):
-            if self._plain and not self._matters(field):
+            if of_design or (self._plain and not self._matters(field)):
                 self._notices.append(f"{place}: The {field} '{excerpt(value)}' was left out.")
             else:
                 faults.append(
@@ -189,11 +189,13 @@ class _Walker:
                 )
             return ""
         if value.lower() in words.DITTO:
-            if not self._above and field not in (*_TITLES, "text", "character"):
+            if not (self._above or of_design or field in (*_TITLES, "text", "character")):
                 faults.append(f"The {field} is a ditto mark with no roll above it. Write it out.")
             return "" if field in _TITLES else str(self._above.get(field, ""))
         if field == "complication" and isinstance(value, Merged):
             return ""
+        if of_design:
+            return value
         keeps_dashes = field in ("text", "session", "scene") or (field == "player" and self._plain)
         return "" if value.lower() in words.NOTHING and not keeps_dashes else value
 

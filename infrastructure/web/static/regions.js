@@ -26,7 +26,7 @@ function fill(region, html) {
 /** @param {HTMLElement[]} fresh @param {boolean} hasMoved */
 function offer(fresh, hasMoved) {
   const region = element("decisions");
-  for (const one of fresh) if (dismissed.has(one.dataset.roll)) one.hidden = true;
+  for (const one of fresh) if (dismissed.has(one.dataset.topic)) one.hidden = true;
   steady((hasMoved ? [region] : fresh).flatMap((one) => all(one, "button")));
   focusDecision();
   const isMine = Boolean(region.querySelector(".decision"));
@@ -67,7 +67,7 @@ export function show(regions) {
 /** @param {HTMLElement} button */
 export function dismiss(button) {
   const row = /** @type {HTMLElement} */ (button.parentElement);
-  dismissed.add(row.dataset.roll);
+  dismissed.add(row.dataset.topic);
   row.hidden = true;
 }
 

@@ -27,7 +27,7 @@ export function toEnd() {
 /** @param {HTMLElement} beat */
 function spoken(beat) {
   const copy = /** @type {HTMLElement} */ (beat.cloneNode(true));
-  for (const aside of all(copy, ".odds, .origin, .mark, [aria-hidden]")) aside.remove();
+  for (const aside of all(copy, ".origin, .mark, [aria-hidden]")) aside.remove();
   for (const die of all(copy, ".die")) die.textContent = `[${die.textContent}]`;
   return (copy.textContent ?? "").replace(/\s+/g, " ").trim();
 }
