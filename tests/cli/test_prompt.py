@@ -255,3 +255,17 @@ def test_looking_back_at_the_prompt(sit_down):
     seat.enter("/help find", "/find lantern")
     seat.enter("recap", r"> recap\s+recap\n")
     seat.leave()
+
+
+def test_the_prompt_never_leaves_the_record_untrue_about_the_odds(sit_down):
+    play(PLAYERS + "/chances shown")
+    seat = sit_down("--no-odds")
+    seat.sees("The record says that the odds are shown")
+    seat.enter("/roll Ana = 3", r"Push\? ")
+    seat.enter("/odds off", "The odds are now hidden")
+    seat.enter("/roll Bo = 2", r"\[2\] = 2")
+    seat.enter("/odds off", "The chances are off")
+    assert seat.text.count("Push?") == 1
+    assert rollbook("status", "--json").json["odds_shown"] is False
+    seat.enter("/odds", "The odds are now shown")
+    seat.leave()

@@ -39,6 +39,10 @@ Sentry: Halt.
 /character Moth
 /leave Dee
 /player Dee
+/tag Dee participant=P1
+/consent Dee yes
+/chances hidden
+/roll Dee --stakes falling = 5
 /trait Sentry wary
 """
 
@@ -122,9 +126,10 @@ def test_the_first_release_verifies_an_archive_that_uses_nothing_new(first_relea
     [
         ("/character Sentry", "CharacterAdded"),
         ("/test Ana 1d = 1 ; /buy = 2 ; /setback Winded --mod=-1d", "SetbackRecorded"),
+        ("/roll Ana --stakes falling = 5", "StakesAgreed"),
         ("/game small.toml", "TableDefined"),
     ],
-    ids=["a new type", "a new field", "a new value"],
+    ids=["a new type", "a new field", "early stakes", "a new value"],
 )
 def test_the_first_release_says_newer_and_finds_no_fault(first_release, lines, kind):
     Path("small.toml").write_text('title = "Small"\ntables.tide = ["low", "slack", "high"]\n')

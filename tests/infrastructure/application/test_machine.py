@@ -49,6 +49,8 @@ NEW_OTHERS = [
     "/character Guard", "/leave Bo", "/player Bo", "/player Cy as Pike", "Guard: Halt.",
     "/trait {name} wary", "/strike {position}", "/task u --goal 3", "/reword {position} anew",
     "/reword scene 1 Dusk", "/reword session 1 First", "/date 2026-03-01", "/scene --same",
+    "/tag condition=calm", "/tag {name} participant=P1", "/consent {name} yes", "/chances hidden",
+    "/roll {name} --stakes Doom", "/chances shown",
 ]  # fmt: skip
 START = "/game night-ferry\n/task t --goal 9\n/character Wren --player Ana\n/character Guard"
 

@@ -3,6 +3,7 @@
 import hmac
 import json
 import random
+from contextlib import closing
 from copy import deepcopy
 from hashlib import sha256
 from itertools import combinations_with_replacement
@@ -21,6 +22,7 @@ from tests.forgery import FORGERIES, SHARED_FORGERIES, Record
 from tests.infrastructure.audit.test_hand_made import Keeper
 from tests.phones import PHONE, Phone
 from tests.second_verifier import merkle_root
+from tests.served import Hands, Seated
 from tests.support import FIXTURES, PLAYERS, ROOT, play, receipt, rollbook, shared
 
 FROZEN = (FIXTURES / "format-1/campaign.jsonl").read_bytes()
@@ -407,3 +409,14 @@ def test_it_fits_a_phone_and_is_accessible(page, scheme):
         checked(page, archive, chat)
         assert Phone(page).faults_of_access() == []
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_stakes_may_come_before_a_round_or_a_link(page):
+    with closing(Seated("Ana", "Bo")) as seated:
+        seated.table.circle = Hands(1, 2)
+        seated.play("keeper", "/tag condition=calm ; /consent Ana no ; /chances hidden")
+        seated.play("keeper", "/roll Ana --stakes falling ; /dice called ; /nonce Bo 48211907")
+        seated.play("keeper", "/test Ana 2d --stakes drowning ; /call Bo 123")
+    archive = rollbook("export", "--format", "archive").out.encode()
+    said = checked(page, archive, receipt())
+    assert all(part in said for part in ("from first event to last", "1 shared", "1 called"))

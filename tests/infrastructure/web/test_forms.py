@@ -73,6 +73,9 @@ TABLE = {
     "amend": ("roll=1.1 reason=misread face-1=6", KEEPERS, ""),
     "reassign": ("roll=1.1 who=Bo", KEEPERS, ""),
     "reopen": ("roll=1.4", KEEPERS, ""),
+    "consent": ("who=Ana agrees=no", ANAS, ""),
+    "chances": ("shown=no", KEEPERS, ""),
+    "tag": ("who=Ana key=Condition value=calm", KEEPERS, ""),
     "erase": ("text=Ouch", KEEPERS, ""),
     "new-device": ("who=Cy", KEEPERS, ""),
     "revoke": ("who=Cy", KEEPERS, ""),
@@ -80,8 +83,8 @@ TABLE = {
     "play-as": ("who=Cy", KEEPERS, ""),
 }
 ROLES = ("spectator", "Bo", "Ana", "keeper")
-KEEPERS_VIEWS = {"seats", "invite", "device", "npcs", "campaign", "rules", "erase"}
-PLAYERS_VIEWS = {"roll", "ask", "test", "prospect", "card", "line", "scene", "digits"}
+KEEPERS_VIEWS = {"seats", "invite", "device", "npcs", "campaign", "rules", "erase", "study"}
+PLAYERS_VIEWS = {"roll", "ask", "test", "prospect", "card", "line", "scene", "digits", "consent"}
 ANYONES_VIEWS = {"menu", "game", "sessions", "share", "lines", "characters"}
 
 
