@@ -2,11 +2,19 @@
 
 from msgspec.structs import replace
 
+from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Reader
 from rollbook.domain.record.entry import Entry
 from rollbook.domain.state.play import State
 from rollbook.domain.story import campaign_teller, scene_teller
 from rollbook.domain.story.beats import HEADINGS, Beat
+
+
+def _is_marked(event: ev.Event, first: Beat) -> bool:
+    """Whether the story says so, if the keeper stepped in. For early stakes, their roll does."""
+    if isinstance(event, ev.StakesAgreed):
+        return not event.before
+    return isinstance(event, ev.ConsentStated) or first.kind not in (*HEADINGS, "throw", "ledger")
 
 
 def tell(state: State, read: Reader, position: int, entry: Entry) -> list[Beat]:
@@ -24,6 +32,6 @@ def tell(state: State, read: Reader, position: int, entry: Entry) -> list[Beat]:
         replace(beat, position=position, time=entry.time, session=session, scene=number)
         for beat in beats
     ]
-    if entry.by_keeper and told and told[0].kind not in (*HEADINGS, "throw", "ledger"):
+    if entry.by_keeper and told and _is_marked(event, told[0]):
         told[0] = replace(told[0], by_keeper=True)
     return told

@@ -9,7 +9,7 @@ from rollbook.domain import limits
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.state.campaign import PARTICIPANT
 from rollbook.domain.state.people import is_npc
-from rollbook.domain.text import excerpt
+from rollbook.domain.text import excerpt, folded
 from rollbook.infrastructure.formats.spreadsheets.rows import Row
 
 
@@ -36,6 +36,10 @@ class Labels:
             self._owners[turn.campaign.tags_of(player, turn.read).get(PARTICIPANT, "")] = player
         self._leave_out_the_restless(rows[done:])
         self._note_gaps(done)
+        for key in keys:
+            values = {row.design.tags.get(key, "") for row in rows}
+            if len(set(map(folded, values))) < len(values):
+                notices.append(f"Values of {key} that differ only in case were kept apart.")
 
     def _is_of_players(self, key: str) -> bool:
         """If each player has one value, and players in one scene differ or the book has it so."""

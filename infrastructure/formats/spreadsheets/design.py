@@ -1,5 +1,6 @@
 """A row's cells about a study. One that cannot be read is named, and never stops its roll."""
 
+import re
 from typing import NamedTuple
 
 from rollbook.domain import limits
@@ -7,6 +8,7 @@ from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.spreadsheets import words
 from rollbook.infrastructure.formats.spreadsheets.walking import Line
 
+_ERROR = re.compile("#(N/A|DIV/0!|NAME[?]|(NULL|NUM|REF|VALUE)!)")
 _FLAGS = {word: answer == "yes" for word, answer in words.ANSWERS.items()}
 _FLAGS |= {"1": True, "1.0": True, "0": False, "0.0": False}
 _ANSWERS = {
@@ -34,6 +36,9 @@ def read_design(line: Line, notices: list[str]) -> Design:
                 f"{line.place}: The {field} was left out: it is not text of up to {limit:,} "
                 "characters."
             )
+            return ""
+        if _ERROR.fullmatch(cell):
+            notices.append(f"{line.place}: The {field} '{cell}' was left out.")
             return ""
         # A control condition may well be called none.
         is_value = field.startswith("tag_") and cell.lower() == "none"

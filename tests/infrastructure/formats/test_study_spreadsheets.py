@@ -55,9 +55,10 @@ def test_columns_of_other_names():
         ("Ana,,yes,5 Ana,,no,5 Ana,,yes,5", "both yes and no", (False, {})),
         ("Ana,,pending,5", "taken as no", (False, {})),
         ("Bo,P1,,5 Ana,P1,,5", "Bo has the same", (None, {})),
+        ("Ana,#REF!,,5", "left out", (None, {})),
         (f"Ana,{'x' * 999},,5", "left out", (None, {})),
     ],
-    ids=["two ids", "two answers", "no answer", "one id", "too long"],
+    ids=["two ids", "two answers", "no answer", "one id", "an error", "too long"],
 )
 def test_a_conflict_is_named_and_stops_no_roll(rows, notice, last):
     assert notice in imported("\n".join(["player,participant,consent,dice", *rows.split()])).err
@@ -85,3 +86,7 @@ def test_rolls_that_are_held_gain_no_condition_and_their_players_an_id():
     again = imported("player,dice,participant,condition\nAna,5,P1,calm\n")
     assert "cannot gain the tag condition" in again.err
     assert players() == {"Ana": (None, {"participant": "P1"})}
+
+
+def test_a_condition_that_is_spelled_two_ways_is_named():
+    assert "only in case" in imported("player,dice,condition\nAna,5,calm\nAna,6,Calm\n").err
