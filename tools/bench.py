@@ -167,6 +167,18 @@ def scaling() -> None:
         )
 
 
+def a_study() -> None:
+    books = [f"table-{table}.rollbook" for table in range(50)]
+    for table, book in enumerate(books):
+        how = "--events", "2000", "--seed", str(table), "--tag", f"condition={table % 2}"
+        run(ROLLBOOK, "--book", book, "simulate", *how)
+    jobs = [ROLLBOOK, "dataset", "results"], [ROLLBOOK, "study", "results", "--by", "condition"]
+    dataset, study = in_turn(5, [[*job, *books] for job in jobs], lambda: shutil.rmtree("results"))
+    ratio = study.seconds / dataset.seconds
+    times = f"{study.seconds:.1f} s against {dataset.seconds:.1f} s: {ratio:.2f}×"
+    report("`study` of 50 campaigns, against `dataset`", times, "at most 1.5×", ratio <= 1.5)
+
+
 def the_checker() -> None:
     subprocess.run([sys.executable, "-m", "tools.bench_checker"], cwd=ROOT, check=True)
 
@@ -192,6 +204,7 @@ def main(stock_python: str) -> None:
         part_of_the_story()
         help_imports()
         a_line_at_the_prompt()
+        a_study()
         the_checker()
         the_live_table(folder)
 

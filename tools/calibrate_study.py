@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from math import sqrt
+from pathlib import Path
 from random import Random
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
+import rollbook
 from rollbook.domain.statistics.study import contrasts, hierarchy
 from rollbook.domain.statistics.study.analysis import analyse
 from rollbook.domain.statistics.study.observations import Effect, Observations, counted
@@ -83,6 +86,31 @@ def whole_studies(runs: int) -> tuple[float, float, float]:
     return estimate, coverage, of_mean
 
 
+def _simulated_table(path: Path, condition: str, centre: float, chance: Random) -> int:
+    """Gives the number of Push actions in it."""
+    values = (min(max(chance.gauss(centre, 0.1), 0), 1) for _ in range(4))
+    players = [f"P{seat}:w={w}" for seat, w in enumerate(values)]
+    with rollbook.open_book(path, lazy=True) as book:
+        book.simulate(700, seed=chance.randrange(10**9), players=players, tags={KEY: condition})
+        return sum(roll.kind == "action" for roll in book.rolls())
+
+
+def power_against_books(effect: float, runs: int) -> tuple[float, float]:
+    """What `power` says of six tables, and how often `study` succeeds on such books."""
+    chance, actions, shown = Random(str(effect)), 0, 0
+    for _ in range(runs):
+        with TemporaryDirectory() as folder:
+            books = [Path(folder, f"{table}.rollbook") for table in range(6)]
+            for table, path in enumerate(books):
+                centre = chance.gauss(0.4, 0.05) + effect * (table % 2)
+                actions += _simulated_table(path, "AB"[table % 2], centre, chance)
+            [found] = rollbook.write_study(Path(folder, "study"), books, by=[KEY]).contrasts
+            shown += found.is_evidence and (found.estimate or 0) > 0
+    rolls = round(actions / (runs * 6 * 4))
+    [size] = rollbook.power(effect, tables=6, rolls=rolls, w=0.4, runs=5 * runs)
+    return size.power, shown / runs
+
+
 def report() -> Iterator[str]:
     yield f"| players | {' | '.join((*DESIGNS, *contrasts.EFFECTS))} |"
     yield "| --- " * 7 + "|"
@@ -95,6 +123,9 @@ def report() -> Iterator[str]:
     yield "\nA shift of .1: estimated {:.3f}, covered {:.1%}; the mean, {:.1%}".format(
         *whole_studies(300)
     )
+    for effect in (0.15, 0.3):
+        said, found = power_against_books(effect, 100)
+        yield f"A shift of {effect}: power {said:.0%}, and shown in {found:.0%} of studies of books"
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ _TOTALS = np.array(PUSH_TOTALS)
 _VALUE = PUSHING[:, ::2, :].reshape(len(_TOTALS), -1)
 MODELS: dict[str, Array] = {
     "the worth of a Weak Hit": _VALUE,
-    "the same, with lapses": np.hstack([lapse / 2 + (1 - lapse) * _VALUE for lapse in LAPSES]),
+    "the worth of a Weak Hit, with lapses": np.hstack(
+        [lapse / 2 + (1 - lapse) * _VALUE for lapse in LAPSES]
+    ),
     "a fixed threshold": np.where(_TOTALS[:, None] <= np.arange(5), 1 - SLIP, SLIP),
     "a constant rate": np.tile((np.arange(100) + 0.5) / 100, (len(_TOTALS), 1)),
 }

@@ -19,7 +19,7 @@ def t_95(degrees: float) -> float:
 
 
 def around(estimate: float, error: float, degrees: float, within: float = 1) -> Estimate:
-    half = t_95(round(degrees, 2)) * error
+    half = t_95(round(degrees, 2)) * float(error)
     return Estimate(estimate, max(estimate - half, -within), min(estimate + half, within))
 
 

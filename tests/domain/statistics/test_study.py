@@ -1,8 +1,9 @@
 """The group's fit and its tests, against independent workings and simulated truth."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from random import Random
 
+import msgspec
 import numpy as np
 import pytest
 from scipy import stats
@@ -79,7 +80,7 @@ def test_a_leave_one_out_score_is_what_refitting_without_each_choice_gives():
         ({}, "the worth of a Weak Hit"),
         ({"threshold": 2}, "a fixed threshold"),
         ({"lapse": 1}, "a constant rate"),
-        ({"beta": 50, "lapse": 0.3}, "the same, with lapses"),
+        ({"beta": 50, "lapse": 0.3}, "the worth of a Weak Hit, with lapses"),
     ],
 )
 def test_the_comparison_finds_the_model_that_made_the_data(habits, best):
@@ -128,3 +129,13 @@ def test_campaigns_that_share_a_participant_are_one_table():
     study = analyse(observations, ["condition"])
     assert (study.population.players, study.population.tables) == (8, 2)
     assert (study.contrasts[0].units, study.contrasts[0].note) == (2, "paired within tables")
+
+
+def test_small_and_extreme_studies_give_only_plain_finite_numbers():
+    chance = Random(1)
+    ranges = {"tables": [1, 2, 4], "players": [1, 2, 4], "rolls": [1, 5, 60], "w": [-1, 0.4, 2]}
+    ranges |= {"beta": [0, 12, 200], "design": calibrate_study.DESIGNS}
+    for _ in range(60):
+        plan = replace(PLAN, **{name: chance.choice(values) for name, values in ranges.items()})
+        found = asdict(analyse(observed(plan, {}, chance), [power.KEY]))
+        assert msgspec.json.decode(msgspec.json.encode(found)) == found

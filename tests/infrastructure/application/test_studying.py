@@ -1,0 +1,162 @@
+"""`study` and `power`, from books to the report."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import rollbook as api
+from tests.support import ROOT, lacking, play, rollbook
+from tools.calibrate_study import power_against_books
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
+HOSTILE = "<img src=x onerror=alert(1)> & $title {0}"
+
+
+def simulated(conditions, events=900):
+    """A book for each (condition, w)."""
+    books = [f"{table}.rollbook" for table in range(len(conditions))]
+    for table, (condition, w) in enumerate(conditions):
+        with api.open_book(books[table], lazy=True) as book:
+            players = [f"{name}:w={w + shift}" for name, shift in (("Ana", 0.05), ("Bo", -0.05))]
+            book.simulate(events, seed=table, players=players, tags={"condition": condition})
+    return books
+
+
+def study(*arguments):
+    def refuse(constant):
+        raise AssertionError(constant)
+
+    out = rollbook("study", "results", *arguments, "--json").out
+    return json.loads(out, parse_constant=refuse)
+
+
+def report():
+    return Path("results/report.html").read_text(encoding="utf-8")
+
+
+def test_a_study_finds_the_shift_that_was_simulated():
+    books = simulated([("calm", 0.6), ("tense", 0.3)] * 3)
+    found = study(*books, "--by", "condition", "--key", "k")
+
+    [contrast] = found["contrasts"]
+    assert (contrast["name"], contrast["units"]) == ("condition: tense - calm", 6)
+    assert contrast["low"] < -0.3 < contrast["high"] < 0
+    assert found["population"]["low"] < 0.45 < found["population"]["high"]
+    assert [one["low"] < one["estimate"] < one["high"] for one in found["players"]] == [True] * 12
+    assert found == json.loads(Path("results/study.json").read_text(encoding="utf-8"))
+    assert asdict(api.write_study("again", books, by=["tag_condition"], key="k")) == found
+
+
+def test_a_study_holds_the_same_tables_as_a_dataset_and_can_be_replaced():
+    books = simulated([("calm", 0.5)])
+    study(*books, "--key", "k")
+    assert "--force" in rollbook("study", "results", *books, status=1).err
+    study(*books, "--key", "k", "--force")
+    rollbook("dataset", "plain", *books, "--key", "k")
+    tables = {path.name: path.read_bytes() for path in Path("plain/data").iterdir()}
+    assert len(tables) == 4
+    assert tables == {path.name: path.read_bytes() for path in Path("results/data").iterdir()}
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_report_stands_alone_and_keeps_text_as_text(browser, width):
+    axe = AXE.read_text(encoding="utf-8") if AXE.exists() else lacking("axe-core")
+    study(*simulated([("calm", 0.6), (HOSTILE, 0.3)] * 2), "--by", "condition")
+    page, url = (
+        browser.new_page(viewport={"width": width, "height": 800}),
+        Path("results").resolve(),
+    )
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((url / "report.html").as_uri())
+
+    assert requests == [page.url]
+    assert HOSTILE in page.inner_text("body")
+    assert page.locator("img, script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    figures = [ElementTree.parse(path).getroot() for path in Path("results/figures").iterdir()]
+    assert {figure.tag for figure in figures} == {"{http://www.w3.org/2000/svg}svg"}
+    assert page.locator("svg").count() == len(figures) == 6
+    page.evaluate(axe)
+    assert [one["id"] for one in page.evaluate("axe.run()")["violations"]] == []
+    page.close()
+
+
+def test_one_table_gives_no_contrast_and_an_absent_condition_says_so():
+    found = study(*simulated([("calm", 0.5)]), "--by", "condition", "--by", "arm")
+    assert [(one["estimate"], one["note"]) for one in found["contrasts"]] == [
+        (None, "too little data: it has only one value"),
+        (None, "too little data: no decision has this tag"),
+    ]
+    assert found["reliability"]["estimate"] is None
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "/player Ana",
+        "/player Ana ; /scene One ; /roll Ana = 5",
+        "/player Ana ; /player Bo ; /scene One ; /roll Ana = 2 ; /push = 3",
+    ],
+)
+def test_too_little_play_gives_no_figure(script):
+    play(script)
+    found = study("--by", "condition")
+    figures = [found["population"], *found["players"], *found["contrasts"], *found["effects"]]
+    assert {(one["estimate"], one["low"], one["high"]) for one in figures} == {(None,) * 3}
+    shown = rollbook("study", "results", "--force").out
+    for text in (shown, report()):
+        assert "too little data" in text
+        assert not re.search(r"\b(nan|inf|None)\b", text)
+
+
+def test_one_player_is_no_population():
+    rollbook("simulate", "--events", "900", "--player", "Ana:w=0.4")
+    found = study()
+    assert found["population"]["estimate"] is None
+    assert found["players"][0]["low"] < 0.4 < found["players"][0]["high"]
+
+
+def test_whoever_said_no_is_in_no_part_of_a_study():
+    rollbook("simulate", "--events", "1500")
+    play("/consent Bold no ; /consent Wary yes")
+
+    def names(*flags):
+        return {one["player"] for one in study("--names", "--force", *flags)["players"]}
+
+    assert names("--consented") == {"Wary"}
+    assert names() == {"Even", "Wary", "Strict"}
+    files = [path for path in Path("results").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"Bold" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("--effect nan", "The effect must be a number from -1 to 1"),
+        ("--tables 0", "Give a whole number"),
+        ("--tables 8,,16", "Give a whole number"),
+        ("--players 21", "players must be a whole number from 1 to 20"),
+        ("--runs 0", "runs must be"),
+        ("--tables 1000 --rolls 10000", "Ask for fewer runs or sizes"),
+    ],
+)
+def test_power_refuses_a_plan_that_makes_no_sense(arguments, said):
+    status = 2 if said.startswith("Give") else 1
+    assert said in rollbook("power", *arguments.split(), status=status).err
+
+
+def test_power_rises_with_the_size_and_is_the_same_from_python():
+    shown = rollbook("power", "--effect", "0.15", "--tables", "16,1,4", "--runs", "30", "--json")
+    sizes = api.power(0.15, tables=[1, 4, 16], runs=30)
+    assert json.loads(shown.out) == [asdict(size) for size in sizes]
+    assert 0 == sizes[0].power < sizes[1].power < 0.5 < sizes[2].power
+
+
+def test_power_is_about_the_share_of_studies_of_real_books_that_succeed():
+    said, found = power_against_books(0.3, 12)
+    assert found == pytest.approx(said, abs=0.25)
