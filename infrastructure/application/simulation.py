@@ -25,6 +25,7 @@ from rollbook.infrastructure.application.exporting import require_safe_target
 from rollbook.infrastructure.application.recording import perform, rehearse
 from rollbook.infrastructure.files.drafts import written_whole
 from rollbook.infrastructure.files.open_books import COMPANIONS
+from rollbook.infrastructure.files.reading import opened
 from rollbook.infrastructure.formats.gamefile import load_game
 from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.storage.store import Store
@@ -38,6 +39,7 @@ _PROSE = ("The fog thickens.", "A bell rings twice.", "Nobody speaks.", "The dec
 _COSTS = ("A rope parts", "Someone saw", "The lamp goes out", "An ankle turns")
 _ANSWERS: tuple[Answer, ...] = ("yes", "no")
 _DIFFICULTIES: tuple[aurora.Difficulty | None, ...] = (None, None, "easy", "challenging")
+_TRUTH_BEGINS = b'{\n  "seed":'
 _RANGES = {"threshold": (0, 4), "w": (0, 1), "beta": (0, 200), "buy": (0, 20)}
 _RANGES |= dict.fromkeys(("stakes", "miss", "others", "drift"), (-1, 1))
 _RANGES |= dict.fromkeys(("mood", "swing", "lapse"), (0, 1))
@@ -231,15 +233,25 @@ def simulate(
     truth["players"] = [policy.parameters() for policy in policies]
     seating = [*group.sit_down(), *(cmd.Tag(*tag) for tag in tags.items())]
     if truth_file:
-        require_safe_target(truth_file, "text")
-        book = realpath(expanduser(store.name))  # noqa: PTH111
-        if realpath(truth_file) in (book + end for end in ("", *COMPANIONS)):
-            raise Refused(f"{truth_file} is where the book goes. Name another file for the truth.")
+        _require_free(truth_file, store)
     with written_whole(truth_file) if truth_file else nullcontext() as file:
         if file:
             file.write(json.dumps(truth, indent=2).encode() + b"\n")
         size, created = _fill(store, group, seating, events, seed)
     return Simulated(size, seed, list(map(str, policies)), created, truth)
+
+
+def _require_free(path: Path, store: Store) -> None:
+    """An earlier truth may be replaced, though like an archive it begins with a brace."""
+    require_safe_target(path, "archive")
+    book = realpath(expanduser(store.name))  # noqa: PTH111
+    if realpath(path) in (book + end for end in ("", *COMPANIONS)):
+        raise Refused(f"{path} is where the book goes. Name another file for the truth.")
+    if path.is_file():
+        with opened(path) as file:
+            is_truth = file.read(len(_TRUTH_BEGINS)) == _TRUTH_BEGINS
+        if not is_truth:
+            require_safe_target(path, "text")
 
 
 def _fill(

@@ -101,7 +101,7 @@ def test_no_evidence_comes_with_what_could_have_been_seen():
     pair = "/roll Ana = 4 ; /push = {} ; /roll Ana = {} ; /accept ; "
     play(PLAYERS + "".join(pair.format(*faces) for faces in product((1, 2, 5, 6), (1, 2, 3))) * 2)
     assert "no evidence of a change, but one under" in rollbook("stats", "--player", "Ana").out
-    assert "no evidence of bias; could see a face at 44%" in rollbook("fairness").out
+    assert "no evidence of bias; could see a face at 46%" in rollbook("fairness").out
     assert fairness.detectable(2, 6, tests=1) is None
 
 

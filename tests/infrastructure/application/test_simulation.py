@@ -60,6 +60,7 @@ def test_the_truth_is_written_and_the_play_is_tagged():
     ("more", "why"),
     [
         ("--truth old", "never written over"),
+        ("--truth old.jsonl", "like an archive"),
         ("--truth ./new", "where the book goes"),
         ("--truth new-wal", "where the book goes"),
         ("--truth nowhere/t.json", "Cannot write"),
@@ -72,5 +73,6 @@ def test_the_truth_is_written_and_the_play_is_tagged():
 )
 def test_a_refused_simulation_makes_no_book(more, why):
     rollbook("--book", "old", "simulate", "--events", 20)
+    rollbook("--book", "old", "export", "-o", "old.jsonl")
     assert why in rollbook("--book", "new", "simulate", *more.split(), status=1).err
     assert not Path("new").exists()
