@@ -7,7 +7,6 @@ import click
 from rollbook.cli import options, reports, terminal
 from rollbook.cli.commands.odds import odds
 from rollbook.domain.text import counted
-from rollbook.infrastructure.formats.lines import values
 
 
 @click.command()
@@ -119,7 +118,7 @@ def simulate(
             seed=seed,
             players=players,
             stakes=stakes,
-            tags=dict(map(values.tag, tags)),
+            tags=tags,
             truth=truth,
         )
     if done.created:

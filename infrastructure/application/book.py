@@ -173,18 +173,19 @@ class Book:
         seed: int = 0,
         players: Iterable[str] = (),
         stakes: float | None = None,
-        tags: Mapping[str, str] | None = None,
+        tags: Mapping[str, str] | Iterable[str] | None = None,
         truth: Location | None = None,
     ) -> Simulated:
         """Fill a book that holds no play. Each player is a policy, like 'Ana:threshold=2'.
 
-        `stakes` is the share of actions with stakes stated first, `tags` go on all the play, and
-        `truth` is a file for the players' parameters, as JSON.
+        `stakes` is the share of actions with stakes stated first, `tags` go on all the play, as a
+        mapping or like 'arm=calm', and `truth` is a file for the players' parameters, as JSON.
         """
         _require(stakes, int | float | None, "stakes")
-        _require(tags, Mapping | None, "tags")
-        for word in (word for tag in (tags or {}).items() for word in tag):
-            _require(word, str, "A tag's key or value")
+        if not isinstance(tags, Mapping):
+            tags = _tokens(tags or ())
+        for word in (*tags, *tags.values()) if isinstance(tags, Mapping) else tags:
+            _require(word, str, "A tag")
         _require(truth, str | PathLike | None, "truth")
         _require(seed, int, "seed")
         _require(events, int, "events")
@@ -197,7 +198,7 @@ class Book:
                 seed,
                 _tokens(players),
                 stakes,
-                tags or {},
+                tags,
                 None if truth is None else Path(truth),
             )
 

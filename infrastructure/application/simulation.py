@@ -220,7 +220,7 @@ def simulate(
     seed: int,
     players: Sequence[str],
     stakes: float | None,
-    tags: Mapping[str, str],
+    tags: Mapping[str, str] | Sequence[str],
     truth_file: Path | None,
 ) -> Simulated:
     """Fill a book that holds no play with at least `events` events, all or none."""
@@ -228,7 +228,8 @@ def simulate(
         raise Refused("The share of actions with stakes must be a number from 0 to 1.")
     policies = list(map(parse_policy, players)) or DEFAULT_PLAYERS
     group = Group(policies, seed, stakes)
-    tags = {values.tag_key(key): tidy(value) for key, value in tags.items()}
+    pairs = tags.items() if isinstance(tags, Mapping) else map(values.tag, tags)
+    tags = {values.tag_key(key): tidy(value) for key, value in pairs}
     truth: dict[str, object] = {"seed": seed, "stakes": group.stakes, "tags": tags}
     truth["players"] = [policy.parameters() for policy in policies]
     seating = [*group.sit_down(), *(cmd.Tag(*tag) for tag in tags.items())]
