@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rollbook.domain.statistics import fairness, inference, weak_hit
 from rollbook.domain.statistics.policy import Policy, Situation
+from tools import calibrate_study
 from tools.calibration_players import measured, measured_by_the_rules, play
 
 Kind = Callable[[Random], Policy]
@@ -185,6 +186,8 @@ def main() -> None:
         print(f"{dice} dice could see a face at {share:.1%}, and flag it in {caught:.1%}")
     e_value, chi2 = false_flags(2000, 1000, 4)
     print(f"fair dice ever flagged in 1,000 looks: e-value {e_value:.1%}, chi-squared {chi2:.1%}")
+    for line in calibrate_study.report():
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

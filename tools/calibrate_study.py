@@ -12,7 +12,15 @@ import rollbook
 from rollbook.domain.statistics.study import contrasts, hierarchy
 from rollbook.domain.statistics.study.analysis import analyse
 from rollbook.domain.statistics.study.observations import Effect, Observations, counted
-from rollbook.domain.statistics.study.power import KEY, Design, Plan, Sitter, played, table_of
+from rollbook.domain.statistics.study.power import (
+    KEY,
+    Design,
+    Plan,
+    Sitter,
+    played,
+    table_of,
+    tested,
+)
 
 PLAN = Plan(0, "condition", "tables", 8, 4, 30, w=0.45, sd=0.1, table_sd=0.08, beta=12, lapse=0)
 """No effect, at eight tables that differ from each other."""
@@ -73,6 +81,23 @@ def recovery(runs: int, decisions: int = 30) -> tuple[float, float, float]:
     return sqrt(squared), coverage, width
 
 
+SHIFTS: dict[str, Plan] = {
+    "0.1, between tables": replace(PLAN, effect=0.1),
+    "0.1, players alike (SD .05)": replace(PLAN, effect=0.1, w=0.4, sd=0.05),
+    "0.1, noisy players (β 5)": replace(PLAN, effect=0.1, beta=5, design="players"),
+    "0.1, cautious players (w .6)": replace(PLAN, effect=0.1, w=0.6),
+    "0.3, players alike": replace(PLAN, effect=0.3, w=0.3, sd=0.05),
+}
+
+
+def shift_recovered(plan: Plan, runs: int) -> tuple[float, float]:
+    """A difference between conditions: its mean estimate, and its interval's coverage."""
+    chance = Random(2)
+    found = [tested(plan, observed(plan, {}, chance)) for _ in range(runs)]
+    covers = ((one.low or 0) <= plan.effect <= (one.high or 0) for one in found)
+    return fmean(one.estimate or 0 for one in found), fmean(covers)
+
+
 def whole_studies(runs: int) -> tuple[float, float, float]:
     """With a shift of .1 in w: its mean estimate, its coverage, and the population's."""
     chance, found, plan = Random(1), [], replace(PLAN, effect=0.1, design="within")
@@ -120,6 +145,9 @@ def report() -> Iterator[str]:
     yield "\n| decisions each | RMSE of w | coverage | interval's width |\n" + "| --- " * 4 + "|"
     for decisions in (15, 30):
         yield "| {} | {:.3f} | {:.1%} | {:.2f} |".format(decisions, *recovery(100, decisions))
+    yield "\n| a true shift of | mean estimate | coverage |\n" + "| --- " * 3 + "|"
+    for name, plan in SHIFTS.items():
+        yield "| {} | {:.3f} | {:.1%} |".format(name, *shift_recovered(plan, 400))
     yield "\nA shift of .1: estimated {:.3f}, covered {:.1%}; the mean, {:.1%}".format(
         *whole_studies(300)
     )

@@ -68,19 +68,24 @@ def fit(pushes: Array, stops: Array) -> GroupFit:
     )
 
 
-LOOSE = 0.25
+NARROWEST = 0.1
+"""Of the prior behind `scores`, so that there is little shrinkage to undo."""
 
 
 def scores(pushes: Array, stops: Array) -> Array:
-    """Each row's w, hardly drawn toward the others', so that a difference keeps its size.
+    """Each row's w, for averaging: drawn toward the rest, then stretched back by the mean pull.
 
-    They share only a prior for β, fitted to them all, and the centre of a wide one for w.
+    The priors for w and β are fitted to all the rows by EM. A fixed wide one overstates
+    differences by a fifth where players are alike.
     """
     own = likelihood(pushes, stops)
-    by_beta, prior = own.sum(axis=1), np.ones(len(BETAS))
-    for _ in range(10):
-        prior = normalised(by_beta * prior).mean(axis=0) + 1e-4
-    by_value = own @ prior
-    centre = (normalised(by_value) @ VALUES).mean()
-    found: Array = normalised(by_value * bell(VALUES, centre[None], np.array([LOOSE]))) @ VALUES
-    return found
+    of_beta, centre, spread = np.ones(len(BETAS)), 0.5, 0.25
+    for _ in range(12):
+        [of_value] = bell(VALUES, np.array([centre]), np.array([spread]))
+        of_beta = normalised(of_value @ own * of_beta).mean(axis=0) + 1e-4
+        posteriors = normalised(own @ of_beta * of_value)
+        means: Array = posteriors @ VALUES
+        doubt = (posteriors @ VALUES**2 - means**2).mean()
+        centre, spread = float(means.mean()), max(np.sqrt(means.var() + doubt), NARROWEST)
+    reliability = 1 - doubt / (of_value @ VALUES**2 - (of_value @ VALUES) ** 2)
+    return centre + (means - centre) / float(max(reliability, 0.2))

@@ -43,9 +43,11 @@ def _sentences(study: Study, version: str, who: str) -> Iterator[str]:
         used = "; ".join(f"{one.name}, by {tests[one.note]} interval" for one in compared)
         yield (
             f"To compare conditions, each player with {contrasts.FEWEST_DECISIONS} or more "
-            "decisions in a condition was given the posterior mean of w there, under a normal "
-            f"prior of SD {hierarchy.LOOSE:g} about the overall mean and a common prior for β "
-            f"fitted to them all. These were averaged by table, and tables were the unit ({used})."
+            "decisions in a condition was given the posterior mean of w there, under common "
+            "priors fitted by EM: a free one for β, and a normal one for w with an SD of at least "
+            f"{hierarchy.NARROWEST:g}. To undo shrinkage, each mean's distance from the centre was "
+            "divided by their mean reliability, or by 0.2 if that was more. "
+            f"These were averaged by table, and tables were the unit ({used})."
         )
     if any(one.estimate is not None for one in study.effects):
         yield (

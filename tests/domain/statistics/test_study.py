@@ -139,3 +139,9 @@ def test_small_and_extreme_studies_give_only_plain_finite_numbers():
         plan = replace(PLAN, **{name: chance.choice(values) for name, values in ranges.items()})
         found = asdict(analyse(observed(plan, {}, chance), [power.KEY]))
         assert msgspec.json.decode(msgspec.json.encode(found)) == found
+
+
+def test_a_shift_keeps_its_size_where_players_are_alike():
+    plan = replace(PLAN, effect=0.1, w=0.4, sd=0.05, table_sd=0)
+    estimate, _ = calibrate_study.shift_recovered(plan, 60)
+    assert estimate == pytest.approx(0.1, abs=0.01)
