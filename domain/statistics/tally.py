@@ -172,7 +172,7 @@ class _Player:
             chance, dice = float(odds.one_push(total)[as_action]), self.dice_thrown_at[kind, total]
             expected += dice * chance
             variance += dice * chance * (1 - chance)
-        half = inference.Z_95 * sqrt(variance)
+        half = inference.Z_95 * sqrt(variance) + 0.5  # Counts are whole numbers.
         usual = (expected - half, expected + half) if expected >= FEWEST_EXPECTED else (None, None)
         return Luck(name, outcome, self.outcomes[outcome], expected, *usual)
 

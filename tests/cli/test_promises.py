@@ -77,7 +77,7 @@ def usages(verb):
 
 def offered():
     rollbook("import", FIXTURES / "format-1/campaign.jsonl")
-    play("/roll Bo = 1 ; /push = 6 ; /roll Bo = 1 ; /accept ; " * 12 + "/roll Bo = 1")
+    play("/roll Bo = 1 ; /push = 6 ; /roll Bo = 1 ; /push = 4 ; " * 12 + "/roll Bo = 1")
     rollbook("export", "-o", "a.jsonl")
     names = {*python_names(), *command_names(root, "rollbook")}
     names |= {f"line {usage}" for verb in VERBS.values() for usage in usages(verb)}
