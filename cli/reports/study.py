@@ -11,6 +11,8 @@ _ENOUGH = 0.8
 
 
 def show_study(study: Study) -> None:
+    for notice in study.notices:
+        terminal.say(notice, bold=True)
     terminal.say(wording.sample(study))
     terminal.say(wording.population(study.population))
     for title, contrasts, said in (
@@ -54,7 +56,7 @@ def show_power(sizes: list[Power], effect: float) -> None:
             f"{counted(least.players, 'player')}, with {counted(least.rolls, 'action')} each."
         )
     elif effect:
-        terminal.say(f"None of these reaches {_ENOUGH:.0%}. Try more tables, or --design within.")
+        terminal.say(f"None of these reaches {_ENOUGH:.0%}. Try more tables, players or rolls.")
     terminal.say(
         f"Each row is {counted(sizes[0].runs, 'simulated study', 'simulated studies')}. "
         "Real players may be noisier.",

@@ -22,6 +22,18 @@ def taking_part(campaign: Campaign, *, consented: bool = False) -> set[int]:
     }
 
 
+def _as_compared(participant: str) -> str:
+    return " ".join(folded(participant).split())
+
+
+def participants(campaign: Campaign, read: Reader) -> dict[int, str]:
+    """The ids of the players who have one."""
+    tags = (campaign.tags_of(player, read) for player in range(1, len(campaign.players) + 1))
+    return {
+        n: _as_compared(one[PARTICIPANT]) for n, one in enumerate(tags, 1) if PARTICIPANT in one
+    }
+
+
 def disguised(
     campaign: Campaign, read: Reader, player: Callable[[int], str], person: Callable[[str], str]
 ) -> Reader:
@@ -30,7 +42,7 @@ def disguised(
     for tag in campaign.tags:
         tags[tag.key] = read(tag.key)
         if tag.value and tags[tag.key] == PARTICIPANT and (given := read(tag.value)):
-            tags[tag.value] = person(" ".join(folded(given).split()))
+            tags[tag.value] = person(_as_compared(given))
     others = campaign.under_pseudonyms(read, player)
     return lambda words: tags[words] if words in tags else others(words)
 

@@ -1,6 +1,6 @@
 """The Campaign aggregate: players, sessions, house rules, the game, tasks and the seal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from msgspec import Struct
@@ -91,12 +91,16 @@ class Campaign(Struct):
             return read(self.character(-number).name) or f"Redacted character {-number}"
         return read(self.player(number).names[-1]) or f"Redacted player {number}"
 
-    def under_pseudonyms(self, read: Reader, pseudonym: Callable[[int], str]) -> Reader:
+    def under_pseudonyms(
+        self, read: Reader, pseudonym: Callable[[int], str], but: Container[int] = ()
+    ) -> Reader:
         """A reader in which players' names, past and present, give way wherever they stand."""
+        kept = {words for n, one in enumerate(self.players, 1) if n in but for words in one.names}
         aliases = {
             words: pseudonym(number)
             for number, player in enumerate(self.players, 1)
             for words in player.names
+            if number not in but
         }
         by_name = {folded(read(words) or ""): alias for words, alias in aliases.items()}
         pattern = mentions(filter(None, map(read, aliases)))
@@ -105,6 +109,8 @@ class Campaign(Struct):
             text = read(words)
             if words in aliases or text is None:
                 return aliases.get(words)
+            if words in kept or not aliases:
+                return text
             return pattern.sub(lambda found: by_name.get(folded(found[0]), "a player"), text)
 
         return disguised

@@ -11,7 +11,9 @@ from typing import NamedTuple, Protocol
 from rollbook.domain.projections.circumstances import Circumstances
 from rollbook.domain.projections.results import Decision, Player, Results
 from rollbook.domain.projections.rows import SceneRows, scene_rows
-from rollbook.domain.projections.subjects import Subjects, disguised, taking_part
+from rollbook.domain.projections.subjects import Subjects, disguised, participants, taking_part
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.statistics.figures import summary
 from rollbook.domain.statistics.tally import Scope, stats
 from rollbook.infrastructure.application import dataset_sources
@@ -49,6 +51,9 @@ class Dataset:
 
 class Study(Protocol):
     """Is shown the rows as they are written, and then adds files of its own to the folder."""
+
+    def start(self) -> None:
+        """Before the first row, and again if the rows are to be written afresh."""
 
     def add(
         self, campaign: str, seeded: bool, decisions: list[Decision], players: list[Player], /
@@ -96,10 +101,15 @@ def write_package(
         require_parquet()
     with whole_folder(Path(folder), force=options.force) as new_file:
         campaigns = dataset_sources.by_campaign(locations, campaign)
-        sinks = {t.name: Sink(t, new_file(None)) for t in columns.tables(text=options.text)}
-        package = _Package(sinks, options, progress or silent, study)
-        for copies in campaigns:
-            package.add(copies)
+        withdrawn: set[str] = set()
+        while True:
+            sinks = {t.name: Sink(t, new_file(None)) for t in columns.tables(text=options.text)}
+            package = _Package(sinks, options, progress or silent, study, withdrawn)
+            for copies in campaigns:
+                package.add(copies)
+            # A no in a later campaign also takes a participant out of those already written.
+            if withdrawn.isdisjoint(package.participants):
+                break
         tables = [sink.write(new_file, parquet=options.parquet) for sink in sinks.values()]
         said = about.About(
             about.description(names=options.names, text=options.text, consented=options.consented),
@@ -118,14 +128,32 @@ def write_package(
 
 class _Package:
     def __init__(
-        self, sinks: dict[str, Sink], options: Options, progress: Progress, study: Study | None
+        self,
+        sinks: dict[str, Sink],
+        options: Options,
+        progress: Progress,
+        study: Study | None,
+        withdrawn: set[str],
     ) -> None:
+        """It adds to `withdrawn` each participant who said no."""
+        if study:
+            study.start()
         self.receipts: dict[str, str] = {}
+        self.participants: set[str] = set()
+        self._withdrawn = withdrawn
         self._sinks, self._options, self._progress, self._study = sinks, options, progress, study
         self._key = options.key.encode(errors="replace") if options.key else secrets.token_bytes(32)
 
     def _pseudonym(self, kind: str, subject: str) -> str:
         return f"{kind}-{hmac.digest(self._key, subject.encode(), 'sha256').hex()[:12]}"
+
+    def _included(self, campaign: Campaign, read: Reader) -> set[int]:
+        ids, willing = participants(campaign, read), taking_part(campaign)
+        self._withdrawn.update(ids[player] for player in ids.keys() - willing)
+        included = taking_part(campaign, consented=self._options.consented)
+        included -= {player for player in ids if ids[player] in self._withdrawn}
+        self.participants.update(ids[player] for player in ids.keys() & included)
+        return included
 
     def add(self, copies: list[dataset_sources.Source]) -> None:
         sinks, options, circumstances = self._sinks, self._options, Circumstances()
@@ -136,14 +164,17 @@ class _Package:
         name, seeded = self._pseudonym("c", campaign.identity), "seeded" in audit.dice
         if options.include_receipts and audit.receipt:
             self.receipts[name] = audit.receipt
-        if not options.names:
+        included = self._included(campaign, read)
+
+        def alias(player: int) -> str:
+            return self._pseudonym("p", f"{campaign.identity}/{player}")
+
+        if options.names:
+            read = campaign.under_pseudonyms(read, alias, but=included)
+        else:
             read = disguised(
-                campaign,
-                read,
-                lambda player: self._pseudonym("p", f"{campaign.identity}/{player}"),
-                lambda participant: self._pseudonym("i", f"participant:{participant}"),
+                campaign, read, alias, lambda person: self._pseudonym("i", f"participant:{person}")
             )
-        included = taking_part(campaign, consented=options.consented)
         subjects, results = Subjects(campaign, read, included), Results(campaign, state.head, read)
         sinks["decisions"].tag_keys |= subjects.tag_keys(of_play=True)
         sinks["players"].tag_keys |= subjects.tag_keys(of_play=False)

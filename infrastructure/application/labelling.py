@@ -78,11 +78,26 @@ class Labels:
                 self._notices.append(f"Rolls that the book holds cannot gain the tag {key}.")
             if not all(has_it[done:]):
                 self._notices.append(f"Rows with no {key} keep the one that stood before them.")
+                self._note_a_borrowed_value(key, done)
         stated = [row.design.odds_shown is not None for row in new]
         if not all(stated) and (any(stated) or campaign.odds_shown is not None):
             self._notices.append("Rows with no odds_shown keep the setting that stood before them.")
         if new and self._of_players:
             self._notices.append(f"Read as tags on players: {', '.join(self._of_players)}.")
+
+    def _note_a_borrowed_value(self, key: str, done: int) -> None:
+        """Some write a condition once for each player, and mean it to stay with them."""
+        standing, own = "", dict[int | str, str]()
+        for place, (who, row) in enumerate(zip(self._whose, self._rows, strict=True)):
+            if key in row.design.tags:
+                standing = own[who] = row.design.tags[key]
+            elif place >= done and own.get(who, standing) != standing:
+                self._notices.append(
+                    f"{row.place}: The empty {key} is taken as '{excerpt(standing)}', though this "
+                    f"player's last was '{excerpt(own[who])}'. If it goes with the player, fill "
+                    "in every row and import it into a new book."
+                )
+                return
 
     def of_play(self, row: Row) -> Iterator[cmd.Command]:
         for key, value in row.design.tags.items():

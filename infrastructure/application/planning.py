@@ -65,6 +65,8 @@ def power(
             _sizes("rolls", rolls, 10_000),
         )
     )
+    if (cause, chosen) == ("condition", "players") and any(size[1] < 2 for size in sizes):
+        raise Refused("To give half of the players a condition, a table needs two or more.")
     actions, done = runs * sum(map(prod, sizes)), 0
     if actions > MOST_ACTIONS:
         raise Refused(

@@ -20,6 +20,8 @@ from rollbook.infrastructure.progress import Progress
 class _Analysis:
     def __init__(self, by: list[str], *, only_consenting: bool) -> None:
         self._by, self._only_consenting = by, only_consenting
+
+    def start(self) -> None:
         self._observations, self._seeded = Observations(), False
 
     def add(

@@ -21,6 +21,7 @@ from rollbook.domain.statistics.study.findings import (
     Study,
 )
 from rollbook.domain.statistics.study.intervals import around, jackknifed, t_95, variance_of_mean
+from rollbook.domain.statistics.study.notices import notices
 from rollbook.domain.statistics.study.observations import Array, Observations, Record, counted
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE
 
@@ -47,6 +48,7 @@ def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = Fal
             )
             for one in everyone
         ],
+        conditions=[one for key in by for one in contrasts.of_conditions(observations, key)],
         contrasts=[one for key in by for one in contrasts.between_conditions(observations, key)],
         effects=[contrasts.within_players(observations, effect) for effect in contrasts.EFFECTS],
         models=criticism.rivals(*counts) if group else [],
@@ -55,6 +57,7 @@ def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = Fal
         buying=list(_buying(everyone)),
         tags=observations.keys,
         seeded=seeded,
+        notices=list(notices(observations, by, counts)),
     )
 
 

@@ -2,22 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, astuple
+from itertools import combinations
 from math import sqrt
 from statistics import fmean
 
 import numpy as np
 
+from rollbook.domain import text
 from rollbook.domain.statistics.study.findings import TOO_LITTLE, Contrast, Estimate
 from rollbook.domain.statistics.study.hierarchy import scores
 from rollbook.domain.statistics.study.intervals import around, jackknifed, variance_of_mean
+from rollbook.domain.statistics.study.levels import choices_under, spellings
 from rollbook.domain.statistics.study.observations import Effect, Observations, Record, counted
 
 FEWEST_DECISIONS = 5
 """Of one player, or of one player under one condition."""
 FEWEST_COMPARISONS = 5
 """In Mantel-Haenszel weight, which is about a quarter of the decisions that can be compared."""
-MOST_LEVELS = 12
+MOST_LEVELS = 8
+_EACH = f", where a player made {FEWEST_DECISIONS} decisions or more under a condition"
+PAIRED, BETWEEN = "paired within tables", "between tables"
 _FINEST = 0.005
 """No standard error is taken to be under half a cell of the grid."""
 EFFECTS: dict[Effect, str] = {
@@ -38,27 +43,53 @@ def _lacking(name: str, unit: str, units: int, why: str) -> Contrast:
     return _contrast(name, Estimate(), unit, units, f"{TOO_LITTLE}: {why}")
 
 
-def between_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
-    """Each value of a tag against the first in alphabetical order."""
+def _scored(observations: Observations, key: str) -> dict[str, Scores]:
     records = observations.records.values()
-    levels = sorted({value for one in records for of, value in one.under if of == key})
-    if not 1 < len(levels) <= MOST_LEVELS:
-        why = f"{len(levels)} values, and at most {MOST_LEVELS} are compared"
-        why = {0: "no decision has this tag", 1: "it has only one value"}.get(len(levels), why)
-        yield _lacking(key, "table", 0, why)
-        return
+    levels = spellings(records, key)
     cells = [
-        (record, value, choices)
+        (record, values[0], choices)
         for record in records
-        for (of, value), choices in record.under.items()
-        if of == key and choices.total() >= FEWEST_DECISIONS
+        for values in levels[: MOST_LEVELS + 1]
+        if (choices := choices_under(record, key, values)).total() >= FEWEST_DECISIONS
     ]
-    under: dict[str, Scores] = {level: defaultdict(dict) for level in levels}
+    under: dict[str, Scores] = {values[0]: defaultdict(dict) for values in levels}
     found = scores(*counted([choices for _, _, choices in cells])) if cells else ()
     for (record, value, _), score in zip(cells, found, strict=True):
         under[value][observations.table_of(record)][record] = score
-    for level in levels[1:]:
-        yield _difference(f"{key}: {level} - {levels[0]}", under[level], under[levels[0]])
+    return under
+
+
+def between_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
+    """Each pair of a tag's values. One that few tables had is named, and spoils no other."""
+    under = _scored(observations, key)
+    if not 1 < len(under) <= MOST_LEVELS:
+        others = f", only {', '.join(observations.keys)}" if observations.keys else ""
+        why = f"{len(under)} values, and at most {MOST_LEVELS} are compared"
+        absent = f"no decision has this tag{others}"
+        yield _lacking(
+            key, "table", 0, {0: absent, 1: "it has only one value"}.get(len(under), why)
+        )
+        return
+    usable = [level for level, tables in under.items() if len(tables) > 1]
+    usable = usable if len(usable) > 1 else list(under)[:2]
+    for first, then in combinations(usable, 2):
+        yield _difference(f"{key}: {then} - {first}", under[then], under[first])
+    for level, tables in under.items():
+        if level not in usable:
+            yield _lacking(f"{key}: {level}", "table", len(tables), f"it takes two tables{_EACH}")
+
+
+def of_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
+    """The mean w under each value, over tables."""
+    under = _scored(observations, key)
+    for level, tables in under.items() if 1 < len(under) <= MOST_LEVELS else ():
+        means = np.array([fmean(table.values()) for table in tables.values()])
+        if len(means) > 1:
+            error = max(sqrt(variance_of_mean(means)), _FINEST)
+            wide = astuple(around(float(means.mean()), error, len(means) - 1))
+            found = Estimate(*(min(max(end, 0.0), 1.0) for end in wide))
+            players = text.counted(sum(map(len, tables.values())), "player")
+            yield _contrast(f"{key}: {level}", found, "table", len(means), players)
 
 
 def _within(these: dict[Record, float], those: dict[Record, float]) -> float:
@@ -66,6 +97,12 @@ def _within(these: dict[Record, float], those: dict[Record, float]) -> float:
     if both := [record for record in these if record in those]:
         return fmean(these[record] - those[record] for record in both)
     return fmean(these.values()) - fmean(those.values())
+
+
+def _without(tables: int, had: str) -> str:
+    """The two kinds of table estimate different things, so the commoner kind is used."""
+    left = f", leaving out {text.counted(tables, 'table')} with {had} of the two conditions"
+    return left if tables else ""
 
 
 def _difference(name: str, these: Scores, those: Scores) -> Contrast:
@@ -77,15 +114,19 @@ def _difference(name: str, these: Scores, those: Scores) -> Contrast:
     if len(paired) >= max(2, min(map(len, sides))):
         error = max(sqrt(variance_of_mean(paired)), _FINEST)
         found = around(float(paired.mean()), error, len(paired) - 1)
-        return _contrast(name, found, "table", len(paired), "paired within tables")
+        return _contrast(
+            name, found, "table", len(paired), PAIRED + _without(sum(map(len, sides)), "one")
+        )
     if min(map(len, sides)) < 2:
-        why = "it takes two tables with both conditions, or two with each"
+        why = "it takes two tables with both conditions, or two with each" + _EACH
         return _lacking(name, "table", len(these.keys() | those.keys()), why)
     variances = [max(variance_of_mean(side), _FINEST**2) for side in sides]
     parts = (variance**2 / (len(side) - 1) for variance, side in zip(variances, sides, strict=True))
     difference = float(sides[0].mean() - sides[1].mean())
     found = around(difference, sqrt(sum(variances)), sum(variances) ** 2 / sum(parts))
-    return _contrast(name, found, "table", sum(map(len, sides)), "between tables")
+    return _contrast(
+        name, found, "table", sum(map(len, sides)), BETWEEN + _without(len(paired), "both")
+    )
 
 
 def _compared(cells: Counter[tuple[object, bool, bool]]) -> tuple[float, float]:

@@ -60,7 +60,7 @@ def rivals(pushes: Array, stops: Array) -> list[Rival]:
     return sorted(found, key=lambda rival: -rival.elpd)
 
 
-def _keeps_to_a_threshold(pushes: Array, stops: Array) -> Array:
+def keeps_to_a_threshold(pushes: Array, stops: Array) -> Array:
     highest = np.where(pushes > 0, _TOTALS, 0).max(axis=-1)
     keeps: Array = highest < np.where(stops > 0, _TOTALS, 9).min(axis=-1)
     return keeps
@@ -81,7 +81,7 @@ def predictive_check(posteriors: Array, pushes: Array, stops: Array) -> Iterator
         if count := offered[:, at].sum():
             replicas = again[:, :, at].sum(axis=1)
             yield predicted(f"pushed at {total}", pushes[:, at].sum(), replicas, count)
-    strict, replicas = (_keeps_to_a_threshold(one, offered - one) for one in (pushes, again))
+    strict, replicas = (keeps_to_a_threshold(one, offered - one) for one in (pushes, again))
     yield predicted("kept to a threshold", strict.sum(), replicas.sum(axis=1), len(pushes))
 
 

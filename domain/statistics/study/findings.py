@@ -87,6 +87,8 @@ class Buying(Estimate):
 class Study:
     population: Population
     players: list[PlayerFit]
+    conditions: list[Contrast]
+    """Not differences, but the mean w under each."""
     contrasts: list[Contrast]
     effects: list[Contrast]
     models: list[Rival]
@@ -96,3 +98,5 @@ class Study:
     tags: list[str]
     """The keys that could be compared."""
     seeded: bool
+    notices: list[str]
+    """What a reader should check before trusting the figures."""

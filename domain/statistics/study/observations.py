@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rollbook.domain.rules.push import PUSH_TOTALS
 from rollbook.domain.state.campaign import PARTICIPANT
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE
+from rollbook.domain.text import folded
 
 Array = NDArray[np.float64]
 Effect = Literal["stakes", "own-miss", "others-miss"]
@@ -97,12 +98,14 @@ class Observations:
     def __init__(self) -> None:
         self.records: dict[Person, Record] = {}
         self._joined: dict[str, str] = {}
+        self.campaigns: set[str] = set()
 
     def record_of(self, campaign: str, player: str, tags: Mapping[str, str]) -> Record:
+        self.campaigns.add(campaign)
         participant = tags.get(PARTICIPANT)
-        person = ("", participant) if participant else (campaign, player)
+        person = ("", folded(participant)) if participant else (campaign, player)
         if person not in self.records:
-            self.records[person] = Record(campaign, person[1])
+            self.records[person] = Record(campaign, participant or player)
         record = self.records[person]
         if record.campaign != campaign and (one := self.table_of(record)) != self._root(campaign):
             self._joined[self._root(campaign)] = one

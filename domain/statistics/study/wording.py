@@ -94,5 +94,7 @@ def check(study: Study) -> str:
 
 def reliability(study: Study) -> str:
     found = study.reliability
+    if found.estimate is not None and found.estimate <= 0:
+        return f"Split-half reliability of w: none was found, over {found.players} players."
     over = "" if found.estimate is None else f", over {counted(found.players, 'player')}"
     return f"Split-half reliability of w: {value(found)}{over}."

@@ -39,7 +39,7 @@ def _rows(label: str, found: Estimate, scale: float = 1, *, is_summary: bool = F
     if found.estimate is None or found.low is None or found.high is None:
         return []
     ends = (scale * found.estimate, scale * found.low, scale * found.high)
-    return [Row(excerpt(label, 34), *ends, is_summary)]
+    return [Row(excerpt(label, 38), *ends, is_summary)]
 
 
 def _ticks(rows: list[Row]) -> list[float]:

@@ -39,8 +39,10 @@ def _sentences(study: Study, version: str, who: str) -> Iterator[str]:
             "was wider. Campaigns that shared a participant counted as one table."
         )
     if compared := [one for one in study.contrasts if one.estimate is not None]:
-        tests = {"between tables": "Welch's t", "paired within tables": "a paired t"}
-        used = "; ".join(f"{one.name}, by {tests[one.note]} interval" for one in compared)
+        tests = {contrasts.BETWEEN: "Welch's t", contrasts.PAIRED: "a paired t"}
+        used = "; ".join(
+            f"{one.name}, by {tests[one.note.split(',')[0]]} interval" for one in compared
+        )
         yield (
             f"To compare conditions, each player with {contrasts.FEWEST_DECISIONS} or more "
             "decisions in a condition was given the posterior mean of w there, under common "

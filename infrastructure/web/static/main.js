@@ -39,6 +39,8 @@ const connection = new Connection({
     witness.hear(message);
     // Words may have been erased, so nothing that shows them can stay as it is.
     if (message.whole) sheet.refresh();
+    else if (me.role === "keeper" && message.entries.join().includes('"ConsentStated"'))
+      sheet.refresh();
   },
   reply: (action, reply) => hear(connection, action, reply),
   trouble(text) {

@@ -145,3 +145,11 @@ def test_a_shift_keeps_its_size_where_players_are_alike():
     plan = replace(PLAN, effect=0.1, w=0.4, sd=0.05, table_sd=0)
     estimate, _ = calibrate_study.shift_recovered(plan, 60)
     assert estimate == pytest.approx(0.1, abs=0.01)
+
+
+def test_a_mixed_design_says_which_tables_it_left_out():
+    observations, chance = observed(replace(PLAN, tables=6), {}, Random(1)), Random(2)
+    sitters = power.table_of(replace(PLAN, design="within"), 0, chance)
+    observations.add("mixed", power.played(sitters, 60, chance))
+    [found] = contrasts.between_conditions(observations, power.KEY)
+    assert found.note == "between tables, leaving out 1 table with both of the two conditions"

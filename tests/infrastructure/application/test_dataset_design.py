@@ -142,7 +142,7 @@ def test_whoever_withdraws_is_in_no_table_even_through_an_older_copy(how):
 
 def test_a_study_sees_the_rows_as_written_and_its_files_share_the_folders_fate():
     class Study:
-        def __init__(self):
+        def start(self):
             self.decisions, self.players = [], []
 
         def add(self, campaign, seeded, decisions, players):

@@ -90,7 +90,7 @@ def test_one_table_gives_no_contrast_and_an_absent_condition_says_so():
     found = study(*simulated([("calm", 0.5)]), "--by", "condition", "--by", "arm")
     assert [(one["estimate"], one["note"]) for one in found["contrasts"]] == [
         (None, "too little data: it has only one value"),
-        (None, "too little data: no decision has this tag"),
+        (None, "too little data: no decision has this tag, only condition"),
     ]
     assert found["reliability"]["estimate"] is None
 
@@ -135,12 +135,60 @@ def test_whoever_said_no_is_in_no_part_of_a_study():
 
 
 @pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        (["calm", "tense", "Calm", "tense", "calm", "aborted"], ["tense - calm", "aborted"]),
+        (["5", "10", "5.0", "10", "5", "10"], ["10 - 5"]),
+        (["x", "y", "z"] * 2, ["y - x", "z - x", "z - y"]),
+    ],
+)
+def test_conditions_are_compared_however_they_were_typed(typed, names):
+    found = study(*simulated([(one, 0.45) for one in typed], 500), "--by", "condition")
+    assert [one["name"].removeprefix("condition: ") for one in found["contrasts"]] == names
+    assert [one["estimate"] is not None for one in found["contrasts"]] == [
+        " - " in n for n in names
+    ]
+    assert any("count as one" in one for one in found["notices"]) == ("z" not in typed)
+    low, high = found["conditions"][:2]
+    assert high["estimate"] - low["estimate"] == pytest.approx(found["contrasts"][0]["estimate"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_participants_no_in_one_campaign_holds_in_all_and_hides_their_name(order):
+    books = simulated([("calm", 0.45)] * 2, 400)
+    for book, answer in zip(books, ("yes", "no"), strict=True):
+        lines = f"/tag Ana participant=P1 ; /tag Bo partner=Ana ; /consent Ana {answer}"
+        play(lines + " ; /tag Bo participant=P2", "--book", book)
+    found = study(*books[::order], "--names")
+    assert [one["player"] for one in found["players"]] == ["P2"]
+    assert found["notices"][0].startswith("2 campaigns count as 1 table")
+    tables = b"".join(path.read_bytes() for path in Path("results/data").iterdir())
+    assert (b"Bo" in tables, b"Ana" in tables, b"P1" in tables) == (True, False, False)
+    rows = Path("results/data/table-players_data.csv").read_text(encoding="utf-8").splitlines()
+    assert len(rows) == 3
+
+
+def test_a_study_of_threshold_players_says_that_w_is_only_bracketed():
+    policies = ("--player", "Ana:threshold=2", "--player", "Bo:threshold=2")
+    rollbook("simulate", "--events", "900", *policies)
+    assert "2 of 2 players never broke a threshold" in rollbook("study", "results").out
+
+
+def test_an_empty_cell_that_may_mean_the_players_own_condition_is_named():
+    rows = "player,condition,dice\nAna,calm,2 3\nBo,hurried,2\nCy,,1 2\nAna,,3\n"
+    Path("notes.csv").write_text(rows, encoding="utf-8")
+    said = " ".join(rollbook("import", "notes.csv").err.split())
+    assert "5: The empty condition is taken as 'hurried', though this player's last" in said
+
+
+@pytest.mark.parametrize(
     ("arguments", "said"),
     [
         ("--effect nan", "The effect must be a number from -1 to 1"),
         ("--tables 0", "Give a whole number"),
         ("--tables 8,,16", "Give a whole number"),
         ("--players 21", "players must be a whole number from 1 to 20"),
+        ("--design players --players 1", "a table needs two or more"),
         ("--runs 0", "runs must be"),
         ("--tables 1000 --rolls 10000", "Ask for fewer runs or sizes"),
     ],

@@ -45,7 +45,6 @@ def test_consent_and_hidden_odds_on_phones(browser):
             expect(phone.page.locator("#mark")).not_to_have_attribute("data-state", "alarm")
 
         bo.tap("Menu", "My consent", "Yes, use my play")
-        keeper.tap("Back", "Study")
         expect(keeper.sheet).to_contain_text("Ana said no")
         expect(keeper.sheet).to_contain_text("Bo said yes")
         assert keeper.faults_of_access() == []

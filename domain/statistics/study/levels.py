@@ -1,0 +1,28 @@
+"""The conditions that a tag's values stand for, however each keeper typed them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from rollbook.domain.statistics.study.observations import Choices, Record
+from rollbook.domain.text import folded
+
+
+def _meaning(value: str) -> tuple[bool, float, str]:
+    """Numbers sort as numbers, and before words."""
+    plain = " ".join(folded(value).split())
+    is_number = re.fullmatch(r"[-+]?([0-9]{1,12}(\.[0-9]*)?|\.[0-9]+)", plain)
+    return (False, float(plain), "") if is_number else (True, 0, plain)
+
+
+def spellings(records: Iterable[Record], key: str) -> list[list[str]]:
+    """For each condition in order, the values that mean it, with the most used first."""
+    used = Counter(value for one in records for of, value in one.under if of == key)
+    found = defaultdict(list)
+    for value in sorted(used, key=lambda value: (-used[value], value)):
+        found[_meaning(value)].append(value)
+    return [found[meaning] for meaning in sorted(found)]
+
+
+def choices_under(record: Record, key: str, values: list[str]) -> Choices:
+    return sum((record.under.get((key, value), Counter()) for value in values), Counter())
