@@ -152,7 +152,7 @@ def report() -> Iterator[str]:
         *whole_studies(300)
     )
     for effect in (0.15, 0.3):
-        said, found = power_against_books(effect, 100)
+        said, found = power_against_books(effect, 400)
         yield f"A shift of {effect}: power {said:.0%}, and shown in {found:.0%} of studies of books"
 
 

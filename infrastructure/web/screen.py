@@ -10,7 +10,7 @@ from rollbook.infrastructure.application.feed import News
 from rollbook.infrastructure.web import pages
 from rollbook.infrastructure.web.messages import encode
 
-_PARTS, _CHARACTERS = 60, 45_000
+_PARTS, _CHARACTERS = 60, 35_000
 """The most of the story that a page gets on sitting down."""
 
 
