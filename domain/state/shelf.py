@@ -35,6 +35,9 @@ class _Pieces(Generic[Piece]):
             self._out[key] = self._decode(self._packed[key])
         return self._out[key]
 
+    def __setitem__(self, key: int, piece: Piece) -> None:
+        self._packed[key], self._out[key] = encode(piece), piece
+
     def get(self, key: int) -> Piece | None:
         return self[key] if key in self._packed else None
 

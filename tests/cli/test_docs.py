@@ -67,7 +67,7 @@ def test_the_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [one.lower().replace(" ", "-").replace("'", "") for one in headings]
 
 
 @each_page

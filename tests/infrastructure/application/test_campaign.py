@@ -35,6 +35,8 @@ def test_a_player_returns_to_a_character_with_its_traits_and_sheet(engine):
         "character": "Kestrel",
         "traits": ["sly"],
         "sheet": {"wits": 3, "locks": 2.5},
+        "tags": {},
+        "consent": None,
     }
     assert rolls("player", "character") == [("Ana", "Kestrel"), ("Ana", "Moth"), ("Ana", "Kestrel")]
     assert "Kestrel: Hush." in rollbook("replay").out
@@ -336,3 +338,12 @@ def test_a_matrix_roll_and_its_title_make_one_scene_if_asked_and_two_as_they_alw
     play(start + "/scene Fog --same")
     assert status("scene") == {"number": 1, "title": "Fog"}
     assert "/reword scene" in play("/scene Next --same", status=1).err
+
+
+def test_a_setback_can_be_restated_in_a_long_scene_that_has_ended():
+    play("/player Ana ; /scene One ; /test Ana 1d = 1 ; /buy = 1 ; /buy = 1 ; /buy = 6 ; /accept")
+    play("/roll Ana climb = 5 ; " * 100 + "/scene Two ; /scene Three")
+    play("/void 1.2 slip ; /setback --roll 1.1 a broken ankle")
+    rollbook("verify")
+    rollbook("rebuild")
+    assert "a broken ankle" in rollbook("replay").out
