@@ -52,7 +52,7 @@ def locations(sources: Sequence[str]) -> list[str]:
     return [path for source in sources for path in windows.paths(source)] or [options.location()]
 
 
-def say_written(folder: Path, written: "Dataset", *, names: bool) -> None:
+def _say_written(folder: Path, written: "Dataset", *, names: bool) -> None:
     rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
     terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
     if written.repeats:
@@ -80,7 +80,7 @@ def dataset(folder: Path, sources: tuple[str, ...], as_json: bool, **given: Any)
     if as_json:
         terminal.emit_json(written)
     else:
-        say_written(folder, written, names=given["names"])
+        _say_written(folder, written, names=given["names"])
 
 
 COMMANDS = [dataset]

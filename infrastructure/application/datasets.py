@@ -3,7 +3,7 @@
 import hmac
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -38,7 +38,7 @@ class Options(NamedTuple):
     force: bool = False
     consented: bool = False
     licence: str | None = None
-    authors: Sequence[str] = ()
+    authors: Iterable[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,8 +80,9 @@ def write_dataset(
     progress: Progress | None = None,
 ) -> Dataset:
     """Audit books and archives, by default the book, and write them as a research package."""
-    named = [authors] if isinstance(authors, str) else list(authors)
-    options = Options(key, text, names, include_receipts, parquet, force, consented, licence, named)
+    options = Options(
+        key, text, names, include_receipts, parquet, force, consented, licence, authors
+    )
     return write_package(folder, sources, options, campaign=campaign, progress=progress)
 
 
@@ -96,7 +97,8 @@ def write_package(
 ) -> Dataset:
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     locations = list(map(place_of, given or [None]))
-    credit = about.credit(options.licence, options.authors)
+    authors = [options.authors] if isinstance(options.authors, str) else list(options.authors)
+    credit = about.credit(options.licence, authors)
     if options.parquet:
         require_parquet()
     with whole_folder(Path(folder), force=options.force) as new_file:

@@ -65,8 +65,9 @@ def write_study(
 ) -> Study:
     """Write a dataset as `write_dataset` does, with a report. `by` names the tags to compare."""
     keys = list(dict.fromkeys(map(_key, [by] if isinstance(by, str) else by)))
-    named = [authors] if isinstance(authors, str) else list(authors)
-    options = Options(key, text, names, include_receipts, parquet, force, consented, licence, named)
+    options = Options(
+        key, text, names, include_receipts, parquet, force, consented, licence, authors
+    )
     analysis = _Analysis(keys, only_consenting=consented)
     write_package(folder, sources, options, campaign=campaign, progress=progress, study=analysis)
     return analysis.study
