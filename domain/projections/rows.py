@@ -84,6 +84,10 @@ class SceneRows(NamedTuple):
     dice: list[DieRow]
     decisions: list[DecisionRow]
 
+    @property
+    def size(self) -> int:
+        return len(self.rolls) + len(self.dice) + len(self.decisions)
+
     def only(self, players: set[int]) -> "SceneRows":
         """With these players' rolls and dice, and the dice that are nobody's."""
         rolls = [roll for roll in self.rolls if roll.player in players]

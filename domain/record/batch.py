@@ -14,7 +14,7 @@ class Batch(Struct):
     entries: Sequence[bytes]
     leaves: Sequence[bytes]
     openings: dict[int, list[Opening]]
-    labels: Sequence[tuple[object, ...]] = ()
+    labels: list[tuple[object, ...]] = []
     """The streams, the versions and the types under which a book files the entries."""
     irregular: Sequence[int] = ()
     """The positions whose line in an archive is not in canonical form."""

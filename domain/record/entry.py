@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import Annotated
 
 import msgspec
@@ -68,6 +68,14 @@ def new_entry(
 
 def type_name(entry: Entry) -> str:
     return type(entry.data).__name__
+
+
+_LABELS = tuple(map(attrgetter, ("stream", "version", "__class__.__name__")))
+
+
+def labels_of(entries: Sequence[Entry]) -> list[tuple[object, ...]]:
+    """The streams, the versions and the types under which a book files these."""
+    return [tuple(map(label, entries)) for label in _LABELS]
 
 
 def decode(raw: bytes) -> Entry:

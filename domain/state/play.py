@@ -99,13 +99,15 @@ class Replay(State):
     """A state that starts from nothing and holds all its scenes in memory."""
 
     def __init__(self) -> None:
-        self._shelf = Shelf()
-        super().__init__(Campaign(), Head(), self._shelf)
+        self.shelf = Shelf()
+        super().__init__(Campaign(), Head(), self.shelf)
+
+    def peek(self, number: int) -> Scene:
+        """A whole scene, to read and not to change."""
+        return self.latest if number == self.latest.number else self.shelf.peek(number)
 
     def all_scenes(self) -> Iterator[Scene]:
-        yield from map(self._shelf.peek, range(1, self.head.scenes))
-        if self.head.scenes:
-            yield self.latest
+        return map(self.peek, range(1, self.head.scenes + 1))
 
 
 _LASTING = (ev.RollAmended, ev.RollReassigned, ev.SetbackCleared, ev.SetbackRestated)

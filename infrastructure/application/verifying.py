@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from rollbook.domain.errors import Damaged
-from rollbook.domain.projections.rows import scene_rows
 from rollbook.domain.record.batch import BATCH
+from rollbook.infrastructure.application.verifying_tables import TablesCheck
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit, Cause
 from rollbook.infrastructure.progress import Progress
 from rollbook.infrastructure.storage.database import VERIFY_SHOWS_WHERE
-from rollbook.infrastructure.storage.projections import player_rows
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 
@@ -43,6 +42,7 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
             with suppress(Damaged), reading.database.attempt(reading.connection):
                 for batch in reading.batches(auditor.tree.size or after, until, size):
                     auditor.feed(batch)
+                    tables.compare_ended()
                     progress("Auditing", auditor.tree.size, reading.tree.size)
                 return
         raise Damaged("The log cannot be read.")
@@ -52,6 +52,7 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
     with readable("projection_differs", unreadable_tables):
         tracked = reading.projections.position()
         checkpoints = list(reading.projections.checkpoints()) if tracked else []
+    tables = TablesCheck(reading, auditor.state, tracked)
     try:
         for position, head in checkpoints:
             feed(None, min(position, tracked))
@@ -61,7 +62,7 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
         if tracked:
             feed(None, tracked)
             with readable("projection_differs", unreadable_tables):
-                _check_tables(reading, auditor, tracked)
+                _check_tables(tables, auditor, tracked)
         feed(tracked or None, None)
     except Damaged:
         message = f"This entry or its words cannot be read, so the audit stops here. {_RESCUE}"
@@ -90,27 +91,11 @@ def audit_book(reading: Reading, auditor: Auditor, progress: Progress) -> Audit:
     return auditor.finish(reading.tree.size, reading.tree.root())
 
 
-def _check_tables(reading: Reading, auditor: Auditor, tracked: int) -> None:
+def _check_tables(tables: TablesCheck, auditor: Auditor, tracked: int) -> None:
     """Compare the tables with the state at the position that they say they have reached."""
-
-    def differs(scene: int | None, what: str) -> None:
-        message = f"The projection of {what} disagrees with the log. {_REMEDY}"
-        auditor.findings.add(None, scene, "projection_differs", message)
-
-    state, tables = auditor.state, reading.projections
-    if not auditor.lawful:
-        return
-    if tracked != auditor.tree.size:
-        differs(None, f"{tracked} events")
-        return
-    rows_seen = 0
-    stored_scenes = tables.scenes(range(1, state.head.scenes + 1))
-    for scene, stored in zip(state.all_scenes(), stored_scenes, strict=True):
-        rows_seen += len(stored.rolls) + len(stored.dice) + len(stored.decisions)
-        for name, found, derived in zip(stored._fields, stored, scene_rows(scene), strict=True):
-            if found != derived:
-                differs(scene.number, f"this scene's {name}")
-    if rows_seen != tables.row_count():
-        differs(None, "scenes that were never played")
-    if tables.players() != player_rows(state.campaign):
-        differs(None, "the players")
+    tables.step_aside()
+    if auditor.lawful:
+        reached = tracked == auditor.tree.size
+        for scene, what in tables.differences() if reached else [(None, f"{tracked} events")]:
+            message = f"The projection of {what} disagrees with the log. {_REMEDY}"
+            auditor.findings.add(None, scene, "projection_differs", message)

@@ -1,15 +1,12 @@
 """Checks that need no state: canonical form, leaf hashes, and how each entry is filed."""
 
 from collections.abc import Sequence
-from operator import attrgetter
 
 from rollbook.domain.errors import Malformed, Unknown
 from rollbook.domain.record import entry as codec
 from rollbook.domain.record.batch import Batch
 from rollbook.domain.record.entry import Entry
 from rollbook.infrastructure.audit.report import Cause, Findings
-
-_LABELS = tuple(map(attrgetter, ("stream", "version", "data.__class__.__name__")))
 
 
 def scene_of(entry: Entry | None) -> int | None:
@@ -28,10 +25,7 @@ def check_form(
         list(map(codec.encode, entries)) == list(batch.entries)
         and leaves == list(batch.leaves)
         and list(batch.positions) == list(range(after + 1, after + 1 + len(entries)))
-        and all(
-            filed == tuple(map(label, entries))
-            for filed, label in zip(batch.labels, _LABELS, strict=False)
-        )
+        and (not batch.labels or batch.labels == codec.labels_of(entries))
         and not batch.irregular
     )
     return entries if sound else _one_by_one(batch, leaves, after, findings)
@@ -60,8 +54,8 @@ def _one_by_one(
             faults.append(("entry_altered", "The entry does not match its hash: it was changed."))
         if entry and (codec.encode(entry) != raw or position in batch.irregular):
             faults.append(("not_canonical", "The entry is not in canonical form."))
-        filing = zip(batch.labels, _LABELS, strict=False)
-        if entry and any(filed[place] != label(entry) for filed, label in filing):
+        filed = [(labels[place],) for labels in batch.labels]
+        if entry and filed and filed != codec.labels_of([entry]):
             faults.append(("entry_altered", "It is filed under another stream, version or type."))
         for cause, message in faults:
             findings.add(position, scene_of(entry), cause, message)

@@ -25,7 +25,7 @@ class WordsCheck:
         self._kept_from = (ev.CampaignEvent, ev.RollBegun) if keep_roll_text else ev.CampaignEvent
         self.texts: dict[Words, str] = {}
         self._held: set[int] = set()
-        """The start of each commitment so far, since the whole would take thrice the memory."""
+        """A hash of each commitment so far, since the whole would take thrice the memory."""
         self._shared: set[Words] = set()
         self._reworded: dict[Words, int] = {}
 
@@ -59,9 +59,9 @@ class WordsCheck:
 
     def hold(self, words: Words) -> None:
         """One more entry holds this commitment."""
-        if (start := int(words[:15], 16)) in self._held:
+        if (short := hash(words)) in self._held:
             self._shared.add(words)
-        self._held.add(start)
+        self._held.add(short)
 
     def reword(self, position: int, words: Words) -> None:
         self._reworded.setdefault(words, position)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Dialect, Executable, Table, select
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from rollbook.domain.errors import BookError, Damaged, InDoubt
+from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
 from rollbook.infrastructure.files.open_books import at_work
 from rollbook.infrastructure.storage import migrations, schema
 
@@ -200,6 +200,9 @@ class Database(ABC):
             f"{self.name} is damaged: {how}. {NOTHING_CHANGED} {VERIFY_SHOWS_WHERE}If "
             "'rollbook rebuild' cannot mend it, 'rollbook rescue NEW_BOOK' saves all that is sound."
         )
+
+    def malformed(self, error: Malformed) -> Damaged:
+        return self.damaged(str(error).rstrip(".").lower())
 
     def busy(self) -> BookError:
         return BookError(

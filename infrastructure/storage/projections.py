@@ -9,7 +9,18 @@ from typing import Any, NamedTuple, get_args
 
 import msgspec
 from msgspec.structs import astuple
-from sqlalchemy import Boolean, Column, Connection, MetaData, Table, Text, func, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    MetaData,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+)
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.projections.rows import DecisionRow, DieRow, RollRow, SceneRows
@@ -63,6 +74,18 @@ _BY_SCENE: tuple[tuple[Table, Any], ...] = (
     (_table("dice", DieRow, key=2), DieRow),
     (_table("decisions", DecisionRow, key=3), DecisionRow),
 )
+
+
+@cache
+def _rows_of_scenes(table: Table) -> "Select[Any]":
+    within = table.c.scene.between(bindparam("first"), bindparam("last"))
+    return select(table).where(within).order_by(*table.primary_key)
+
+
+@cache
+def _scene_after_rows(table: Table) -> "Select[Any]":
+    scenes = _rows_of_scenes(table).with_only_columns(table.c.scene)
+    return scenes.offset(bindparam("rows")).limit(1)
 
 
 def _layout() -> int:
@@ -166,8 +189,8 @@ class Projections:
             batch = {number: SceneRows([], [], []) for number in range(start, stop)}
             for place, (table, row_type) in enumerate(_BY_SCENE):
                 if dice or row_type is not DieRow:
-                    query = select(table).where(table.c.scene.between(start, stop - 1))
-                    found = fetch_rows(self._connection, query.order_by(*table.primary_key))
+                    span = {"first": start, "last": stop - 1}
+                    found = fetch_rows(self._connection, _rows_of_scenes(table), span)
                     for scene, rows in groupby(found, itemgetter(0)):
                         if scene not in batch:
                             raise Malformed("A row of its projections is out of place.")
@@ -177,10 +200,8 @@ class Projections:
     def _end_of_batch(self, start: int, stop: int) -> int:
         """Scenes may be huge, so a batch is also cut at the first that takes it past its rows."""
         for table, _ in _BY_SCENE[:2]:
-            scenes = select(table.c.scene).where(table.c.scene.between(start, stop - 1))
-            last = self._connection.scalar(
-                scenes.order_by(table.c.scene).offset(_ROWS_AT_ONCE).limit(1)
-            )
+            span = {"first": start, "last": stop - 1, "rows": _ROWS_AT_ONCE}
+            last = self._connection.scalar(_scene_after_rows(table), span)
             stop = last + 1 if last in range(start, stop) else stop
         return stop
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.record.batch import BATCH
-from rollbook.domain.record.entry import decode_all
 from rollbook.domain.record.merkle import Tree
 from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
@@ -59,10 +58,10 @@ def project_all(reading: Reading, progress: Progress) -> Head:
     reading.projections.start_again()
     outbox, checkpoints = _Outbox(reading), []
     state, done, size = State(Campaign(), Head(), outbox), 0, reading.tree.size
-    for raws in reading.raw_entries():
-        for entry in decode_all(raws):
+    for entries in reading.checked_entries():
+        for entry in entries:
             state.evolve(entry)
-        done += len(raws)
+        done += len(entries)
         if done == size and state.latest.number:
             outbox.put(state.latest)
         outbox.write(done)

@@ -1,6 +1,5 @@
 """A book as it stands at one moment, whoever writes to it meanwhile."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import BigInteger, Connection, Text, bindparam, cast, func, select
 
-from rollbook.domain.errors import Damaged, Refused
+from rollbook.domain.errors import Damaged, Malformed, Refused
 from rollbook.domain.projections.rows import SceneRows, scene_rows
 from rollbook.domain.record.batch import BATCH, Batch
-from rollbook.domain.record.commitments import Opening, Words
+from rollbook.domain.record.commitments import Words
 from rollbook.domain.record.entry import CAMPAIGN, Entry, decode, scene_number
 from rollbook.domain.record.formats import Format
 from rollbook.domain.record.merkle import Tree
@@ -22,12 +21,12 @@ from rollbook.domain.state.campaign import Campaign
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import Replay, State
 from rollbook.domain.state.scene import Scene
-from rollbook.infrastructure.storage import schema, soundness
+from rollbook.infrastructure.storage import batches, schema, soundness
 from rollbook.infrastructure.storage.aggregates import Aggregates
 from rollbook.infrastructure.storage.database import Database, fetch_rows
-from rollbook.infrastructure.storage.lexicon import TEXT, Lexicon
-from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree, unaltered
-from rollbook.infrastructure.storage.schema import events, words
+from rollbook.infrastructure.storage.lexicon import Lexicon
+from rollbook.infrastructure.storage.recorder import ENTRY, stored_tree, unaltered
+from rollbook.infrastructure.storage.schema import events
 
 if TYPE_CHECKING:
     from rollbook.infrastructure.storage.projections import Projections
@@ -40,10 +39,6 @@ _LATEST_SCENE = (
     .order_by(events.c.position.desc())
     .limit(1)
 )
-
-
-def _all(kind: type, values: Sequence[object]) -> bool:
-    return set(map(type, values)) <= {kind}
 
 
 class _StoredScenes:
@@ -259,48 +254,18 @@ class Reading:
         self, after: int | None = None, until: int | None = None, size: int = BATCH
     ) -> Iterator[Batch]:
         """The log exactly as it is stored. With no bounds, no row of it or of words is left out."""
-        columns = (events.c.position, ENTRY, LEAF)
-        labels = (events.c.stream, events.c.version, events.c.type)
-        while True:
-            query = select(*columns, *labels).order_by(events.c.position).limit(size)
-            if after is not None:
-                query = query.where(events.c.position > after)
-            if until is not None:
-                query = query.where(events.c.position <= until)
-            rows = fetch_rows(self.connection, query)
-            last = rows[-1][0] if len(rows) == size else until
-            positions, raws, leaves, *filed = zip(*rows, strict=True) if rows else [()] * 6
-            if not (_all(int, positions) and _all(bytes, raws) and _all(bytes, leaves)):
-                raise self.database.damaged("a row of its log is not an entry")
-            openings = self._openings(after, last)
-            yield Batch(positions, raws, leaves, openings, filed)
-            if len(rows) < size:
-                return
-            after = last
+        try:
+            yield from batches.with_words(self.connection, after, until, size)
+        except Malformed as error:
+            raise self.database.malformed(error) from None
 
-    def _openings(self, after: int | None, until: int | None) -> dict[int, list[Opening]]:
-        query = select(words.c.position, words.c.commitment, words.c.salt, TEXT)
-        if after is not None:
-            query = query.where(words.c.position > after)
-        if until is not None:
-            query = query.where(words.c.position <= until)
-        found = defaultdict(list)
-        for position, commitment, salt, text in fetch_rows(
-            self.connection, query.order_by(*words.primary_key)
-        ):
-            if not (type(position) is int and type(commitment) is type(salt) is type(text) is str):
-                raise self.database.damaged("a row of its words is not a text")
-            found[position].append(Opening(commitment, salt, text))
-        return dict(found)
-
-    def raw_entries(self) -> Iterator[Sequence[bytes]]:
-        """Only the entries' bytes, a batch at a time: all that a rebuild needs."""
+    def checked_entries(self) -> Iterator[list[Entry]]:
+        """The whole log without its words, a batch at a time: all that a rebuild needs."""
         tree = Tree()
         yield from soundness.checked_entries(self.connection, tree)
         if tree != self.tree:
             raise self.database.damaged("its log and its Merkle tree disagree")
 
     def all_words(self) -> Iterator[tuple[int, Words, str]]:
-        for start in range(0, self.tree.size, BATCH):
-            for position, openings in self._openings(start, start + BATCH).items():
-                yield from ((position, one.commitment, one.text) for one in openings)
+        for position, opening in batches.all_openings(self.connection, self.tree.size):
+            yield position, opening.commitment, opening.text

@@ -1,6 +1,6 @@
 """Checks of what a command is about to rely on. They catch accidents; receipts catch keepers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -9,13 +9,14 @@ from sqlalchemy import Connection, bindparam, select
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.batch import BATCH
-from rollbook.domain.record.commitments import Opening, opens
+from rollbook.domain.record.commitments import opens
+from rollbook.domain.record.entry import Entry, decode_all, labels_of
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.state.play import State
+from rollbook.infrastructure.storage import batches
 from rollbook.infrastructure.storage.database import fetch_rows
-from rollbook.infrastructure.storage.lexicon import TEXT
 from rollbook.infrastructure.storage.recorder import ENTRY, LEAF
-from rollbook.infrastructure.storage.schema import events, words
+from rollbook.infrastructure.storage.schema import events
 
 _IN_ORDER = events.c.position
 _LAST = select(events.c.position, ENTRY, LEAF).order_by(_IN_ORDER.desc()).limit(1)
@@ -79,34 +80,19 @@ def ends_in(connection: Connection, tree: Tree, checksums: Checksums | None) -> 
 
 
 def words_are_unaltered(connection: Connection, size: int) -> bool:
-    columns = select(words.c.commitment, words.c.salt, TEXT)
-    for start in range(0, size, BATCH):
-        rows = fetch_rows(
-            connection, columns.where(words.c.position.between(start + 1, start + BATCH))
-        )
-        if not all(opens(Opening(*row)) for row in rows):
-            return False
-    return True
+    return all(opens(opening) for _, opening in batches.all_openings(connection, size))
 
 
-def checked_entries(connection: Connection, tree: Tree) -> Iterator[Sequence[bytes]]:
+def checked_entries(connection: Connection, tree: Tree) -> Iterator[list[Entry]]:
     """Every entry, checked against how it is hashed and filed, and added to a blank tree."""
-    columns = select(
-        events.c.position, ENTRY, LEAF, events.c.stream, events.c.type, events.c.version
-    )
-    while rows := fetch_rows(
-        connection, columns.where(tree.size < _IN_ORDER).order_by(_IN_ORDER).limit(BATCH)
-    ):
-        positions, entries, leaves, *_ = zip(*rows, strict=True)
-        if (
-            positions != tuple(range(tree.size + 1, tree.size + 1 + len(rows)))
-            or leaf_hashes(entries) != list(leaves)
-            or not all(
-                entry.endswith(f',"type":"{kind}","version":{version}}}'.encode())
-                and f',"stream":"{stream}",'.encode() in entry
-                for _, entry, _, stream, kind, version in rows
-            )
-        ):
-            raise Malformed("An entry is missing, or does not match how it is hashed or filed.")
-        tree.extend(list(leaves))
+    unsound = Malformed("An entry is missing, or does not match how it is hashed or filed.")
+    while (batch := batches.wordless(connection, tree.size)).entries:
+        leaves = leaf_hashes(batch.entries)
+        expected = range(tree.size + 1, tree.size + 1 + len(leaves))
+        if leaves != list(batch.leaves) or list(batch.positions) != list(expected):
+            raise unsound
+        entries = decode_all(batch.entries)
+        if batch.labels != labels_of(entries):
+            raise unsound
+        tree.extend(leaves)
         yield entries

@@ -102,7 +102,7 @@ class Store:
             yield view
             cache.cached_from = view.tree
         except Malformed as error:
-            raise self.database.damaged(str(error).rstrip(".").lower()) from None
+            raise self.database.malformed(error) from None
 
     def _require_same_campaign(self, connection: Connection) -> None:
         with suppress(Damaged), self.database.attempt(connection):
