@@ -7,22 +7,16 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import rollbook
 from rollbook.domain.statistics.study import contrasts, hierarchy
 from rollbook.domain.statistics.study.analysis import analyse
-from rollbook.domain.statistics.study.observations import Effect, Observations, counted
-from rollbook.domain.statistics.study.power import (
-    KEY,
-    Design,
-    Plan,
-    Sitter,
-    played,
-    table_of,
-    tested,
-)
+from rollbook.domain.statistics.study.observations import Observations, counted
+from rollbook.domain.statistics.study.plan import Design, Effect, Plan
+from rollbook.domain.statistics.study.power import KEY, Sitter, played, table_of, tested
 
-PLAN = Plan(0, "condition", "tables", 8, 4, 30, w=0.45, sd=0.1, table_sd=0.08, beta=12, lapse=0)
+PLAN = Plan(tables=8, effect=0, table_sd=0.08)
 """No effect, at eight tables that differ from each other."""
 KINDS: dict[str, dict[str, float]] = {
     "constant": {},
@@ -32,7 +26,7 @@ KINDS: dict[str, dict[str, float]] = {
     "stake-driven, by -.2": {"stakes": -0.2},
     "lapsing, 10%": {"lapse": 0.1},
 }
-DESIGNS: tuple[Design, ...] = ("tables", "players", "within")
+DESIGNS: tuple[Design, ...] = get_args(Design)
 
 
 def _of_kind(sitter: Sitter, habits: dict[str, float]) -> Sitter:
@@ -55,7 +49,7 @@ def false_alarms(kind: str, runs: int) -> list[float | None]:
     for _ in range(runs):
         for design in DESIGNS:
             observations = observed(replace(PLAN, design=design), habits, chance)
-            alarms[design].append(next(contrasts.between_conditions(observations, KEY)).is_evidence)
+            alarms[design].append(tested(PLAN, observations).is_evidence)
             for effect in contrasts.EFFECTS:
                 alarms[effect].append(contrasts.within_players(observations, effect).is_evidence)
     return [None if test in habits else fmean(found) for test, found in alarms.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -34,14 +34,10 @@ def play(policy: Policy, decisions: int, chance: Random) -> Iterator[Scene]:
             temper, actions = mood + chance.choice((-policy.swing, policy.swing)), []
             for _ in range(chance.randint(1, 6)):
                 now = Situation(chance.random() < 0.5, missed, False, made / decisions, temper)
-                faces = [1 + int(6 * chance.random())]
-                while push.may_push(total := sum(faces)):
-                    made += 1
-                    if chance.random() >= policy.chance_of_pushing(total, now):
-                        break
-                    faces.append(1 + int(6 * chance.random()))
-                actions.append(faces)
-                missed = push.outcome(total) == "miss"
+                totals = [total for total, _ in policy.action(now, chance.random)]
+                actions.append([total - before for before, total in pairwise([0, *totals])])
+                made += sum(map(push.may_push, totals))
+                missed = push.outcome(totals[-1]) == "miss"
                 if made >= decisions:
                     yield Scene(session, actions)
                     return

@@ -1,15 +1,16 @@
 """Planning a study, and analysing it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 import rollbook
 from rollbook.cli import options, reports, terminal
 from rollbook.cli.commands.datasets import Command, locations, package_parameters
+from rollbook.domain.statistics.study.plan import RUNS, TABLES, Cause, Design, Plan
 
 
 @click.command()
@@ -44,38 +45,40 @@ def _sizes(context: click.Context, option: click.Parameter, value: str) -> list[
     return list(map(int, value.split(",")))
 
 
-def _size(name: str, default: str, what: str) -> Callable[[Command], Command]:
+def _size(name: str, sizes: Iterable[int], what: str) -> Callable[[Command], Command]:
+    default = ",".join(map(str, sizes))
     said = f"{what} Default: {default}."
     return click.option(name, default=default, metavar="N[,N]", callback=_sizes, help=said)
 
 
 def _number(name: str, default: float, what: str) -> Callable[[Command], Command]:
-    return click.option(name, default=default, metavar="X", help=f"{what} Default: {default:g}.")
+    said = f"{what} Default: {default:g}."
+    return click.option(name, type=float, default=default, metavar="X", help=said)
 
 
 @click.command()
-@_number("--effect", 0.1, "The true shift in w. A positive one makes players cautious.")
+@_number("--effect", Plan.effect, "The true shift in w. A positive one makes players cautious.")
 @click.option(
     "--of",
-    type=click.Choice(["condition", "stakes", "own-miss", "others-miss"]),
-    default="condition",
-    help="What causes it. Default: condition.",
+    type=click.Choice(get_args(Cause)),
+    default=Plan.of,
+    help=f"What causes it. Default: {Plan.of}.",
 )
 @click.option(
     "--design",
-    type=click.Choice(["tables", "players", "within"]),
-    default="tables",
+    type=click.Choice(get_args(Design)),
+    default=Plan.design,
     help="Who has the condition: half the tables, half the players, or all for half the time.",
 )
-@_size("--tables", "8,16,32", "In the whole study.")
-@_size("--players", "4", "At each table.")
-@_size("--rolls", "30", "Push actions of each player.")
-@_number("--w", 0.45, "The population's mean w.")
-@_number("--sd", 0.1, "The SD of w between players at a table.")
-@_number("--table-sd", 0.05, "The SD of w between tables.")
-@_number("--beta", 12.0, "How sharply players choose.")
-@_number("--lapse", 0.0, "The share of choices made by a coin.")
-@click.option("--runs", default=200, metavar="N", help="Studies of each size. Default: 200.")
+@_size("--tables", TABLES, "In the whole study.")
+@_size("--players", [Plan.players], "At each table.")
+@_size("--rolls", [Plan.rolls], "Push actions of each player.")
+@_number("--w", Plan.w, "The population's mean w.")
+@_number("--sd", Plan.sd, "The SD of w between players at a table.")
+@_number("--table-sd", Plan.table_sd, "The SD of w between tables.")
+@_number("--beta", Plan.beta, "How sharply players choose.")
+@_number("--lapse", Plan.lapse, "The share of choices made by a coin.")
+@click.option("--runs", default=RUNS, metavar="N", help=f"Studies of each size. Default: {RUNS}.")
 @click.option("--seed", default=0, metavar="S", help="The same seed gives the same figures.")
 @options.as_json
 def power(effect: float, as_json: bool, **plan: Any) -> None:

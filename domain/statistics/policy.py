@@ -1,8 +1,10 @@
 """How a simulated player chooses: the truth that the statistics try to recover."""
 
+from collections.abc import Callable, Iterator
 from math import tanh
 from typing import NamedTuple
 
+from rollbook.domain.rules import push
 from rollbook.domain.statistics.weak_hit import log_odds_of_pushing
 
 SHIFTS = ("stakes", "miss", "others", "drift", "mood", "swing")
@@ -51,6 +53,16 @@ class Policy(NamedTuple):
         else:
             chance = (1 + tanh(log_odds_of_pushing(total, self.w_in(situation), self.beta) / 2)) / 2
         return (1 - self.lapse) * chance + self.lapse / 2
+
+    def action(
+        self, situation: Situation, random: Callable[[], float]
+    ) -> Iterator[tuple[int, bool]]:
+        """Each total of one action, and whether it is pushed. For speed it records nothing."""
+        total, pushes = 0, True
+        while pushes:
+            total += 1 + int(6 * random())
+            pushes = push.may_push(total) and random() < self.chance_of_pushing(total, situation)
+            yield total, pushes
 
     def w_in(self, situation: Situation) -> float:
         return (

@@ -7,8 +7,8 @@ from random import Random
 from typing import get_args
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.statistics.study.observations import Effect
-from rollbook.domain.statistics.study.power import Cause, Design, Plan, Power, power_of
+from rollbook.domain.statistics.study.plan import RUNS, TABLES, Cause, Design, Plan
+from rollbook.domain.statistics.study.power import Power, power_of
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.lines.values import one_of
 from rollbook.infrastructure.progress import Progress, silent
@@ -34,19 +34,19 @@ def _sizes(name: str, given: int | Iterable[int], most: int) -> list[int]:
 
 
 def power(
-    effect: float = 0.1,
+    effect: float = Plan.effect,
     *,
-    of: str = "condition",
-    design: str = "tables",
-    tables: int | Iterable[int] = (8, 16, 32),
-    players: int | Iterable[int] = 4,
-    rolls: int | Iterable[int] = 30,
-    w: float = 0.45,
-    sd: float = 0.1,
-    table_sd: float = 0.05,
-    beta: float = 12,
-    lapse: float = 0,
-    runs: int = 200,
+    of: str = Plan.of,
+    design: str = Plan.design,
+    tables: int | Iterable[int] = TABLES,
+    players: int | Iterable[int] = Plan.players,
+    rolls: int | Iterable[int] = Plan.rolls,
+    w: float = Plan.w,
+    sd: float = Plan.sd,
+    table_sd: float = Plan.table_sd,
+    beta: float = Plan.beta,
+    lapse: float = Plan.lapse,
+    runs: int = RUNS,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> list[Power]:
@@ -56,7 +56,7 @@ def power(
         _within(name, share, 0, 1)
     _within("beta", beta, 0, 200)
     _within("runs", runs, 1, 100_000, whole=True)
-    cause: Cause = one_of(str(of), ("condition", *get_args(Effect)), "a cause")
+    cause: Cause = one_of(str(of), get_args(Cause), "a cause")
     chosen: Design = one_of(str(design), get_args(Design), "a design")
     sizes = list(
         product(
@@ -78,5 +78,5 @@ def power(
         done += plan.tables * plan.players * plan.rolls
         (progress or silent)("Simulating", done, actions)
 
-    plans = (Plan(effect, cause, chosen, *size, w, sd, table_sd, beta, lapse) for size in sizes)
+    plans = (Plan(*size, effect, cause, chosen, w, sd, table_sd, beta, lapse) for size in sizes)
     return [power_of(plan, runs, Random(f"rollbook-{seed}"), ran) for plan in plans]

@@ -37,6 +37,7 @@ def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = Fal
     counts = counted([record.choices for record in fitted])
     group = hierarchy.fit(*counts) if fitted else None
     values = {one: group.value_of(place) for place, one in enumerate(fitted)} if group else {}
+    compared = [contrasts.by_tag(observations, key) for key in by]
     return Study(
         population=_population(group, counts, list(map(observations.table_of, fitted))),
         players=[
@@ -48,8 +49,8 @@ def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = Fal
             )
             for one in everyone
         ],
-        conditions=[one for key in by for one in contrasts.of_conditions(observations, key)],
-        contrasts=[one for key in by for one in contrasts.between_conditions(observations, key)],
+        conditions=[one for means, _ in compared for one in means],
+        contrasts=[one for _, differences in compared for one in differences],
         effects=[contrasts.within_players(observations, effect) for effect in contrasts.EFFECTS],
         models=criticism.rivals(*counts) if group else [],
         check=list(criticism.predictive_check(group.posteriors, *counts)) if group else [],

@@ -10,11 +10,12 @@ from statistics import fmean
 import numpy as np
 
 from rollbook.domain import text
-from rollbook.domain.statistics.study.findings import TOO_LITTLE, Contrast, Estimate
+from rollbook.domain.statistics.study.findings import TOO_LITTLE, Contrast, Estimate, Method
 from rollbook.domain.statistics.study.hierarchy import scores
 from rollbook.domain.statistics.study.intervals import around, jackknifed, variance_of_mean
 from rollbook.domain.statistics.study.levels import choices_under, spellings
-from rollbook.domain.statistics.study.observations import Effect, Observations, Record, counted
+from rollbook.domain.statistics.study.observations import Observations, Record, counted
+from rollbook.domain.statistics.study.plan import Effect
 
 FEWEST_DECISIONS = 5
 """Of one player, or of one player under one condition."""
@@ -22,7 +23,6 @@ FEWEST_COMPARISONS = 5
 """In Mantel-Haenszel weight, which is about a quarter of the decisions that can be compared."""
 MOST_LEVELS = 8
 _EACH = f", where a player made {FEWEST_DECISIONS} decisions or more under a condition"
-PAIRED, BETWEEN = "paired within tables", "between tables"
 _FINEST = 0.005
 """No standard error is taken to be under half a cell of the grid."""
 EFFECTS: dict[Effect, str] = {
@@ -35,12 +35,14 @@ Scores = dict[str, dict[Record, float]]
 """Under one condition: by table, each player's w."""
 
 
-def _contrast(name: str, found: Estimate, unit: str, units: int, note: str) -> Contrast:
-    return Contrast(**asdict(found), name=name, unit=unit, units=units, note=note)
+def _contrast(
+    name: str, found: Estimate, method: Method | None, unit: str, units: int, note: str
+) -> Contrast:
+    return Contrast(**asdict(found), name=name, method=method, unit=unit, units=units, note=note)
 
 
 def _lacking(name: str, unit: str, units: int, why: str) -> Contrast:
-    return _contrast(name, Estimate(), unit, units, f"{TOO_LITTLE}: {why}")
+    return _contrast(name, Estimate(), None, unit, units, f"{TOO_LITTLE}: {why}")
 
 
 def _scored(observations: Observations, key: str) -> dict[str, Scores]:
@@ -59,17 +61,20 @@ def _scored(observations: Observations, key: str) -> dict[str, Scores]:
     return under
 
 
-def between_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
-    """Each pair of a tag's values. One that few tables had is named, and spoils no other."""
+def by_tag(observations: Observations, key: str) -> tuple[list[Contrast], list[Contrast]]:
+    """The mean w under each of a tag's values, and the differences between them."""
     under = _scored(observations, key)
     if not 1 < len(under) <= MOST_LEVELS:
         others = f", only {', '.join(observations.keys)}" if observations.keys else ""
         why = f"{len(under)} values, and at most {MOST_LEVELS} are compared"
         absent = f"no decision has this tag{others}"
-        yield _lacking(
-            key, "table", 0, {0: absent, 1: "it has only one value"}.get(len(under), why)
-        )
-        return
+        why = {0: absent, 1: "it has only one value"}.get(len(under), why)
+        return [], [_lacking(key, "table", 0, why)]
+    return list(_means(key, under)), list(_differences(key, under))
+
+
+def _differences(key: str, under: dict[str, Scores]) -> Iterator[Contrast]:
+    """Of each pair of values. One that few tables had is named, and spoils no other."""
     usable = [level for level, tables in under.items() if len(tables) > 1]
     usable = usable if len(usable) > 1 else list(under)[:2]
     for first, then in combinations(usable, 2):
@@ -79,17 +84,15 @@ def between_conditions(observations: Observations, key: str) -> Iterator[Contras
             yield _lacking(f"{key}: {level}", "table", len(tables), f"it takes two tables{_EACH}")
 
 
-def of_conditions(observations: Observations, key: str) -> Iterator[Contrast]:
-    """The mean w under each value, over tables."""
-    under = _scored(observations, key)
-    for level, tables in under.items() if 1 < len(under) <= MOST_LEVELS else ():
+def _means(key: str, under: dict[str, Scores]) -> Iterator[Contrast]:
+    for level, tables in under.items():
         means = np.array([fmean(table.values()) for table in tables.values()])
         if len(means) > 1:
             error = max(sqrt(variance_of_mean(means)), _FINEST)
             wide = astuple(around(float(means.mean()), error, len(means) - 1))
             found = Estimate(*(min(max(end, 0.0), 1.0) for end in wide))
             players = text.counted(sum(map(len, tables.values())), "player")
-            yield _contrast(f"{key}: {level}", found, "table", len(means), players)
+            yield _contrast(f"{key}: {level}", found, "t", "table", len(means), players)
 
 
 def _within(these: dict[Record, float], those: dict[Record, float]) -> float:
@@ -114,9 +117,8 @@ def _difference(name: str, these: Scores, those: Scores) -> Contrast:
     if len(paired) >= max(2, min(map(len, sides))):
         error = max(sqrt(variance_of_mean(paired)), _FINEST)
         found = around(float(paired.mean()), error, len(paired) - 1)
-        return _contrast(
-            name, found, "table", len(paired), PAIRED + _without(sum(map(len, sides)), "one")
-        )
+        note = "paired within tables" + _without(sum(map(len, sides)), "one")
+        return _contrast(name, found, "paired_t", "table", len(paired), note)
     if min(map(len, sides)) < 2:
         why = "it takes two tables with both conditions, or two with each" + _EACH
         return _lacking(name, "table", len(these.keys() | those.keys()), why)
@@ -124,9 +126,8 @@ def _difference(name: str, these: Scores, those: Scores) -> Contrast:
     parts = (variance**2 / (len(side) - 1) for variance, side in zip(variances, sides, strict=True))
     difference = float(sides[0].mean() - sides[1].mean())
     found = around(difference, sqrt(sum(variances)), sum(variances) ** 2 / sum(parts))
-    return _contrast(
-        name, found, "table", sum(map(len, sides)), BETWEEN + _without(len(paired), "both")
-    )
+    note = "between tables" + _without(len(paired), "both")
+    return _contrast(name, found, "welch_t", "table", sum(map(len, sides)), note)
 
 
 def _compared(cells: Counter[tuple[object, bool, bool]]) -> tuple[float, float]:
@@ -159,4 +160,4 @@ def within_players(observations: Observations, effect: Effect) -> Contrast:
     error = max(jackknifed(sums, weights), 1 / (2 * weights.sum()))
     found = around(float(sums.sum() / weights.sum()), error, len(sums) - 1)
     against = "none agreed" if effect == "stakes" else "a Strong Hit pushed from the same total"
-    return _contrast(name, found, unit, len(sums), f"against {against}")
+    return _contrast(name, found, "mantel_haenszel", unit, len(sums), f"against {against}")

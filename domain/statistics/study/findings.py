@@ -1,8 +1,10 @@
 """What a study reports. Every interval is a 95% one, and None means too little data."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 TOO_LITTLE = "too little data"
+Method = Literal["t", "paired_t", "welch_t", "mantel_haenszel"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,8 @@ class Contrast(Estimate):
     """A difference in w between two conditions, or in the rate of pushing within players."""
 
     name: str
+    method: Method | None
+    """What gave the interval, if there is one."""
     unit: str
     """What counts as one independent observation: a table or a player."""
     units: int

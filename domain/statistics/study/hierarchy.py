@@ -70,6 +70,7 @@ def fit(pushes: Array, stops: Array) -> GroupFit:
 
 NARROWEST = 0.1
 """Of the prior behind `scores`, so that there is little shrinkage to undo."""
+LEAST_RELIABILITY = 0.2
 
 
 def scores(pushes: Array, stops: Array) -> Array:
@@ -88,4 +89,4 @@ def scores(pushes: Array, stops: Array) -> Array:
         doubt = (posteriors @ VALUES**2 - means**2).mean()
         centre, spread = float(means.mean()), max(np.sqrt(means.var() + doubt), NARROWEST)
     reliability = 1 - doubt / (of_value @ VALUES**2 - (of_value @ VALUES) ** 2)
-    return centre + (means - centre) / float(max(reliability, 0.2))
+    return centre + (means - centre) / float(max(reliability, LEAST_RELIABILITY))

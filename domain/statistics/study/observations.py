@@ -2,18 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, Protocol, get_args
+from typing import Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rollbook.domain.rules.push import PUSH_TOTALS
 from rollbook.domain.state.campaign import PARTICIPANT
+from rollbook.domain.statistics.study.plan import Effect
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE
 from rollbook.domain.text import folded
 
 Array = NDArray[np.float64]
-Effect = Literal["stakes", "own-miss", "others-miss"]
 Person = tuple[str, str]
 """A campaign and a player or, with no campaign, a participant."""
 Choices = Counter[tuple[int, bool]]

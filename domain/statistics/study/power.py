@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from rollbook.domain.rules import push
 from rollbook.domain.statistics.inference import wilson
 from rollbook.domain.statistics.policy import Policy, Situation
 from rollbook.domain.statistics.study import contrasts
 from rollbook.domain.statistics.study.findings import Contrast
-from rollbook.domain.statistics.study.observations import Effect, Observations
+from rollbook.domain.statistics.study.observations import Observations
+from rollbook.domain.statistics.study.plan import Plan
 
-Cause = Literal["condition"] | Effect
-Design = Literal["tables", "players", "within"]
-"""Who has a condition: half the tables, half of each one's players, or all for half the time."""
 KEY = "condition"
 _A_SCENE, _A_SESSION = 3, 12
 """A player's actions in each."""
@@ -24,21 +22,6 @@ class Chance(Protocol):
     def random(self) -> float: ...
 
     def gauss(self, mu: float, sigma: float) -> float: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    effect: float
-    of: Cause
-    design: Design
-    tables: int
-    players: int
-    rolls: int
-    w: float
-    sd: float
-    table_sd: float
-    beta: float
-    lapse: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,21 +94,18 @@ def played(sitters: list[Sitter], rolls: int, chance: Chance) -> Iterator[_Made]
             situation = Situation(
                 stakes, own[0] == "miss", others[0] == "miss", turn / rolls, temper
             )
-            total, pushed_at = int(chance.random() * 6) + 1, None
-            while push.may_push(total):
-                pushes = chance.random() < sitter.policies[half].chance_of_pushing(total, situation)
-                yield _Made(
-                    sitter.name, str(turn), total, pushes, stakes, *own, *others, sitter.tags[half]
-                )
-                if not pushes:
-                    break
-                total, pushed_at = total + int(chance.random() * 6) + 1, total
+            pushed_at, tags = None, sitter.tags[half]
+            for total, pushes in sitter.policies[half].action(situation, chance.random):
+                if push.may_push(total):
+                    yield _Made(sitter.name, str(turn), total, pushes, stakes, *own, *others, tags)
+                pushed_at = total if pushes else pushed_at
             last[seat] = (push.outcome(total), pushed_at)
 
 
 def tested(plan: Plan, observations: Observations) -> Contrast:
     if plan.of == "condition":
-        return next(contrasts.between_conditions(observations, KEY))
+        _, differences = contrasts.by_tag(observations, KEY)
+        return differences[0]
     return contrasts.within_players(observations, plan.of)
 
 
@@ -135,9 +115,7 @@ def shows_the_effect(plan: Plan, found: Contrast) -> bool:
     return found.is_evidence and sign * (found.estimate or 0) >= 0
 
 
-def power_of(
-    plan: Plan, runs: int, chance: Chance, ran: Callable[[Plan], None] = lambda plan: None
-) -> Power:
+def power_of(plan: Plan, runs: int, chance: Chance, ran: Callable[[Plan], None]) -> Power:
     shown = 0
     for _ in range(runs):
         observations = Observations()

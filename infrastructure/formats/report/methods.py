@@ -38,18 +38,16 @@ def _sentences(study: Study, version: str, who: str) -> Iterator[str]:
             "The population's interval was widened to a t interval over tables' means where that "
             "was wider. Campaigns that shared a participant counted as one table."
         )
-    if compared := [one for one in study.contrasts if one.estimate is not None]:
-        tests = {contrasts.BETWEEN: "Welch's t", contrasts.PAIRED: "a paired t"}
-        used = "; ".join(
-            f"{one.name}, by {tests[one.note.split(',')[0]]} interval" for one in compared
-        )
+    tests = {"welch_t": "Welch's t interval", "paired_t": "a paired t interval"}
+    compared = (f"{one.name}, by {tests[one.method]}" for one in study.contrasts if one.method)
+    if used := "; ".join(compared):
         yield (
             f"To compare conditions, each player with {contrasts.FEWEST_DECISIONS} or more "
             "decisions in a condition was given the posterior mean of w there, under common "
             "priors fitted by EM: a free one for β, and a normal one for w with an SD of at least "
             f"{hierarchy.NARROWEST:g}. To undo shrinkage, each mean's distance from the centre was "
-            "divided by their mean reliability, or by 0.2 if that was more. "
-            f"These were averaged by table, and tables were the unit ({used})."
+            f"divided by their mean reliability, or by {hierarchy.LEAST_RELIABILITY:g} if that was "
+            f"more. These were averaged by table, and tables were the unit ({used})."
         )
     if any(one.estimate is not None for one in study.effects):
         yield (

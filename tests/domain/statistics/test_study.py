@@ -59,8 +59,9 @@ def test_a_contrast_between_tables_is_welchs_interval_on_their_means():
         hierarchy.scores(*counted([one.choices for one in records])).reshape(8, 4).mean(axis=1)
     )
     expected = stats.ttest_ind(by_table[1::2], by_table[::2], equal_var=False).confidence_interval()
-    [found] = contrasts.between_conditions(observations, "condition")
+    _, [found] = contrasts.by_tag(observations, "condition")
     assert (found.name, found.unit, found.units) == ("condition: B - A", "table", 8)
+    assert found.method == "welch_t"
     assert [found.low, found.high] == pytest.approx(list(expected), abs=1e-3)
 
 
@@ -128,7 +129,7 @@ def test_campaigns_that_share_a_participant_are_one_table():
             )
     study = analyse(observations, ["condition"])
     assert (study.population.players, study.population.tables) == (8, 2)
-    assert (study.contrasts[0].units, study.contrasts[0].note) == (2, "paired within tables")
+    assert (study.contrasts[0].units, study.contrasts[0].method) == (2, "paired_t")
 
 
 def test_small_and_extreme_studies_give_only_plain_finite_numbers():
@@ -151,5 +152,5 @@ def test_a_mixed_design_says_which_tables_it_left_out():
     observations, chance = observed(replace(PLAN, tables=6), {}, Random(1)), Random(2)
     sitters = power.table_of(replace(PLAN, design="within"), 0, chance)
     observations.add("mixed", power.played(sitters, 60, chance))
-    [found] = contrasts.between_conditions(observations, power.KEY)
+    _, [found] = contrasts.by_tag(observations, power.KEY)
     assert found.note == "between tables, leaving out 1 table with both of the two conditions"
