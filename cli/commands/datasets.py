@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -10,10 +10,8 @@ import rollbook
 from rollbook.cli import options, terminal, windows
 from rollbook.domain.text import counted
 
-if TYPE_CHECKING:
-    from rollbook.infrastructure.application.datasets import Dataset
-
 Command = TypeVar("Command", bound=Callable[..., None])
+Written = TypeVar("Written")
 
 _PARAMETERS = (
     click.argument("folder", metavar="DIR", type=options.PATH),
@@ -48,15 +46,16 @@ def package_parameters(command: Command) -> Command:
     return command
 
 
-def locations(sources: Sequence[str]) -> list[str]:
-    return [path for source in sources for path in windows.paths(source)] or [options.location()]
+def packaged(
+    write: Callable[..., Written], folder: Path, sources: Sequence[str], given: dict[str, Any]
+) -> Written:
+    """Calls `write_dataset` or `write_study` with what `package_parameters` gave."""
+    paths = [path for source in sources for path in windows.paths(source)] or [options.location()]
+    with terminal.progress_bar() as progress:
+        return write(folder, paths, campaign=options.given("campaign"), progress=progress, **given)
 
 
-def _say_written(folder: Path, written: "Dataset", *, names: bool) -> None:
-    rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
-    terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
-    if written.repeats:
-        terminal.note("A campaign that was given more than once is counted once, at its longest.")
+def note_pseudonyms(*, names: bool) -> None:
     if not names:
         terminal.note("The data is pseudonymous, not anonymous. See its codebook.md.")
 
@@ -72,15 +71,15 @@ def dataset(folder: Path, sources: tuple[str, ...], as_json: bool, **given: Any)
     \b
       rollbook dataset study ferry.jsonl sim.rollbook
     """
-    campaign = options.given("campaign")
-    with terminal.progress_bar() as progress:
-        written = rollbook.write_dataset(
-            folder, locations(sources), campaign=campaign, progress=progress, **given
-        )
+    written = packaged(rollbook.write_dataset, folder, sources, given)
     if as_json:
         terminal.emit_json(written)
-    else:
-        _say_written(folder, written, names=given["names"])
+        return
+    rows = ", ".join(f"{count:,} {table}" for table, count in written.rows.items())
+    terminal.say(f"Wrote {folder} from {counted(written.campaigns, 'campaign')}: {rows}.")
+    if written.repeats:
+        terminal.note("A campaign that was given more than once is counted once, at its longest.")
+    note_pseudonyms(names=given["names"])
 
 
 COMMANDS = [dataset]

@@ -9,7 +9,7 @@ import click
 
 import rollbook
 from rollbook.cli import options, reports, terminal
-from rollbook.cli.commands.datasets import Command, locations, package_parameters
+from rollbook.cli.commands.datasets import Command, note_pseudonyms, package_parameters, packaged
 from rollbook.domain.statistics.study.plan import RUNS, TABLES, Cause, Design, Plan
 
 
@@ -27,16 +27,13 @@ def study(folder: Path, sources: tuple[str, ...], as_json: bool, **given: Any) -
     \b
       rollbook study results one.jsonl two.jsonl --by condition
     """
-    campaign = options.given("campaign")
-    with terminal.progress_bar() as progress:
-        found = rollbook.write_study(
-            folder, locations(sources), campaign=campaign, progress=progress, **given
-        )
+    found = packaged(rollbook.write_study, folder, sources, given)
     if as_json:
         terminal.emit_json(found)
         return
     reports.study.show_study(found)
     terminal.note(f"The report is {folder / 'report.html'}, beside its figures and the dataset.")
+    note_pseudonyms(names=given["names"])
 
 
 def _sizes(context: click.Context, option: click.Parameter, value: str) -> list[int]:

@@ -22,16 +22,15 @@ def taking_part(campaign: Campaign, *, consented: bool = False) -> set[int]:
     }
 
 
-def _as_compared(participant: str) -> str:
-    return " ".join(folded(participant).split())
+def as_compared(value: str) -> str:
+    """A tag's value, in the form in which two keepers' typing of it agrees."""
+    return " ".join(folded(value).split())
 
 
 def participants(campaign: Campaign, read: Reader) -> dict[int, str]:
     """The ids of the players who have one."""
     tags = (campaign.tags_of(player, read) for player in range(1, len(campaign.players) + 1))
-    return {
-        n: _as_compared(one[PARTICIPANT]) for n, one in enumerate(tags, 1) if PARTICIPANT in one
-    }
+    return {n: as_compared(one[PARTICIPANT]) for n, one in enumerate(tags, 1) if PARTICIPANT in one}
 
 
 def disguised(
@@ -42,7 +41,7 @@ def disguised(
     for tag in campaign.tags:
         tags[tag.key] = read(tag.key)
         if tag.value and tags[tag.key] == PARTICIPANT and (given := read(tag.value)):
-            tags[tag.value] = person(_as_compared(given))
+            tags[tag.value] = person(as_compared(given))
     others = campaign.under_pseudonyms(read, player)
     return lambda words: tags[words] if words in tags else others(words)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.projections.circumstances import Circumstances
+from rollbook.domain.record.commitments import Reader
+from rollbook.domain.state.play import Replay
 from rollbook.infrastructure.application.restoring import require_passed
 from rollbook.infrastructure.application.verifying import audit_book
 from rollbook.infrastructure.application.verifying_archives import audit_archive
@@ -56,8 +58,11 @@ def by_campaign(locations: Iterable[str], campaign: str | None) -> list[list[Sou
 
 def audit_copies(
     copies: list[Source], progress: Progress, circumstances: Circumstances, *, text: bool
-) -> tuple[Auditor, Audit]:
-    """The longest copy, once each shorter one is known to be a beginning of it."""
+) -> tuple[Replay, Reader, Audit]:
+    """The longest copy, once each shorter one is known to be a beginning of it.
+
+    The auditor is let go, since what it keeps for its own checks grows with the record.
+    """
     earlier: list[str] = []
     for place, source in enumerate(copies):
         follow = circumstances.note if place == len(copies) - 1 else None
@@ -76,4 +81,4 @@ def audit_copies(
             )
         require_passed(audit, source.name)
         earlier = [audit.receipt or ""]
-    return auditor, audit
+    return auditor.state, auditor.read, audit

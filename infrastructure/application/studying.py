@@ -1,49 +1,42 @@
 """A dataset, with the group's fit and its report beside it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib.metadata import version
 
 from rollbook.domain.errors import Refused
-from rollbook.domain.projections.results import Decision, Player
 from rollbook.domain.state.campaign import PARTICIPANT
 from rollbook.domain.statistics.study.analysis import analyse
 from rollbook.domain.statistics.study.findings import Study
 from rollbook.domain.statistics.study.observations import Observations
-from rollbook.infrastructure.application.datasets import Options, write_package
+from rollbook.infrastructure.application.datasets import Options, Package, packaged
 from rollbook.infrastructure.files.location import Location
+from rollbook.infrastructure.formats.datasets.columns import TAG
 from rollbook.infrastructure.formats.lines.values import tag_key
 from rollbook.infrastructure.formats.report.methods import methods_of
 from rollbook.infrastructure.formats.report.page import files_of
 from rollbook.infrastructure.progress import Progress
 
 
-class _Analysis:
-    def __init__(self, by: list[str], *, only_consenting: bool) -> None:
-        self._by, self._only_consenting = by, only_consenting
-
-    def start(self) -> None:
-        self._observations, self._seeded = Observations(), False
-
-    def add(
-        self, campaign: str, seeded: bool, decisions: list[Decision], players: list[Player]
-    ) -> None:
-        self._seeded |= seeded
-        self._observations.add(campaign, decisions)
-        for player in players:
-            self._observations.record_of(campaign, player.player, player.tags)
-
-    def files(self) -> Mapping[str, bytes]:
-        self.study = analyse(self._observations, self._by, seeded=self._seeded)
-        methods = methods_of(self.study, version("rollbook"), only_consenting=self._only_consenting)
-        return files_of(self.study, methods)
-
-
 def _key(given: object) -> str:
-    """A dataset's column may be named in the place of its tag."""
-    key = tag_key(str(given).strip()).removeprefix("tag_")
-    if key == PARTICIPANT:
+    key = tag_key(str(given).strip())
+    if key.removeprefix(TAG) == PARTICIPANT:
         raise Refused("A participant's id is no condition. Compare by another tag.")
     return key
+
+
+def _analysed(package: Package, by: list[str]) -> Study:
+    observations, parts = Observations(), package.parts
+    for part in parts:
+        observations.add(part.name, part.sinks["decisions"].records())
+        for player in part.sinks["players"].records():
+            observations.record_of(part.name, player.player, player.tags)
+    observations.seeded = any(part.seeded for part in parts)
+    observations.repeats = package.dataset.repeats
+    included = {person for part in parts for person in part.included}
+    observations.excluded = len({person for part in parts for person in part.excluded} - included)
+    # A dataset's column may be named in the place of its tag.
+    keys = (key if key in observations.keys else key.removeprefix(TAG) for key in by)
+    return analyse(observations, list(dict.fromkeys(keys)))
 
 
 def write_study(
@@ -64,10 +57,14 @@ def write_study(
     progress: Progress | None = None,
 ) -> Study:
     """Write a dataset as `write_dataset` does, with a report. `by` names the tags to compare."""
-    keys = list(dict.fromkeys(map(_key, [by] if isinstance(by, str) else by)))
+    keys = list(map(_key, [by] if isinstance(by, str) else by))
     options = Options(
-        key, text, names, include_receipts, parquet, force, consented, licence, authors
-    )
-    analysis = _Analysis(keys, only_consenting=consented)
-    write_package(folder, sources, options, campaign=campaign, progress=progress, study=analysis)
-    return analysis.study
+        campaign, key, text, names, include_receipts, parquet, force, consented, licence, authors,
+        progress,
+    )  # fmt: skip
+    with packaged(folder, sources, options) as package:
+        study = _analysed(package, keys)
+        methods = methods_of(study, version("rollbook"), only_consenting=consented)
+        for name, content in files_of(study, methods).items():
+            package.new_file(name).write(content)
+    return study

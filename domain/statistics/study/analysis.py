@@ -29,7 +29,7 @@ FEWEST_TABLES = 4
 """To tell how much tables differ."""
 
 
-def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = False) -> Study:
+def analyse(observations: Observations, by: Sequence[str]) -> Study:
     everyone = list(observations.records.values())
     fitted = [record for record in everyone if record.choices.total() >= FEWEST_DECISIONS]
     if sum(record.choices.total() for record in fitted) < weak_hit.FEWEST_DECISIONS:
@@ -57,7 +57,8 @@ def analyse(observations: Observations, by: Sequence[str], *, seeded: bool = Fal
         reliability=criticism.split_half(fitted),
         buying=list(_buying(everyone)),
         tags=observations.keys,
-        seeded=seeded,
+        seeded=observations.seeded,
+        excluded=observations.excluded,
         notices=list(notices(observations, by, counts)),
     )
 

@@ -102,5 +102,7 @@ class Study:
     tags: list[str]
     """The keys that could be compared."""
     seeded: bool
+    excluded: int
+    """How many people are in no part of the study, for lack of their consent."""
     notices: list[str]
     """What a reader should check before trusting the figures."""

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from rollbook.domain.projections.subjects import as_compared
 from rollbook.domain.statistics.study.observations import Choices, Record
-from rollbook.domain.text import folded
 
 
 def _meaning(value: str) -> tuple[bool, float, str]:
     """Numbers sort as numbers, and before words."""
-    plain = " ".join(folded(value).split())
+    plain = as_compared(value)
     is_number = re.fullmatch(r"[-+]?([0-9]{1,12}(\.[0-9]*)?|\.[0-9]+)", plain)
     return (False, float(plain), "") if is_number else (True, 0, plain)
 

@@ -21,6 +21,8 @@ def notices(
             f"{campaigns} campaigns count as {counted(tables, 'table')}, because they share "
             "participants' ids. That is wrong if two keepers gave one id to different people."
         )
+    if observations.repeats:
+        yield "A campaign that was given more than once is counted once, at its longest."
     for key in by:
         levels = spellings(records, key)
         for values in levels:

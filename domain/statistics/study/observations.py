@@ -7,11 +7,11 @@ from typing import Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from rollbook.domain.projections.subjects import as_compared
 from rollbook.domain.rules.push import PUSH_TOTALS
 from rollbook.domain.state.campaign import PARTICIPANT
 from rollbook.domain.statistics.study.plan import Effect
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE
-from rollbook.domain.text import folded
 
 Array = NDArray[np.float64]
 Person = tuple[str, str]
@@ -99,11 +99,14 @@ class Observations:
         self.records: dict[Person, Record] = {}
         self._joined: dict[str, str] = {}
         self.campaigns: set[str] = set()
+        self.seeded = False
+        self.excluded = self.repeats = 0
+        """People whom consent left out, and sources that were further copies of a campaign."""
 
     def record_of(self, campaign: str, player: str, tags: Mapping[str, str]) -> Record:
         self.campaigns.add(campaign)
         participant = tags.get(PARTICIPANT)
-        person = ("", folded(participant)) if participant else (campaign, player)
+        person = ("", as_compared(participant)) if participant else (campaign, player)
         if person not in self.records:
             self.records[person] = Record(campaign, participant or player)
         record = self.records[person]

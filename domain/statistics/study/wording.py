@@ -1,5 +1,6 @@
 """A study's findings in words, for the terminal and the report alike."""
 
+from rollbook.domain.statistics import weak_hit
 from rollbook.domain.statistics.study.contrasts import FEWEST_DECISIONS
 from rollbook.domain.statistics.study.findings import (
     TOO_LITTLE,
@@ -44,15 +45,18 @@ def reading(contrast: Contrast) -> str:
 
 def sample(study: Study) -> str:
     fitted, few = study.population, len(study.players) - study.population.players
-    left = (
-        f" {counted(few, 'more player')} had too few, as it takes {FEWEST_DECISIONS}."
-        if few
-        else ""
-    )
-    return (
+    said = (
         f"The fit has {counted(fitted.decisions, 'decision')} by "
-        f"{counted(fitted.players, 'player')} at {counted(fitted.tables, 'table')}.{left}"
+        f"{counted(fitted.players, 'player')} at {counted(fitted.tables, 'table')}."
     )
+    if few:
+        said += (
+            f" It leaves out {counted(few, 'player')} with too few: it takes {FEWEST_DECISIONS} "
+            f"from each, and {weak_hit.FEWEST_DECISIONS} in all."
+        )
+    if study.excluded:
+        said += f" For lack of consent, the study leaves out {counted(study.excluded, 'player')}."
+    return said
 
 
 def population(fitted: Population) -> str:

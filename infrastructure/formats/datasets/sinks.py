@@ -4,9 +4,10 @@ import codecs
 import csv
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from os import SEEK_END
 from typing import IO, Any
 
-from msgspec import msgpack
+from msgspec import defstruct, msgpack
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.text import printable
@@ -36,45 +37,63 @@ def _as_text(text: str | None) -> str | None:
 
 
 class Sink:
-    """Rows wait in a scratch file, since the last campaign may bring another tag's column."""
+    """One campaign's rows of one table.
 
-    def __init__(self, table: DataFile, scratch: IO[bytes]) -> None:
+    They wait in a scratch file, since a later campaign may bring another tag's column.
+    """
+
+    def __init__(self, table: DataFile, scratch: IO[bytes], campaign: str, seeded: bool) -> None:
         self.rows = 0
         self.tag_keys: set[str] = set()
-        self._table, self._scratch = table, scratch
-        self._pending: list[tuple[str, bool, object]] = []
-        self._sizes: list[int] = []
+        self._table, self._scratch, self._shared = table, scratch, (campaign, seeded)
+        self._pending: list[object] = []
+        self._places: list[tuple[int, int]] = []
 
-    def add(self, campaign: str, seeded: bool, records: Iterable[object]) -> None:
-        self._pending += [(campaign, seeded, record) for record in records]
+    def add(self, records: Iterable[object]) -> None:
+        self._pending += records
         if len(self._pending) >= _ROW_GROUP:
-            self._set_aside()
+            self.flush()
 
-    def _set_aside(self) -> None:
-        if not self._pending:
-            return
-        campaigns, seeded, records = zip(*self._pending, strict=True)
-        columns = [campaigns, seeded, *(_values(f.name, records) for f in self._table.fields)]
-        tags = _values("tags", records) if self._table.tag_meaning else []
-        self._sizes.append(self._scratch.write(msgpack.encode((columns, tags))))
-        self.rows += len(records)
-        self._pending = []
+    def flush(self) -> None:
+        if records := self._pending:
+            columns = [_values(field.name, records) for field in self._table.fields]
+            tags = _values("tags", records) if self._table.tag_meaning else []
+            start = self._scratch.seek(0, SEEK_END)
+            self._places.append((start, self._scratch.write(msgpack.encode((columns, tags)))))
+            self.rows += len(records)
+            self._pending = []
 
-    def _row_groups(self, table: DataFile) -> Iterator[list[Any]]:
-        self._set_aside()
-        self._scratch.seek(0)
-        for size in self._sizes:
-            columns, tags = msgpack.decode(self._scratch.read(size))
-            keys = [column.name.removeprefix(TAG) for column in table.columns[len(columns) :]]
-            yield columns + [[of_row.get(key) for of_row in tags] for key in keys]
+    def _stored(self) -> Iterator[Any]:
+        for start, size in self._places:
+            self._scratch.seek(start)
+            yield msgpack.decode(self._scratch.read(size))
 
-    def write(self, new_file: NewFile, *, parquet: bool) -> DataFile:
-        """Write the table's files, and say what columns they came to have."""
-        table = self._table.with_tags(self.tag_keys)
-        _write_csv(new_file(table.path("csv")), table, self._row_groups(table))
-        if parquet:
-            _write_parquet(new_file(table.path("parquet")), table, self._row_groups(table))
-        return table
+    def records(self) -> Iterator[Any]:
+        """The rows of a table that has tags, with each column and `tags` as attributes."""
+        record = defstruct("Row", [*(field.name for field in self._table.fields), "tags"])
+        for columns, tags in self._stored():
+            yield from map(record, *columns, tags)
+
+    def row_groups(self, tag_keys: list[str]) -> Iterator[list[Any]]:
+        for columns, tags in self._stored():
+            shared = [[value] * len(columns[0]) for value in self._shared]
+            yield shared + columns + [[of_row.get(key) for of_row in tags] for key in tag_keys]
+
+
+def write_table(
+    table: DataFile, sinks: list[Sink], new_file: NewFile, *, parquet: bool
+) -> DataFile:
+    """Write the table's files, and say what columns they came to have."""
+    whole = table.with_tags({key for sink in sinks for key in sink.tag_keys})
+    keys = [column.name.removeprefix(TAG) for column in whole.fields[len(table.fields) :]]
+
+    def row_groups() -> Iterator[list[Any]]:
+        return (group for sink in sinks for group in sink.row_groups(keys))
+
+    _write_csv(new_file(table.path("csv")), whole, row_groups())
+    if parquet:
+        _write_parquet(new_file(table.path("parquet")), whole, row_groups())
+    return whole
 
 
 def _write_csv(file: IO[bytes], table: DataFile, row_groups: Iterable[list[Any]]) -> None:

@@ -5,6 +5,8 @@ import runpy
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from inspect import signature
 from pathlib import Path
 
 import pandas
@@ -12,7 +14,7 @@ import polars
 import pytest
 
 import rollbook as api
-from rollbook.infrastructure.application.datasets import Options, write_package
+from rollbook.infrastructure.application.datasets import Options
 from tests.infrastructure.application.test_dataset import everything, table
 from tests.support import PLAYERS, play, rollbook
 
@@ -140,25 +142,27 @@ def test_whoever_withdraws_is_in_no_table_even_through_an_older_copy(how):
         assert "illness" not in everything()
 
 
-def test_a_study_sees_the_rows_as_written_and_its_files_share_the_folders_fate():
-    class Study:
-        def start(self):
-            self.decisions, self.players = [], []
+def test_a_late_no_has_only_the_campaigns_of_that_participant_read_again():
+    for book, who in (("a", "P2"), ("b", "P1"), ("c", "P3"), ("d", "P1")):
+        play(f"/player Ana ; /tag Ana participant={who} ; /tag Ana {book}=1", "--book", book)
+        play("/roll Ana = 2 ; /accept", "--book", book)
+    play("/consent Ana no", "--book", "d")
+    tasks = []
+    written = api.write_dataset("out", [*"abcd"], progress=lambda task, *_: tasks.append(task))
+    assert tasks.count("Writing") == 5
+    assert written.rows == dict.fromkeys(TABLES, 2)
+    assert list(table("decisions")[0])[-3:] == ["tag_a", "tag_c", "tag_participant"]
 
-        def add(self, campaign, seeded, decisions, players):
-            self.decisions += [(campaign, made.player, str(made.position)) for made in decisions]
-            self.players += [one.player for one in players]
 
-        def files(self):
-            return {"report.html": b"<p>", "study.json": b"{}", "figures/w.svg": b"<svg/>"}
-
+def test_a_study_takes_the_arguments_of_a_dataset_and_reads_its_rows():
+    dataset, study = (dict(signature(f).parameters) for f in (api.write_dataset, api.write_study))
+    assert study == dataset | {"by": study["by"]}
+    assert tuple(dataset)[2:] == Options._fields
     rollbook("simulate", "--events", 600)
-    write_package("out", [], Options(), study=(study := Study()))
-    rows = table("decisions")
-    assert study.decisions == [(row["campaign"], row["player"], row["position"]) for row in rows]
-    assert [(int(row["position"]),) for row in rows] == decided("position")
-    assert study.players == [row["player"] for row in table("players")]
-    assert Path("out/figures/w.svg").read_bytes() == b"<svg/>"
+    found = api.write_study("out")
+    actions = Counter(row["player"] for row in table("decisions") if row["kind"] == "action")
+    assert {one.player: one.decisions for one in found.players} == actions
+    assert Path("out/figures/players.svg").exists()
     rollbook("dataset", "out", "--force")
     assert not Path("out/figures").exists()
 

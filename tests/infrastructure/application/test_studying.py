@@ -44,6 +44,7 @@ def test_a_study_finds_the_shift_that_was_simulated():
 
     [contrast] = found["contrasts"]
     assert (contrast["name"], contrast["units"]) == ("condition: tense - calm", 6)
+    assert "tense - calm, by Welch&#39;s t interval" in report()
     assert contrast["low"] < -0.3 < contrast["high"] < 0
     assert found["population"]["low"] < 0.45 < found["population"]["high"]
     assert [one["low"] < one["estimate"] < one["high"] for one in found["players"]] == [True] * 12
@@ -114,6 +115,28 @@ def test_too_little_play_gives_no_figure(script):
         assert not re.search(r"\b(nan|inf|None)\b", text)
 
 
+def test_a_player_with_too_few_decisions_for_a_fit_is_told_what_it_takes():
+    play("/player Ana" + " ; /roll Ana = 2 ; /accept" * 7)
+    assert "1 player with too few: it takes 5 from each, and 10 in all" in (
+        rollbook("study", "results").out
+    )
+
+
+def test_a_study_says_what_a_dataset_says_of_repeats_and_pseudonyms():
+    books = simulated([("calm", 0.5)], 100) * 2
+    for command in ("dataset", "study"):
+        ran = rollbook(command, "results", *books, "--force")
+        assert "counted once" in ran.out + ran.err and "not anonymous" in ran.err
+    assert "counted once" in report()
+
+
+def test_a_tag_may_have_a_name_like_a_column():
+    play("/player Ana ; /tag tag_line=x ; /roll Ana = 2 ; /accept")
+    for by in ("tag_line", "tag_tag_line"):
+        [contrast] = study("--by", by, "--force")["contrasts"]
+        assert contrast["name"] == "tag_line" and "only one value" in contrast["note"]
+
+
 def test_one_player_is_no_population():
     rollbook("simulate", "--events", "900", "--player", "Ana:w=0.4")
     found = study()
@@ -129,7 +152,9 @@ def test_whoever_said_no_is_in_no_part_of_a_study():
         return {one["player"] for one in study("--names", "--force", *flags)["players"]}
 
     assert names("--consented") == {"Wary"}
+    assert "For lack of consent, the study leaves out 3 players." in report()
     assert names() == {"Even", "Wary", "Strict"}
+    assert "For lack of consent, the study leaves out 1 player." in report()
     files = [path for path in Path("results").rglob("*") if path.is_file()]
     assert not [path for path in files if b"Bold" in path.read_bytes()]
 
@@ -161,6 +186,7 @@ def test_a_participants_no_in_one_campaign_holds_in_all_and_hides_their_name(ord
         play(lines + " ; /tag Bo participant=P2", "--book", book)
     found = study(*books[::order], "--names")
     assert [one["player"] for one in found["players"]] == ["P2"]
+    assert found["excluded"] == 1
     assert found["notices"][0].startswith("2 campaigns count as 1 table")
     tables = b"".join(path.read_bytes() for path in Path("results/data").iterdir())
     assert (b"Bo" in tables, b"Ana" in tables, b"P1" in tables) == (True, False, False)
