@@ -61,13 +61,20 @@ def _cannot_write(error: OSError) -> int:
     return _BROKEN_PIPE if windows.is_closed_pipe(error) else _failed([_reason(error)])
 
 
-class Sectioned(click.Group):
+class _Rollbook(click.Group):
+    """Left to click a closed pipe would be status 1, which says that the command was refused."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError as error:
+            ctx.exit(_cannot_write(error))
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             status = super().invoke(ctx)
             terminal.flush()
         except BrokenPipeError as error:
-            # Left to click this would be status 1, which says that the command was refused.
             return _cannot_write(error)
         return status
 
@@ -77,7 +84,7 @@ class Sectioned(click.Group):
                 formatter.write_dl([(c.name or "", c.get_short_help_str(64)) for c in commands])
 
 
-@click.group("rollbook", cls=Sectioned, params=list(options.book_options(hidden=False)))
+@click.group("rollbook", cls=_Rollbook, params=list(options.book_options(hidden=False)))
 @click.version_option(package_name="rollbook")
 def rollbook() -> None:
     """Record, replay and audit games of Push and Aurora.
@@ -101,7 +108,7 @@ def _status(arguments: Sequence[str] | None) -> int:
             arguments, "rollbook", standalone_mode=False, windows_expand_args=False
         )
     except click.exceptions.NoArgsIsHelpError as bare:
-        bare.show()
+        terminal.write(f"{bare.format_message()}\n", err=True, flush=True)
         return bare.exit_code
     except click.UsageError as error:
         terminal.complain(error.format_message().splitlines())

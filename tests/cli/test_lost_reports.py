@@ -44,10 +44,11 @@ def test_a_closed_pipe_is_0_after_recording_and_141_otherwise():
     play(PLAYERS)
     reader, writer = os.pipe()
     os.close(reader)
-    recording, reading = shell("roll Ana --json", stdout=writer), shell("log", stdout=writer)
+    recording = shell("roll Ana --json", stdout=writer)
+    others = [shell(one, stdout=writer) for one in ("log", "--help", "--version", "log --help")]
     os.close(writer)
     assert (recording.returncode, LOST in recording.stderr) == (0, True)
-    assert (reading.returncode, reading.stderr) == (141, "")
+    assert [(one.returncode, one.stderr) for one in others] == [(141, "")] * 4
 
 
 @needs_a_full_disk
@@ -74,7 +75,7 @@ def test_every_command_that_records_finishes_its_work(command):
 def test_what_recorded_nothing_keeps_its_status():
     assert shell("init A 2>/dev/full").returncode == 0
     assert shell("init A 2>/dev/full").returncode == 1
-    assert shell("nonsense 2>&-").returncode == 2
+    assert shell("nonsense 2>&-").returncode == shell("2>&-").returncode == 2
     for redirect in (">/dev/full", ">&-"):
         done = shell(f"status {redirect}")
         assert (done.returncode, done.stderr.count("\n"), LOST in done.stderr) == (1, 1, False)
