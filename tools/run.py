@@ -60,7 +60,10 @@ def main() -> int:
     _install(dev=dev)
     # Ctrl-C reaches the command too, which must live to say what it recorded.
     signal.signal(signal.SIGINT, lambda number, frame: None)
-    return subprocess.call([str(BIN / command[0]), *command[1:]])
+    try:
+        return subprocess.call([str(BIN / command[0]), *command[1:]])
+    except FileNotFoundError:
+        sys.exit(f"There is no {command[0]} in {BIN}. Tools such as pytest need --dev before them.")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ def test_a_stale_environment_is_made_again_and_then_serves_any_python():
     assert run("python", "-c", "raise SystemExit(7)", pretend=OLD).returncode == 7
     ctrl_c = "import os, signal; os.kill(os.getppid(), signal.SIGINT)"
     assert run("python", "-c", ctrl_c).returncode == 0
+    assert run("pytest").stderr.startswith("There is no pytest in ")
 
 
 def test_on_windows_the_commands_are_in_scripts():
