@@ -1,15 +1,12 @@
-"""The story as plain text, which the terminal also uses."""
+"""The story as plain text, and the remarks on a beat that other formats share."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from rollbook.domain.record.entry import moment
 from rollbook.domain.story import wording
 from rollbook.domain.story.beats import Beat
 from rollbook.domain.story.passages import UNDERLINES, Layout, plain
-
-if TYPE_CHECKING:
-    from rollbook.infrastructure.formats.transcripts.transcript import Transcript
+from rollbook.infrastructure.formats.transcripts.transcript import Transcript
 
 
 def provenance(beat: Beat) -> str:
@@ -35,7 +32,7 @@ def remarked(line: str, beat: Beat) -> str:
     return f"{line} ({said})" if (said := remarks(beat)) else line
 
 
-def render(transcript: "Transcript") -> Iterator[str]:
+def render(transcript: Transcript) -> Iterator[str]:
     layout = Layout()
     for beat in transcript.beats:
         gap, gutter = layout.place(beat)

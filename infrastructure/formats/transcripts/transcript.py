@@ -1,4 +1,4 @@
-"""Gathers what any format needs from a book."""
+"""What every format is made from."""
 
 import re
 from typing import NamedTuple
@@ -28,9 +28,9 @@ class Transcript(NamedTuple):
     def keeps_markup_of(self, beat: Beat) -> bool:
         """A notebook must not index the links and tags of words that were taken back."""
         quotes_a_struck_line = beat.kind == "correction" and beat.line
-        has_first_words = self.depth == "audit" and "(reworded: " in beat.words
+        has_first_words = self.depth == "audit" and "(reworded: " in beat.sentence
         taken_back = beat.struck or quotes_a_struck_line or has_first_words
-        return self.keep_markup and not taken_back and not _leaves_a_block_open(beat.words)
+        return self.keep_markup and not taken_back and not _leaves_a_block_open(beat.sentence)
 
     @property
     def beats(self) -> list[Beat]:

@@ -176,3 +176,10 @@ def test_first_words_and_audit_stamps_leave_kept_markup_alone():
     kept = export("--keep-markup", "--depth", "audit")
     assert "### S1 *_Nightjar_ at dawn*\n\nText ^blk\n" in kept
     assert "[N:Jona]" not in kept
+
+
+def test_kept_markup_is_judged_in_names_and_after_a_tables_row_too():
+    play("/player Ana as [[Wern]] ; /rename Ana [[Wren]] --character ; /roll Ana go = 2")
+    play("/complication I wonder %% later = 3")
+    kept = export("--keep-markup", "--depth", "audit", kind="markdown")
+    assert ("[[Wern]]" in kept, "%%" in kept, "later" in kept) == (False, False, True)
