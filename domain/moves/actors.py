@@ -14,6 +14,7 @@ from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.entry import CAMPAIGN, scene_number
+from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import RollId
 
 _CORRECTIONS = (cmd.Void, cmd.Amend, cmd.Reassign, cmd.Reopen, cmd.Undo, cmd.Abandon)
@@ -140,9 +141,10 @@ def _whose(turn: Turn, command: cmd.Command) -> set[int | None]:
                 roll = finding.by_id(turn, command.target.id)[1]
             else:
                 roll = finding.roll_meant(turn, command.target, test=isinstance(command, cmd.Spend))
-            return {roll.player if roll.player > 0 else None}
+            return {None if is_npc(roll.player) else roll.player}
         case cmd.ClearSetback():
-            return {max(finding.by_id(turn, command.roll)[1].player, 0) or None}
+            _, roll = finding.by_id(turn, command.roll)
+            return {None if is_npc(roll.player) else roll.player}
         case cmd.Say() if speaker := finding.speaker(turn, command):
             return {speaker.player}
         case cmd.Join() if known := finding.whoever(turn.campaign, turn.read, command.name):

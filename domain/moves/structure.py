@@ -1,4 +1,4 @@
-"""Sessions, scenes, players and prose."""
+"""The campaign, its sessions and scenes, and prose."""
 
 from msgspec.structs import replace
 

@@ -50,7 +50,7 @@ def _sheet(figure: Figure, read: Reader) -> dict[str, float]:
     return {shown(read, stat.name): stat.half_dice / 2 for stat in figure.sheet}
 
 
-def _one_of_each(campaign: Campaign, read: Reader) -> list[list[CharacterState]]:
+def one_of_each(campaign: Campaign, read: Reader) -> list[list[CharacterState]]:
     """Format 1 records a return to a character as another of the same name. Here they are one."""
     alike: dict[tuple[int | None, str], list[CharacterState]] = {}
     for character in campaign.characters:
@@ -60,7 +60,9 @@ def _one_of_each(campaign: Campaign, read: Reader) -> list[list[CharacterState]]
     return list(alike.values())
 
 
-def characters(campaign: Campaign, read: Reader) -> list[CharacterStatus]:
+def characters(
+    campaign: Campaign, groups: list[list[CharacterState]], read: Reader
+) -> list[CharacterStatus]:
     return [
         CharacterStatus(
             name=shown(read, latest.name),
@@ -70,13 +72,15 @@ def characters(campaign: Campaign, read: Reader) -> list[CharacterStatus]:
             traits=_traits([*earlier, latest], read),
             sheet=_sheet(latest, read),
         )
-        for *earlier, latest in _one_of_each(campaign, read)
+        for *earlier, latest in groups
     ]
 
 
-def players(campaign: Campaign, read: Reader) -> list[PlayerStatus]:
+def players(
+    campaign: Campaign, groups: list[list[CharacterState]], read: Reader
+) -> list[PlayerStatus]:
     """Those who are at the table."""
-    alike = {one.name: group for group in _one_of_each(campaign, read) for one in group}
+    alike = {one.name: group for group in groups for one in group}
     found = []
     for number, player in enumerate(campaign.players, 1):
         if not (player.forgotten or player.left):

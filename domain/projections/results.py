@@ -15,21 +15,21 @@ from rollbook.domain.state.head import Head
 from rollbook.domain.state.people import is_npc
 from rollbook.domain.state.roll import words_of
 
-Session = Annotated[int, "The session's number, from 1."]
-SceneNumber = Annotated[int, "The scene's number, from 1 through the whole campaign."]
-RollRef = Annotated[str, "The roll's id, SCENE.ROLL. It is text: 1.1 and 1.10 differ."]
-PlayerName = Annotated[str, "Who made the roll, after any reassignment."]
-KindName = Annotated[str, "action, oracle, quick (the Quick Oracle) or test (Aurora)."]
+_Session = Annotated[int, "The session's number, from 1."]
+_SceneNumber = Annotated[int, "The scene's number, from 1 through the whole campaign."]
+_RollRef = Annotated[str, "The roll's id, SCENE.ROLL. It is text: 1.1 and 1.10 differ."]
+_PlayerName = Annotated[str, "Who made the roll, after any reassignment."]
+_KindName = Annotated[str, "action, oracle, quick (the Quick Oracle) or test (Aurora)."]
 
 
 @dataclass(frozen=True, slots=True)
 class Roll:
     """One action, question or test, as it stands after any corrections."""
 
-    id: RollRef
-    player: PlayerName
+    id: _RollRef
+    player: _PlayerName
     text: Annotated[str, "The intent or question."]
-    kind: KindName
+    kind: _KindName
     dice: Annotated[tuple[int, ...], "The faces in the order thrown, bought ones last."]
     total: Annotated[int, "The sum of the faces."]
     outcome: Annotated[
@@ -43,8 +43,8 @@ class Roll:
     setback: Annotated[str | None, "The rung that the bought dice reached."]
     open: Annotated[bool, "Whether the player could still push or buy."]
     void: Annotated[bool, "Whether the roll was voided. Statistics leave these out."]
-    session: Session
-    scene: SceneNumber
+    session: _Session
+    scene: _SceneNumber
     elapsed: Annotated[float, "Seconds from the campaign's first entry until the roll was entered."]
     amended: Annotated[bool, "Whether its faces were corrected."]
     likely: Annotated[str | None, "The answer declared likely before the Oracle's die."]
@@ -65,12 +65,12 @@ class Roll:
 class Decision:
     """One choice to push, buy or stop, in a closed roll that is not void."""
 
-    roll: RollRef
+    roll: _RollRef
     step: Annotated[int, "The decision's place in its roll, from 1."]
-    session: Session
-    scene: SceneNumber
-    player: PlayerName
-    kind: KindName
+    session: _Session
+    scene: _SceneNumber
+    player: _PlayerName
+    kind: _KindName
     total: Annotated[int, "The total that the player saw, even if it was amended later."]
     short: Annotated[int | None, "In a test, the points short of the target: 0 on a success."]
     bought: Annotated[int, "Dice already bought."]
@@ -117,7 +117,7 @@ class Decision:
 class Die:
     """One die, whatever it was rolled for. The dice of void rolls are here too."""
 
-    scene: SceneNumber
+    scene: _SceneNumber
     die: Annotated[int, "The die's number in its scene: rolls' dice first, then tables'."]
     roll: Annotated[str | None, "The id of its roll. Empty for the Matrix and other tables."]
     player: Annotated[str | None, "Who made that roll."]

@@ -8,6 +8,7 @@ from rollbook.domain.projections import people
 from rollbook.domain.record.commitments import Reader, shown, titled
 from rollbook.domain.record.events import DiceMode, scene_key, session_key
 from rollbook.domain.state.play import State
+from rollbook.domain.state.roll import RollState
 from rollbook.domain.story import wording
 from rollbook.domain.text import on_one_line
 
@@ -91,25 +92,28 @@ def as_seen_by(status: Status, name: str | None) -> Status:
     return replace(status, tags={}, players=players)
 
 
+def _open_roll(state: State, roll: RollState, read: Reader) -> OpenRoll:
+    campaign, throw = state.campaign, state.latest.throw
+    who, text = campaign.name_of(roll.player, read), roll.words(read)
+    view = wording.view_of(roll, who, hides_odds=campaign.hides_odds)
+    odds = "" if throw and throw.roll == roll.number else wording.odds_line(view)
+    return OpenRoll(
+        roll.id,
+        who,
+        roll.kind,
+        text,
+        list(roll.faces),
+        roll.total,
+        roll.outcome,
+        view.verdict,
+        odds,
+    )
+
+
 def status_of(state: State, read: Reader) -> Status:
     campaign, head, scene = state.campaign, state.head, state.latest
     session, seal, agenda = campaign.session, campaign.seal, campaign.table_for("agenda")
-    open_rolls = []
-    for roll in scene.still_open():
-        view = wording.view_of(
-            roll, campaign.name_of(roll.player, read), hides_odds=campaign.hides_odds
-        )
-        text = roll.words(read)
-        awaited = scene.throw and scene.throw.roll == roll.number
-        odds = "" if awaited else wording.odds_line(view)
-        standing = (
-            list(roll.faces),
-            roll.total,
-            roll.outcome,
-            view.verdict,
-            odds,
-        )
-        open_rolls.append(OpenRoll(roll.id, view.who, roll.kind, text, *standing))
+    characters = people.one_of_each(campaign, read)
     progress = [
         (task, head.progress.get(task.task, 0))
         for task in campaign.tasks
@@ -124,10 +128,10 @@ def status_of(state: State, read: Reader) -> Status:
         scene=None
         if scene.ended
         else Part(scene.number, titled(read, scene.title, scene_key(scene.number))),
-        players=people.players(campaign, read),
-        characters=people.characters(campaign, read),
+        players=people.players(campaign, characters, read),
+        characters=people.characters(campaign, characters, read),
         setbacks=people.setbacks(state, read),
-        open_rolls=open_rolls,
+        open_rolls=[_open_roll(state, roll, read) for roll in scene.still_open()],
         tasks=[
             TaskStatus(shown(read, task.name), task.goal, done, done >= task.goal)
             for task, done in progress
@@ -156,12 +160,8 @@ def status_of(state: State, read: Reader) -> Status:
 def lately(state: State, read: Reader, count: int = 4) -> list[str]:
     """The last few things that stand in the latest scene, to remind a table where it was."""
     scene = state.latest
-    told = {
-        line.version: on_one_line(shown(read, line.text))
-        for line in [line for line in scene.lines.values() if line.text and not line.struck][
-            -count:
-        ]
-    }
+    lines = [line for line in scene.lines.values() if line.text and not line.struck]
+    told = {line.version: on_one_line(shown(read, line.text)) for line in lines[-count:]}
     for roll in [roll for roll in scene.rolls if not (roll.open or roll.void)][-count:]:
         who, text = state.campaign.name_of(roll.player, read), roll.words(read)
         parts = (roll.id, f"{who}:", text, f"({wording.verdict(roll)})")

@@ -30,7 +30,7 @@ DIFFICULTY_DICE: dict[Difficulty, int] = {
     "insane": -5,
     "herculean": -6,
 }
-MOS_NAMES = ("minimal", "solid", "notable", "brilliant", "stunning", "sublime", "legendary")
+_MOS_NAMES = ("minimal", "solid", "notable", "brilliant", "stunning", "sublime", "legendary")
 
 
 class Setback(NamedTuple):
@@ -79,7 +79,7 @@ def pool_label(half_dice: int, *, signed: bool = False) -> str:
     return f"{sign}{whole or ''}½d" if half else f"{sign}{whole}d"
 
 
-def counting_order(faces: Sequence[int], half_dice: int, rules: HouseRules) -> list[int]:
+def _counting_order(faces: Sequence[int], half_dice: int, rules: HouseRules) -> list[int]:
     """The places of the dice, thrown and then bought, in the order that they are counted."""
     pool = dice_for(half_dice)
     ranked = len(faces) if rules.bought_dice == "recount" else min(len(pool), len(faces))
@@ -95,7 +95,7 @@ def spare_dice(faces: Sequence[int], half_dice: int, rules: HouseRules) -> list[
     """The places of the dice left once the target is reached, or None on a failure."""
     short = rules.target
     if sum(faces) >= short:
-        order = counting_order(faces, half_dice, rules)
+        order = _counting_order(faces, half_dice, rules)
         for used, place in enumerate(order, 1):
             short -= faces[place]
             if short <= 0:
@@ -114,7 +114,7 @@ def points_short(total: int, target: int) -> int:
 
 
 def mos_name(mos: int) -> str:
-    return MOS_NAMES[min(mos, len(MOS_NAMES) - 1)]
+    return _MOS_NAMES[min(mos, len(_MOS_NAMES) - 1)]
 
 
 def setback(bought: int) -> Setback | None:

@@ -10,7 +10,7 @@ from math import comb
 from rollbook.domain.rules import aurora, push
 from rollbook.domain.rules.aurora import HouseRules
 
-FACES = range(1, 7)
+_FACES = range(1, 7)
 PushChances = dict[push.Outcome, Fraction]
 Margins = dict[int, Fraction]
 """The chance of each Margin of Success. What is missing from 1 is the chance of failure."""
@@ -19,7 +19,7 @@ Margins = dict[int, Fraction]
 def push_policy(pushes_on: Collection[int], total: int = 0) -> PushChances:
     """How a roll ends if a die is thrown at `total`, and again at each total in `pushes_on`."""
     chances: PushChances = dict.fromkeys(("strong_hit", "weak_hit", "miss"), Fraction(0))
-    for face in FACES:
+    for face in _FACES:
         reached = total + face
         if push.may_push(reached) and reached in pushes_on:
             for result, chance in push_policy(pushes_on, reached).items():
@@ -83,7 +83,7 @@ def _recounted(known: Sequence[int], unknown: int, target: int) -> Margins:
     if target <= 0:
         return {len(known) + unknown: Fraction(1)}
     ways_to: Counter[int] = Counter()
-    for face in FACES:
+    for face in _FACES:
         showing, higher = known.count(face), [die for die in known if die > face]
         for above in range(unknown + 1):
             rest, places = unknown - above, comb(unknown, above)
@@ -121,7 +121,7 @@ def _appended(count: int, short: int) -> Margins:
     for used in range(1, count + 1):
         deeper: Counter[int] = Counter()
         for still_short, ways in branches.items():
-            for face in FACES:
+            for face in _FACES:
                 deeper[max(still_short - face, 0)] += ways
         if reached := deeper.pop(0, 0):
             margins[count - used] = Fraction(reached, 6**used)
@@ -131,4 +131,4 @@ def _appended(count: int, short: int) -> Margins:
 
 @lru_cache(maxsize=1024)
 def one_die_covers(short: int) -> Fraction:
-    return Fraction(sum(face >= short for face in FACES), len(FACES))
+    return Fraction(sum(face >= short for face in _FACES), len(_FACES))

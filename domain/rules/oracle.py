@@ -21,11 +21,13 @@ def outcome(total: int) -> Outcome:
     return _READING[push.outcome(total)]
 
 
+def opposite(likely: Answer) -> Answer:
+    return "no" if likely == "yes" else "yes"
+
+
 def answer(total: int, likely: Answer) -> Answer:
     """A Misfortune gives the likely answer, and worse."""
-    if outcome(total) == "unlikely":
-        return "no" if likely == "yes" else "yes"
-    return likely
+    return opposite(likely) if outcome(total) == "unlikely" else likely
 
 
 def quick_answer(face: int) -> Answer:

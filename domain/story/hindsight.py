@@ -125,16 +125,8 @@ def _gathered(beats: list[Beat]) -> list[list[Beat]]:
             card.append(replace(beat, since=beat.position))
         # A later figure or result belongs on its roll's card.
         is_echo = bool(beat.task or (beat.contest and beat.roll)) and not beat.line
-        parts.append(
-            [
-                replace(
-                    beat,
-                    roll=None,
-                    about=beat.roll or beat.about,
-                    until=END * is_echo or beat.until,
-                )
-            ]
-        )
+        until = END if is_echo else beat.until
+        parts.append([replace(beat, roll=None, about=beat.roll or beat.about, until=until)])
     return parts
 
 
@@ -178,7 +170,7 @@ def _card(beats: list[Beat], progress: Mapping[str, int], depth: Depth) -> Itera
 
 def _briefly(beat: Beat, session: int) -> Beat:
     """A later correction as its roll's card has it. The whole of it is told in its own place."""
-    says = {"void": "Voided"}.get(beat.change or "") or str(beat.change).capitalize()
+    says = "Voided" if beat.change == "void" else str(beat.change).capitalize()
     says += f" in session {beat.session}" if beat.session != session else " later"
     return replace(beat, says=says + (":" if beat.words else "."), was=None)
 

@@ -72,6 +72,7 @@ class SceneTeller:
             yield self._line(self._scene.lines[self._scene.version])
 
     def stakes_agreed(self, event: ev.StakesAgreed) -> Iterator[Beat]:
+        """They may come while the first die is still owed, so they do not wait for it."""
         yield self._line(self._scene.lines[self._scene.version])
 
     def _intent(self, roll: RollState, event: ev.RollBegun) -> Beat:

@@ -9,7 +9,7 @@ from rollbook.domain.state.roll import OUTCOME_NAMES, RollState
 from rollbook.domain.state.scene import Scene
 from rollbook.domain.story.beats import Chance, RollView, ShownDie
 
-ORIGINS: dict[Source, str] = {
+_ORIGINS: dict[Source, str] = {
     "physical": "typed in",
     "transcribed": "from notes",
     "random": "rolled by Rollbook",
@@ -92,11 +92,15 @@ def _offer(roll: RollState) -> tuple[str, tuple[Chance, ...]]:
         chances.append(Chance("still a failure", "failure", 1 - odds.success(margins)))
         offer = f"Buy a die (setback: {setback_name(roll.bought + 1)})"
     else:
-        labels = [OUTCOME_NAMES[result] for result in odds.one_push(roll.total)]
+        pushed = odds.one_push(roll.total)
+        labels = [OUTCOME_NAMES[result] for result in pushed]
         if roll.likely:
-            unlikely = "no" if roll.likely == "yes" else "yes"
-            labels = [unlikely, f"still {roll.likely}", OUTCOME_NAMES["misfortune"]]
-        pairs = zip(labels, odds.one_push(roll.total).items(), strict=True)
+            labels = [
+                oracle.opposite(roll.likely),
+                f"still {roll.likely}",
+                OUTCOME_NAMES["misfortune"],
+            ]
+        pairs = zip(labels, pushed.items(), strict=True)
         chances = [Chance(label, result, chance) for label, (result, chance) in pairs]
         offer = "Push"
     return offer, tuple(chance for chance in chances if chance.chance)
@@ -145,7 +149,7 @@ def result_line(view: RollView) -> str:
 
 def origin_of(dice: tuple[ShownDie, ...]) -> str:
     """Where the dice came from, in a reader's words: once, or else for each die in turn."""
-    each = [ORIGINS[die.source] for die in dice]
+    each = [_ORIGINS[die.source] for die in dice]
     return ", ".join(each if len(set(each)) > 1 else each[:1])
 
 
