@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,15 @@ class _Path(click.Path):
         return super().convert(windows.path(os.fspath(value)), param, ctx)
 
 
-NUMBER = click.IntRange(1, 10**15)
+def _number(typed: str) -> int:
+    """An `IntRange` would print its limits in the help of every option."""
+    with suppress(ValueError):
+        if 1 <= (number := int(typed)) <= 10**15:
+            return number
+    raise click.BadParameter("Give a whole number from 1 to 10^15.")
+
+
+NUMBER = _number
 PATH = _Path(path_type=Path, readable=False)
 
 
@@ -49,7 +57,7 @@ def book_options(*, hidden: bool) -> list[click.Option]:
             **shared,
         ),
         click.Option(
-            ["--campaign"], metavar="NAME", help="Which of a PostgreSQL database's.", **shared
+            ["--campaign"], metavar="NAME", help="The campaign, in a PostgreSQL database.", **shared
         ),
     ]
 
@@ -80,6 +88,14 @@ def say_created(book: "Desk") -> None:
     terminal.note(f"Started a new book at {book.name}.")
 
 
+output = click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="FILE",
+    callback=lambda context, option, path: None if str(path) == "-" else path,
+    help="The file to write. Default: stdout.",
+)
 encoding = click.option(
     "--encoding",
     metavar="NAME",

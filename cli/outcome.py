@@ -16,7 +16,7 @@ TOO_LATE = (
 
 
 @dataclass
-class Outcome:
+class _Outcome:
     lost: OSError | None = None
     """Why the report of what was recorded could not be written."""
     _book: "Desk | None" = None
@@ -31,4 +31,4 @@ class Outcome:
         return self._book is not None and self._book.commits > self._commits_before
 
 
-outcome = Outcome()
+outcome = _Outcome()

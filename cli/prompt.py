@@ -53,7 +53,7 @@ def sit_down(book: Desk, *, odds: bool, encoding: str | None) -> None:
     if book.start_if_missing():
         options.say_created(book)
     try:
-        Prompt(book, odds=odds, encoding=encoding).run()
+        _Prompt(book, odds=odds, encoding=encoding).run()
     except OSError:
         terminal.abandon(sys.stdout)
         terminal.note(_CUT_OFF)
@@ -72,7 +72,7 @@ def _plain_line(question: str) -> str:
     return line
 
 
-class Prompt:
+class _Prompt:
     def __init__(self, book: Desk, *, odds: bool, encoding: str | None) -> None:
         self._book = book
         self._encoding = encoding

@@ -1,5 +1,6 @@
 """Tells the story in a terminal, for replay and as each line is recorded."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from rollbook.cli import terminal
@@ -26,7 +27,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 class Narrator:
     def __init__(self, *, odds: bool = False) -> None:
-        self.odds = odds
+        self._odds = odds
         self._layout = Layout()
 
     def tell(self, told: Passage) -> None:
@@ -46,12 +47,15 @@ class Narrator:
             for line in more:
                 terminal.say(line, RUNS_ON)
 
+    def tell_all(self, passages: Iterable[Passage]) -> None:
+        for told in passages:
+            self.tell(told)
+
     def tell_recorded(self, recorded: "Recorded") -> None:
         """What was just recorded, the odds of rolls that it left open, and any receipt due."""
-        self._layout = Layout()
         for told in recorded.passages:
             self.tell(told)
-            if self.odds and told.odds:
+            if self._odds and told.odds:
                 terminal.say(told.odds, " " * GUTTER, dim=True)
         for hint in recorded.hints:
             terminal.note(hint, fg="yellow")

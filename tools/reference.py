@@ -12,17 +12,17 @@ _INTRODUCTION = """\
 <!-- Generated from the help by `make docs`. -->
 
 The book is `--book PATH|URL`, else `ROLLBOOK_BOOK`, else `campaign.rollbook` in the current folder.
-`--book` and `--campaign` go before or after the command's name. `init`, `play`, `import` and
-`simulate` create a missing book, and say so. Results go to stdout, and all else to stderr.
+`--book` and `--campaign` go before or after the command's name. `init`, `play`, `serve`, `import`,
+`demo`, `simulate` and `follow` create a missing book. Results go to stdout, and all else to stderr.
 
 | exit status | meaning |
 | --- | --- |
-| 0 | done, or recorded with only the report lost |
-| 1 | refused, with nothing recorded; the audit failed; or a later step failed, as below |
-| 2 | wrong usage, which includes a mistyped receipt |
-| 3 | a commit was cut off, and the book cannot be asked whether it went through |
-| 130 | interrupted. If that was too late to stop the recording, stderr says so |
-| 141 | the reader of stdout went away, with nothing recorded |
+| 0 | The command did its work. |
+| 1 | It was refused and recorded nothing, an audit failed, or a step failed as described below. |
+| 2 | The usage was wrong, which includes a mistyped receipt. |
+| 3 | A commit was cut off, and the book cannot be asked whether it went through. |
+| 130 | It was interrupted. If that was too late to stop the recording, stderr says so. |
+| 141 | The reader of stdout went away, and nothing was recorded. |
 
 A command that has changed the book and then cannot write stdout or stderr exits 0, and says so on
 stderr if it can. Two steps can fail after recording: purging erased words, and writing the demo's

@@ -21,6 +21,8 @@ _yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 def receipt(as_json: bool) -> None:
     """Print a receipt for the record as it stands.
 
+    Whoever keeps it can later check, with 'rollbook verify', that nothing up to here has changed.
+
     \b
       rollbook receipt
     """
@@ -57,7 +59,7 @@ def verify(archive: Path | None, receipts: list[str], as_json: bool) -> int:
 
 
 @click.command()
-@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Default: stdout.")
+@options.output
 def checker(output: Path | None) -> None:
     """Write a page that checks an archive in any browser.
 
@@ -74,10 +76,12 @@ def checker(output: Path | None) -> None:
 
 @click.command()
 @click.argument("position", required=False, type=options.NUMBER)
-@click.option("--matching", metavar="TEXT", help="Every line or name that holds this text.")
+@click.option("--matching", metavar="TEXT", help="Erase every line or name that holds this text.")
 @_yes
 def redact(position: int | None, matching: str | None, yes: bool) -> None:
     """Erase words for good. The dice stay, and receipts still hold.
+
+    Give the POSITION of a line, as 'rollbook find' or 'rollbook log' shows it, or --matching.
 
     \b
       rollbook redact 42

@@ -12,7 +12,7 @@ from rollbook.domain.moves.actors import KEEPER
 from rollbook.infrastructure.application.grammar import VERBS, Files, Verb, quote, read_line
 
 
-def as_line(verb: str, words: Sequence[str]) -> str:
+def _as_line(verb: str, words: Sequence[str]) -> str:
     """Put back the quotes that the shell took off."""
 
     def restored(word: str) -> str:
@@ -24,20 +24,18 @@ def as_line(verb: str, words: Sequence[str]) -> str:
     return " ".join((f"/{verb}", *map(restored, words)))
 
 
-class OneLine(click.Command):
+class _OneLine(click.Command):
     def __init__(self, verb: Verb) -> None:
         super().__init__(
             verb.name,
             callback=self._record,
-            params=[
-                click.Argument(["words"], nargs=-1, type=click.UNPROCESSED),
-                click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
-            ],
+            params=[click.Argument(["words"], nargs=-1, type=click.UNPROCESSED)],
             help=f"{verb.summary}\n\n\b\n  rollbook {verb.name} {verb.example}".rstrip(),
             short_help=verb.summary,
             context_settings={"ignore_unknown_options": True},
         )
         self._verb = verb
+        options.as_json(self)
         if verb.name == "game":
             options.encoding(self)
 
@@ -48,11 +46,11 @@ class OneLine(click.Command):
         if self._verb.name == "game":
             words = list(map(windows.path, words))
         command = read_line(
-            as_line(self._verb.name, words), Files(Path(), encoding), from_shell=True
+            _as_line(self._verb.name, words), Files(Path(), encoding), from_shell=True
         )
         with options.the_book() as book:
             recorded = book.perform(KEEPER, [command] if command else [])
         show_recorded(recorded, as_json=as_json, odds=True)
 
 
-COMMANDS = [OneLine(verb) for verb in VERBS.values()]
+COMMANDS = [_OneLine(verb) for verb in VERBS.values()]

@@ -14,6 +14,7 @@ from rollbook.domain.laws.common import require_faces
 from rollbook.domain.laws.rolls import require_lawful_pool
 from rollbook.domain.rules import aurora, push
 from rollbook.domain.rules import odds as exact
+from rollbook.domain.story.wording import setback_name
 from rollbook.infrastructure.application.grammar import values
 
 
@@ -34,7 +35,7 @@ def odds() -> None:
 @odds.command("push")
 @options.as_json
 def push_odds(as_json: bool) -> None:
-    """One push from each total, and every policy of pushing.
+    """Give the chances of one push, and of every policy of pushing.
 
     \b
       rollbook odds push --json
@@ -81,7 +82,7 @@ def test_odds(
     as_json: bool,
     **terms: str | None,
 ) -> None:
-    """An Aurora pool's chance of success and of each MoS.
+    """Give an Aurora pool's chance of success and of each margin (MoS).
 
     \b
       rollbook odds test 5d --difficulty challenging --rules target=18
@@ -110,9 +111,9 @@ def test_odds(
         require_faces(thrown, sides + (6,) * already)
         buy = 1 if buy is None else buy
         margins = exact.buying(thrown, held.half_dice, buy, house)
-        setback = aurora.setback(already + buy)
+        setback = setback_name(already + buy)
         title += f", showing {faces}, buying {buy}"
-        title += f" (setback: {setback.rung}, {setback.lasts})" if setback else ""
+        title += f" (setback: {setback})" if setback else ""
     if as_json:
         terminal.emit_json({"success": str(exact.success(margins)), "mos": _fractions(margins)})
     else:

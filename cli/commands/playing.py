@@ -41,9 +41,7 @@ def demo() -> None:
     with options.the_book(place) as book:
         book.play_demo()
         book.export(page, format="html")
-        narrator = Narrator()
-        for told in book.story():
-            narrator.tell(told)
+        Narrator().tell_all(book.story())
         terminal.say()
         reports.stats.show_summary(book.stats())
         terminal.say()
@@ -73,7 +71,9 @@ def init(title: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("file", required=False, type=options.PATH)
-@click.option("--odds/--no-odds", default=True, help="Show the chances of pushing or buying.")
+@click.option(
+    "--odds/--no-odds", default=True, help="Show or hide the chances of pushing or buying."
+)
 @options.encoding
 @options.as_json
 def play(file: Path | None, odds: bool, encoding: str | None, as_json: bool) -> None:

@@ -14,7 +14,7 @@ from rollbook.domain.story.passages import Passage
 @options.until
 @options.as_json
 def log(until: int | None, as_json: bool) -> None:
-    """List the events.
+    """List the events, each with its position.
 
     \b
       rollbook log --json
@@ -28,7 +28,7 @@ def log(until: int | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--player", metavar="NAME", help="Only this player's, character's or NPC's.")
+@click.option("--player", metavar="NAME", help="Only the rolls of this player or character.")
 @options.session
 @options.scenes
 @options.until
@@ -78,7 +78,10 @@ def find(text: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @click.option(
-    "--session", type=options.NUMBER, metavar="N", help="Default: the last with play in it."
+    "--session",
+    type=options.NUMBER,
+    metavar="N",
+    help="The session. Default: the last with play in it.",
 )
 @options.as_json
 def recap(session: int | None, as_json: bool) -> None:
@@ -109,16 +112,16 @@ def replay(
     \b
       rollbook replay --scene 2 --step
     """
-    narrator = Narrator()
     with options.the_book() as book, book.each_passage(session, scenes, until) as passages:
         if as_json:
             terminal.emit_json_list(map(reports.listings.passage_item, passages))
             return
+        if not step:
+            Narrator().tell_all(passages)
+            return
         # A reader who lingers must not hold the book open, so a stepped story is read first.
-        waiting = list(passages) if step else []
-        for told in passages:
-            narrator.tell(told)
-    _step_through([told for told in waiting if told.kind != "ledger"])
+        steps = [told for told in passages if told.kind != "ledger"]
+    _step_through(steps)
 
 
 def _step_through(passages: list[Passage]) -> None:

@@ -17,11 +17,12 @@ from rollbook.domain.text import counted
     type=click.Choice(["text", "markdown", "html", "partylog", "archive"], case_sensitive=False),
     help="Default: by the file's ending (.md, .html, .jsonl), else text.",
 )
-@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Default: stdout.")
+@options.output
 @click.option(
     "--depth",
     type=click.Choice(["story", "play", "audit"], case_sensitive=False),
-    help="story: outcomes. play (default): each die and choice. audit: also positions and times.",
+    help="story gives prose and outcomes. play, the default, adds each die and choice. audit adds "
+    "positions and times.",
 )
 @options.session
 @options.scenes
@@ -46,7 +47,6 @@ def export(
       rollbook export --format html --session 1 -o evening.html
       rollbook export --format archive -o ferry.jsonl
     """
-    output = None if str(output) == "-" else output
     if kind == "archive" and not output and sys.stdout.isatty():
         raise click.UsageError("An archive is not for the screen. Name a file with -o.")
     with options.the_book() as book:
@@ -79,7 +79,9 @@ def _columns(
 @click.argument("file", type=options.PATH)
 @click.option("--dry-run", is_flag=True, help="Show how it is read, and change nothing.")
 @click.option(
-    "--source", metavar="NAME", help="What to know a spreadsheet by. Default: its file's name."
+    "--source",
+    metavar="NAME",
+    help="The name that the book knows a spreadsheet by. Default: its file's name.",
 )
 @click.option(
     "--column",
@@ -111,9 +113,9 @@ def import_(
     receipts: list[str],
     as_json: bool,
 ) -> None:
-    """Bring in an archive, or a spreadsheet of rolls (CSV, TSV, xlsx or ods).
+    """Bring in an archive, or a spreadsheet of rolls.
 
-    Importing a file again adds only what is new in it.
+    A spreadsheet is a CSV, TSV, xlsx or ods file. Importing a file again adds only what is new.
 
     \b
       rollbook import rolls.csv --dry-run

@@ -1,5 +1,7 @@
 """Where the campaign stands."""
 
+from collections.abc import Mapping
+
 from rollbook.cli import terminal
 from rollbook.domain.projections.people import SetbackStatus
 from rollbook.domain.projections.status import Part, Status
@@ -42,18 +44,18 @@ def setback_line(setback: SetbackStatus) -> str:
     return f"{setback.roll} {setback.character}: {setback.text or 'owed'} ({', '.join(terms)})"
 
 
-def _tags(tags: dict[str, str]) -> list[str]:
-    return [f"{key}={value}" for key, value in tags.items()]
+def _pairs(values: Mapping[str, object]) -> list[str]:
+    return [f"{key}={value}" for key, value in values.items()]
 
 
 def _show_study(status: Status) -> None:
     if status.odds_shown is not None:
         _line("Odds", "shown" if status.odds_shown else "hidden")
     if status.tags:
-        _line("Tags", ", ".join(_tags(status.tags)))
+        _line("Tags", ", ".join(_pairs(status.tags)))
     for player in status.players:
         answer = {True: ["consents"], False: ["does not consent"], None: []}[player.consent]
-        if about := answer + _tags(player.tags):
+        if about := answer + _pairs(player.tags):
             _line("Study", f"{player.name}: {', '.join(about)}")
 
 
@@ -77,7 +79,7 @@ def show_status(status: Status) -> None:
     _line("Dice", _dice(status))
     _show_study(status)
     if status.house_rules != HouseRules().by_key():
-        _line("Rules", ", ".join(f"{key}={value}" for key, value in status.house_rules.items()))
+        _line("Rules", ", ".join(_pairs(status.house_rules)))
     if status.game:
         _line(
             "Game",

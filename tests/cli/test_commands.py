@@ -133,3 +133,10 @@ def test_the_shells_quotes_are_not_recorded():
     assert told["rolls"][0]["text"] == 'read the "old" map'
     assert rollbook("say", "Ana:", "Keep moving.").out == "Ana: Keep moving.\n"
     assert "rollbook import" in rollbook("play", "rolls.csv", status=1).err
+
+
+@pytest.mark.parametrize("command", ["export", "checker"])
+def test_a_dash_for_the_output_is_stdout(command):
+    play(PLAYERS)
+    assert rollbook(command, "-o", "-").out == rollbook(command).out != ""
+    assert not Path("-").exists()
