@@ -4,9 +4,10 @@ from math import ceil
 
 from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import heading, table
-from rollbook.cli.reports.stats import TOO_LITTLE, miss_run
+from rollbook.cli.reports.stats import miss_run
 from rollbook.domain.statistics.fairness import EVIDENCE_NEEDED, FairnessTest
 from rollbook.domain.statistics.figures import PlayerStats
+from rollbook.domain.statistics.study.findings import TOO_LITTLE
 from rollbook.domain.statistics.tally import FEWEST_EXPECTED
 
 
@@ -27,7 +28,7 @@ def show_fairness(tests: list[FairnessTest], players: list[PlayerStats]) -> None
         ("", "Dice", "Count of each face", ">χ²", ">e-value", ""),
         [
             (
-                test.player or "(tables)",
+                test.player or "(no player)",
                 f"{test.source} d{test.sides}",
                 " ".join(map(str, test.counts)),
                 f"{test.chi2:.1f}",

@@ -7,12 +7,12 @@ from rollbook.cli import terminal
 from rollbook.cli.reports.drawing import bar, heading, table
 from rollbook.domain.state.roll import OUTCOME_NAMES
 from rollbook.domain.statistics.figures import Luck, PlayerStats, Rate, Stats, WeakHitValue
+from rollbook.domain.statistics.study.findings import TOO_LITTLE
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE, MANY_BOUGHT
 from rollbook.domain.statistics.weak_hit import break_even
 from rollbook.domain.story.wording import percent
 from rollbook.domain.text import counted
 
-TOO_LITTLE = "too little data"
 _VARIES = (
     "Where boldness varies over time, the worth is an average and its interval is widened. Chance "
     "alone makes up to 1 steady player in 20 seem to vary."

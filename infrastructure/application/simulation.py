@@ -20,7 +20,7 @@ from rollbook.domain.rules import aurora, lookup, push
 from rollbook.domain.rules.oracle import Answer
 from rollbook.domain.state.roll import RollId, RollState
 from rollbook.domain.statistics.policy import SHIFTS, Policy, Situation
-from rollbook.domain.text import excerpt, tidy
+from rollbook.domain.text import excerpt, folded, tidy
 from rollbook.infrastructure.application.exporting import require_safe_target
 from rollbook.infrastructure.application.recording import perform, rehearse
 from rollbook.infrastructure.files.drafts import written_whole
@@ -59,13 +59,14 @@ def parse_policy(text: str) -> Policy:
     for setting in filter(None, settings.replace(" ", "").split(",")):
         key, _, value = setting.partition("=")
         key = values.one_of(key, _RANGES, "part of a policy")
-        low, high = _RANGES[key]
+        (low, high), is_whole = _RANGES[key], key in ("threshold", "buy")
         try:
-            given[key] = int(value) if key in ("threshold", "buy") else float(value)
+            given[key] = int(value) if is_whole else float(value)
         except ValueError:
             given[key] = low - 1
         if not low <= given[key] <= high:
-            raise Refused(f"In '{excerpt(text)}', {key} must be a number from {low} to {high}.")
+            kind = "whole number" if is_whole else "number"
+            raise Refused(f"In '{excerpt(text)}', {key} must be a {kind} from {low} to {high}.")
     if "threshold" in given and given.keys() & {"w", "beta"}:
         raise Refused(f"'{excerpt(text)}' has two ways to push. Give a threshold, or w and beta.")
     if "threshold" in given and any(map(given.get, SHIFTS)):
@@ -98,7 +99,7 @@ class Group:
         return options[int(self._chance.random() * len(options))]
 
     def sit_down(self) -> Iterator[cmd.Command]:
-        if len({player.name.casefold() for player in self._players}) < len(self._players):
+        if len({folded(player.name) for player in self._players}) < len(self._players):
             raise Refused("Two simulated players have the same name.")
         for player in self._players:
             yield cmd.Join(player.name)

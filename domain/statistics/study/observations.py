@@ -18,7 +18,6 @@ Person = tuple[str, str]
 """A campaign and a player or, with no campaign, a participant."""
 Choices = Counter[tuple[int, bool]]
 """How often each total was met, and whether it was pushed."""
-ODDS_SHOWN = "odds_shown"
 
 
 class Observed(Protocol):
@@ -80,10 +79,9 @@ class Record:
         total, pushed = choice = made.total, made.took_risk
         self._actions, self._last = self._actions + (made.roll != self._last), made.roll
         self.halves[self._actions % 2][choice] += 1
-        for tag in made.tags.items():
+        odds = {} if made.odds_shown is None else {"odds_shown": str(made.odds_shown).lower()}
+        for tag in {**made.tags, **odds}.items():
             self.under[tag][choice] += 1
-        if made.odds_shown is not None:
-            self.under[ODDS_SHOWN, str(made.odds_shown).lower()][choice] += 1
         self.exposed["stakes"][total, made.stakes_agreed, pushed] += 1
         self._after("own-miss", made.previous_outcome, made.previous_pushed_at, made)
         self._after("others-miss", made.table_previous_outcome, made.table_previous_pushed_at, made)

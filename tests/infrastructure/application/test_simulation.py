@@ -76,3 +76,11 @@ def test_a_refused_simulation_makes_no_book(more, why):
     rollbook("--book", "old", "export", "-o", "old.jsonl")
     assert why in rollbook("--book", "new", "simulate", *more.split(), status=1).err
     assert not Path("new").exists()
+
+
+@pytest.mark.parametrize(
+    ("players", "said"),
+    [(["A", "\uff21"], "the same name"), (["A:buy=1.5"], "buy must be a whole number")],
+)
+def test_players_that_cannot_be_simulated_are_refused(players, said):
+    assert said in rollbook("simulate", *(f"--player={one}" for one in players), status=1).err

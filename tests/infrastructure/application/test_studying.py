@@ -137,6 +137,11 @@ def test_a_tag_may_have_a_name_like_a_column():
         assert contrast["name"] == "tag_line" and "only one value" in contrast["note"]
 
 
+def test_a_tag_named_odds_shown_puts_no_decision_under_two_conditions():
+    play("/player Ana ; /chances shown ; /tag odds_shown=yes ; /roll Ana = 2 ; /accept")
+    assert "only one value" in study("--by", "odds_shown")["contrasts"][0]["note"]
+
+
 def test_one_player_is_no_population():
     rollbook("simulate", "--events", "900", "--player", "Ana:w=0.4")
     found = study()
