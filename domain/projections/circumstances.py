@@ -20,7 +20,7 @@ _CHOICES = (ev.PushChosen, ev.DieBought, ev.ResultAccepted)
 _CORRECTIONS = (ev.RollAmended, ev.RollVoided, ev.RollReopened, ev.RollReassigned)
 _NOTED = frozenset((*_CHOICES, *_CORRECTIONS, ev.DieRolled, ev.StakesAgreed, ev.SceneStarted))
 
-Fact = TypeVar("Fact")
+_Fact = TypeVar("_Fact")
 
 
 class Ending(NamedTuple):
@@ -55,21 +55,21 @@ OfScene = dict[tuple[int, int], Circumstance]
 """By roll and step."""
 
 
-class _Notes(Generic[Fact]):
+class _Notes(Generic[_Fact]):
     """Facts about rolls, packed: there may be millions, and few that differ."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Fact, int] = {}
-        self._facts: list[Fact] = []
+        self._numbers: dict[_Fact, int] = {}
+        self._facts: list[_Fact] = []
         self._packed = array("I")
 
-    def add(self, position: int, scene: int, roll: int, fact: Fact) -> None:
+    def add(self, position: int, scene: int, roll: int, fact: _Fact) -> None:
         number = self._numbers.setdefault(fact, len(self._facts))
         if number == len(self._facts):
             self._facts.append(fact)
         self._packed.extend((position, scene, roll, number))
 
-    def __iter__(self) -> Iterator[tuple[int, int, int, Fact]]:
+    def __iter__(self) -> Iterator[tuple[int, int, int, _Fact]]:
         numbers = iter(self._packed)
         for position, scene, roll, number in zip(numbers, numbers, numbers, numbers, strict=True):
             yield position, scene, roll, self._facts[number]

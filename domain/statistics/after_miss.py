@@ -11,7 +11,7 @@ from rollbook.domain.projections.rows import RollRow
 from rollbook.domain.statistics.figures import AfterMiss
 from rollbook.domain.statistics.inference import Z_95, Z_POWER, stratified_difference
 
-FEWEST_EACH_SIDE = 10
+_FEWEST_EACH_SIDE = 10
 
 
 class Aftermath:
@@ -37,7 +37,7 @@ class Aftermath:
     def compared(self) -> AfterMiss | None:
         strata = [(a, of_a, b, of_b) for a, of_a, b, of_b in self._strata.values() if of_a and of_b]
         after, otherwise = sum(s[1] for s in strata), sum(s[3] for s in strata)
-        if min(after, otherwise) < FEWEST_EACH_SIDE:
+        if min(after, otherwise) < _FEWEST_EACH_SIDE:
             return None
         difference, error = stratified_difference(strata)
         low, high = max(difference - Z_95 * error, -1.0), min(difference + Z_95 * error, 1.0)

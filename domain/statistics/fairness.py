@@ -9,7 +9,7 @@ from math import exp, lgamma, log
 from rollbook.domain.projections.rows import SceneRows
 from rollbook.domain.statistics.inference import Z_POWER, chi2_tail, wilson
 
-CONCENTRATIONS = (1, 10, 100, 1_000, 10_000)
+_CONCENTRATIONS = (1, 10, 100, 1_000, 10_000)
 EVIDENCE_NEEDED = 20
 """By Ville's inequality, fair dice ever reach this e-value at most once in 20 campaigns."""
 _LARGEST_LOG = 690.0
@@ -45,7 +45,7 @@ def e_value(counts: Sequence[float]) -> float:
         - lgamma(sides * a + dice)
         + sum(lgamma(a + count) - lgamma(a) for count in counts)
         + dice * log(sides)
-        for a in CONCENTRATIONS
+        for a in _CONCENTRATIONS
     ]
     return sum(exp(min(value, _LARGEST_LOG)) for value in logs) / len(logs)
 

@@ -5,9 +5,9 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-BATCHES, SHUFFLES = 13, 23
+_BATCHES, _SHUFFLES = 13, 23
 """299 shuffles in all, made a few at a time so that a steady player is soon cleared."""
-RARE = 5
+_RARE = 5
 """A pattern that fewer shuffles match has p ≤ 1/60. Three are looked for, which makes 5%."""
 
 
@@ -60,12 +60,12 @@ def _varies(
         return np.array([trend, _spread(rows, sessions) - within, _spread(rows, scenes) - within])
 
     seen, matched = patterns(pulls[None]), np.zeros(3)
-    chance, shuffled = np.random.default_rng(0), np.tile(pulls, (SHUFFLES, 1))
-    for _ in range(BATCHES):
+    chance, shuffled = np.random.default_rng(0), np.tile(pulls, (_SHUFFLES, 1))
+    for _ in range(_BATCHES):
         for at in at_totals:
             shuffled[:, at] = chance.permuted(shuffled[:, at], axis=1)
         matched += (patterns(shuffled) >= seen - 1e-6).sum(axis=1)
-        if matched.min() >= RARE:
+        if matched.min() >= _RARE:
             return False
     return True
 

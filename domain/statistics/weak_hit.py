@@ -14,11 +14,11 @@ from rollbook.domain.statistics.figures import WeakHitValue
 from rollbook.domain.statistics.inference import chi2_tail
 
 FEWEST_DECISIONS = 10
-MISFIT_LEVEL = 0.01
+_MISFIT_LEVEL = 0.01
 SHARPNESS = (2, 60)
-NOISY_BETA, STRICT_LEVEL = 12.0, 0.001
+_NOISY_BETA, _STRICT_LEVEL = 12.0, 0.001
 """A threshold is strict once a player this noisy, whatever their w, would so rarely match it."""
-POOLING_ERROR = 0.03
+_POOLING_ERROR = 0.03
 """Room for the gap between a varying player's average w and the one w that fits them best."""
 
 Counts = Mapping[int, tuple[int, int]]
@@ -38,7 +38,7 @@ def log_odds_of_pushing(total: int, value: Real, beta: Real) -> Real:
     return beta * (2 - (2 + total) * value) / 6
 
 
-def bracket(counts: Counts) -> tuple[float, float] | None:
+def _bracket(counts: Counts) -> tuple[float, float] | None:
     pushed = max((total for total, (taken, _) in counts.items() if taken), default=0)
     stopped = min((total for total, (taken, of) in counts.items() if taken < of), default=None)
     if stopped is None:
@@ -61,9 +61,9 @@ def fit(counts: Counts, design_effect: float | None = None) -> WeakHitValue | No
     low = int(np.searchsorted(cumulative, 0.025)) / _STEPS
     high = (int(np.searchsorted(cumulative, 0.975)) + 1) / _STEPS
     if design_effect:
-        low = max(estimate - (estimate - low) * sqrt(design_effect) - POOLING_ERROR, 0.0)
-        high = min(estimate + (high - estimate) * sqrt(design_effect) + POOLING_ERROR, 1.0)
-    if kept := bracket(counts):
+        low = max(estimate - (estimate - low) * sqrt(design_effect) - _POOLING_ERROR, 0.0)
+        high = min(estimate + (high - estimate) * sqrt(design_effect) + _POOLING_ERROR, 1.0)
+    if kept := _bracket(counts):
         low, high = min(low, kept[0]), max(high, kept[1])
     fits = kept is not None or _fits(counts, float(likelihood.max()))
     strict = kept is not None and _beyond_noise(counts)
@@ -81,7 +81,7 @@ def _log_likelihood(counts: Counts, betas: NDArray[np.float64]) -> NDArray[np.fl
 
 
 def _beyond_noise(counts: Counts) -> bool:
-    return float(_log_likelihood(counts, np.array([NOISY_BETA])).max()) < log(STRICT_LEVEL)
+    return float(_log_likelihood(counts, np.array([_NOISY_BETA])).max()) < log(_STRICT_LEVEL)
 
 
 def _fits(counts: Counts, best: float) -> bool:
@@ -92,4 +92,4 @@ def _fits(counts: Counts, best: float) -> bool:
         for count in (taken, offered - taken)
         if count
     )
-    return chi2_tail(2 * (free - best), max(len(counts) - 2, 1)) >= MISFIT_LEVEL
+    return chi2_tail(2 * (free - best), max(len(counts) - 2, 1)) >= _MISFIT_LEVEL

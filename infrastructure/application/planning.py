@@ -13,7 +13,7 @@ from rollbook.domain.text import excerpt
 from rollbook.infrastructure.formats.lines.values import one_of
 from rollbook.infrastructure.progress import Progress, silent
 
-MOST_ACTIONS = 100_000_000
+_MOST_ACTIONS = 100_000_000
 """Over all the simulated studies, which is about a quarter of an hour."""
 
 
@@ -68,9 +68,9 @@ def power(
     if (cause, chosen) == ("condition", "players") and any(size[1] < 2 for size in sizes):
         raise Refused("To give half of the players a condition, a table needs two or more.")
     actions, done = runs * sum(map(prod, sizes)), 0
-    if actions > MOST_ACTIONS:
+    if actions > _MOST_ACTIONS:
         raise Refused(
-            f"That is over {MOST_ACTIONS:,} simulated rolls. Ask for fewer runs or sizes."
+            f"That is over {_MOST_ACTIONS:,} simulated rolls. Ask for fewer runs or sizes."
         )
 
     def ran(plan: Plan) -> None:

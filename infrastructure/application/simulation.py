@@ -31,7 +31,7 @@ from rollbook.infrastructure.formats.lines import values
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.world import SeededWorld
 
-Option = TypeVar("Option")
+_Option = TypeVar("_Option")
 
 _INTENTS = ("climb the mast", "calm the crowd", "force the hatch", "read the tide", "slip away")
 _QUESTIONS = ("Is anyone watching?", "Is the door locked?", "Is there time?", "Do they believe it?")
@@ -44,7 +44,7 @@ _RANGES = {"threshold": (0, 4), "w": (0, 1), "beta": (0, 200), "buy": (0, 20)}
 _RANGES |= dict.fromkeys(("stakes", "miss", "others", "drift"), (-1, 1))
 _RANGES |= dict.fromkeys(("mood", "swing", "lapse"), (0, 1))
 
-DEFAULT_PLAYERS = (
+_DEFAULT_PLAYERS = (
     Policy("Bold", w=0.25, buy=3),
     Policy("Even", w=0.45, buy=2),
     Policy("Wary", w=0.7, buy=0),
@@ -74,7 +74,7 @@ def parse_policy(text: str) -> Policy:
     return Policy(name.strip())._replace(**given)  # type: ignore[arg-type]
 
 
-class Group:
+class _Group:
     """A group at play. Choices and dice both come from the one seed."""
 
     def __init__(self, players: Sequence[Policy], seed: int, stakes: float | None = None) -> None:
@@ -95,7 +95,7 @@ class Group:
     def _happens(self, chance: float) -> bool:
         return self._chance.random() < chance
 
-    def _pick(self, options: Sequence[Option]) -> Option:
+    def _pick(self, options: Sequence[_Option]) -> _Option:
         return options[int(self._chance.random() * len(options))]
 
     def sit_down(self) -> Iterator[cmd.Command]:
@@ -227,8 +227,8 @@ def simulate(
     """Fill a book that holds no play with at least `events` events, all or none."""
     if stakes is not None and not 0 <= stakes <= 1:
         raise Refused("The share of actions with stakes must be a number from 0 to 1.")
-    policies = list(map(parse_policy, players)) or DEFAULT_PLAYERS
-    group = Group(policies, seed, stakes)
+    policies = list(map(parse_policy, players)) or _DEFAULT_PLAYERS
+    group = _Group(policies, seed, stakes)
     pairs = tags.items() if isinstance(tags, Mapping) else map(values.tag, tags)
     tags = {values.tag_key(key): tidy(value) for key, value in pairs}
     truth: dict[str, object] = {"seed": seed, "stakes": group.stakes, "tags": tags}
@@ -257,7 +257,7 @@ def _require_free(path: Path, store: Store) -> None:
 
 
 def _fill(
-    store: Store, group: Group, seating: list[cmd.Command], events: int, seed: int
+    store: Store, group: _Group, seating: list[cmd.Command], events: int, seed: int
 ) -> tuple[int, bool]:
     rehearse(seating)
     with store.writing(create=True) as writing:

@@ -19,9 +19,9 @@ from rollbook.domain.statistics.study.plan import Effect
 
 FEWEST_DECISIONS = 5
 """Of one player, or of one player under one condition."""
-FEWEST_COMPARISONS = 5
+_FEWEST_COMPARISONS = 5
 """In Mantel-Haenszel weight, which is about a quarter of the decisions that can be compared."""
-MOST_LEVELS = 8
+_MOST_LEVELS = 8
 _EACH = f", where a player made {FEWEST_DECISIONS} decisions or more under a condition"
 _FINEST = 0.005
 """No standard error is taken to be under half a cell of the grid."""
@@ -31,7 +31,7 @@ EFFECTS: dict[Effect, str] = {
     "others-miss": "after another's Miss",
 }
 
-Scores = dict[str, dict[Record, float]]
+_Scores = dict[str, dict[Record, float]]
 """Under one condition: by table, each player's w."""
 
 
@@ -45,16 +45,16 @@ def _lacking(name: str, unit: str, units: int, why: str) -> Contrast:
     return _contrast(name, Estimate(), None, unit, units, f"{TOO_LITTLE}: {why}")
 
 
-def _scored(observations: Observations, key: str) -> dict[str, Scores]:
+def _scored(observations: Observations, key: str) -> dict[str, _Scores]:
     records = observations.records.values()
     levels = spellings(records, key)
     cells = [
         (record, values[0], choices)
         for record in records
-        for values in levels[: MOST_LEVELS + 1]
+        for values in levels[: _MOST_LEVELS + 1]
         if (choices := choices_under(record, key, values)).total() >= FEWEST_DECISIONS
     ]
-    under: dict[str, Scores] = {values[0]: defaultdict(dict) for values in levels}
+    under: dict[str, _Scores] = {values[0]: defaultdict(dict) for values in levels}
     found = scores(*counted([choices for _, _, choices in cells])) if cells else ()
     for (record, value, _), score in zip(cells, found, strict=True):
         under[value][observations.table_of(record)][record] = score
@@ -64,16 +64,16 @@ def _scored(observations: Observations, key: str) -> dict[str, Scores]:
 def by_tag(observations: Observations, key: str) -> tuple[list[Contrast], list[Contrast]]:
     """The mean w under each of a tag's values, and the differences between them."""
     under = _scored(observations, key)
-    if not 1 < len(under) <= MOST_LEVELS:
+    if not 1 < len(under) <= _MOST_LEVELS:
         others = f", only {', '.join(observations.keys)}" if observations.keys else ""
-        why = f"{len(under)} values, and at most {MOST_LEVELS} are compared"
+        why = f"{len(under)} values, and at most {_MOST_LEVELS} are compared"
         absent = f"no decision has this tag{others}"
         why = {0: absent, 1: "it has only one value"}.get(len(under), why)
         return [], [_lacking(key, "table", 0, why)]
     return list(_means(key, under)), list(_differences(key, under))
 
 
-def _differences(key: str, under: dict[str, Scores]) -> Iterator[Contrast]:
+def _differences(key: str, under: dict[str, _Scores]) -> Iterator[Contrast]:
     """Of each pair of values. One that few tables had is named, and spoils no other."""
     usable = [level for level, tables in under.items() if len(tables) > 1]
     usable = usable if len(usable) > 1 else list(under)[:2]
@@ -84,7 +84,7 @@ def _differences(key: str, under: dict[str, Scores]) -> Iterator[Contrast]:
             yield _lacking(f"{key}: {level}", "table", len(tables), f"it takes two tables{_EACH}")
 
 
-def _means(key: str, under: dict[str, Scores]) -> Iterator[Contrast]:
+def _means(key: str, under: dict[str, _Scores]) -> Iterator[Contrast]:
     for level, tables in under.items():
         means = np.array([fmean(table.values()) for table in tables.values()])
         if len(means) > 1:
@@ -108,7 +108,7 @@ def _without(tables: int, had: str) -> str:
     return left if tables else ""
 
 
-def _difference(name: str, these: Scores, those: Scores) -> Contrast:
+def _difference(name: str, these: _Scores, those: _Scores) -> Contrast:
     paired = np.array([_within(these[table], those[table]) for table in these if table in those])
     sides = [
         np.array([fmean(one[table].values()) for table in one if table not in other])
@@ -153,7 +153,7 @@ def within_players(observations: Observations, effect: Effect) -> Contrast:
         if (compared := _compared(record.exposed[effect]))[1]:
             by_unit[observations.table_of(record) if unit == "table" else record].append(compared)
     sums, weights = np.array([np.sum(one, axis=0) for one in by_unit.values()]).reshape(-1, 2).T
-    if len(sums) < 2 or weights.sum() < FEWEST_COMPARISONS:
+    if len(sums) < 2 or weights.sum() < _FEWEST_COMPARISONS:
         why = f"it takes two {unit}s, and about 20 decisions to compare"
         return _lacking(name, unit, len(sums), why)
     # Players who never waver give no variance, which is not the same as certainty.

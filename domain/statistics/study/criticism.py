@@ -19,10 +19,10 @@ SLIP = 0.01
 """How often a threshold's player may slip, since one slip would otherwise rule it out."""
 LAPSES = (0.05, 0.1, 0.2, 0.4)
 REPLICAS = 1_000
-FEWEST_FOR_RELIABILITY = 8
+_FEWEST_FOR_RELIABILITY = 8
 _TOTALS = np.array(PUSH_TOTALS)
 _VALUE = PUSHING[:, ::2, :].reshape(len(_TOTALS), -1)
-MODELS: dict[str, Array] = {
+_MODELS: dict[str, Array] = {
     "the worth of a Weak Hit": _VALUE,
     "the worth of a Weak Hit, with lapses": np.hstack(
         [lapse / 2 + (1 - lapse) * _VALUE for lapse in LAPSES]
@@ -46,10 +46,10 @@ def _left_out(chances: Array, pushes: Array, stops: Array) -> Array:
 
 def rivals(pushes: Array, stops: Array) -> list[Rival]:
     """The best first."""
-    each = np.array([_left_out(chances, pushes, stops) for chances in MODELS.values()])
+    each = np.array([_left_out(chances, pushes, stops) for chances in _MODELS.values()])
     best, players = each[each.sum(axis=1).argmax()], len(pushes)
     found = []
-    for place, (model, own) in enumerate(zip(MODELS, each, strict=True)):
+    for place, (model, own) in enumerate(zip(_MODELS, each, strict=True)):
         behind, gaps = Estimate(), best - own
         if players > 1:
             error = sqrt(players * float(gaps.var(ddof=1)))
@@ -89,7 +89,7 @@ def split_half(records: list[Record]) -> Reliability:
     """The correlation of w between alternate actions, stepped up to the whole length."""
     whole = [one for one in records if min(half.total() for half in one.halves) >= FEWEST_DECISIONS]
     found = Estimate()
-    if len(whole) >= FEWEST_FOR_RELIABILITY:
+    if len(whole) >= _FEWEST_FOR_RELIABILITY:
         halves = [scores(*counted([one.halves[side] for one in whole])) for side in (0, 1)]
         if min(half.std() for half in halves) > 1e-9:
             z = atanh(float(np.clip(np.corrcoef(halves[0], halves[1])[0, 1], -0.999, 0.999)))

@@ -14,7 +14,7 @@ from rollbook.domain.statistics.study.plan import Effect
 from rollbook.domain.statistics.tally import BEYOND_ONE_DIE
 
 Array = NDArray[np.float64]
-Person = tuple[str, str]
+_Person = tuple[str, str]
 """A campaign and a player or, with no campaign, a participant."""
 Choices = Counter[tuple[int, bool]]
 """How often each total was met, and whether it was pushed."""
@@ -94,7 +94,7 @@ class Record:
 
 class Observations:
     def __init__(self) -> None:
-        self.records: dict[Person, Record] = {}
+        self.records: dict[_Person, Record] = {}
         self._joined: dict[str, str] = {}
         self.campaigns: set[str] = set()
         self.seeded = False

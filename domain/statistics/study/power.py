@@ -109,7 +109,7 @@ def tested(plan: Plan, observations: Observations) -> Contrast:
     return contrasts.within_players(observations, plan.of)
 
 
-def shows_the_effect(plan: Plan, found: Contrast) -> bool:
+def _shows_the_effect(plan: Plan, found: Contrast) -> bool:
     """In its true direction, where a higher w means fewer pushes. With no effect, in either."""
     sign = plan.effect if plan.of == "condition" else -plan.effect
     return found.is_evidence and sign * (found.estimate or 0) >= 0
@@ -121,6 +121,6 @@ def power_of(plan: Plan, runs: int, chance: Chance, ran: Callable[[Plan], None])
         observations = Observations()
         for table in range(plan.tables):
             observations.add(str(table), played(table_of(plan, table, chance), plan.rolls, chance))
-        shown += shows_the_effect(plan, tested(plan, observations))
+        shown += _shows_the_effect(plan, tested(plan, observations))
         ran(plan)
     return Power(plan.tables, plan.players, plan.rolls, shown / runs, *wilson(shown, runs), runs)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rollbook.infrastructure.formats.datasets.about import About
 from rollbook.infrastructure.formats.datasets.columns import DataFile
 
-NAME = "rollbook-dataset"
+_NAME = "rollbook-dataset"
 _TO_ROLLS = {
     "fields": ["campaign", "roll"],
     "reference": {"resource": "rolls", "fields": ["campaign", "id"]},
@@ -35,7 +35,7 @@ def _stated(fields: dict[str, object]) -> dict[str, object]:
 def _frictionless(tables: Sequence[DataFile], about: About) -> dict[str, object]:
     licence, authors, version = about.credit
     return {
-        "name": NAME,
+        "name": _NAME,
         "description": about.description,
         "version": version,
         "licenses": licence and [{"path" if about.credit.licence_is_url else "name": licence}],
@@ -72,7 +72,7 @@ def _psych_ds(tables: Sequence[DataFile], about: About) -> dict[str, object]:
     return {
         "@context": "https://schema.org/",
         "@type": "Dataset",
-        "name": NAME,
+        "name": _NAME,
         "description": about.description,
         "version": version,
         "license": licence,
