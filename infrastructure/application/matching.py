@@ -86,13 +86,16 @@ def _same(row: Row, held: Held, campaign: Campaign, read: Reader) -> bool:
 
     roll, setting = held.roll, row.setting
     dates = {setting.date, held.session.date} - {None}
+    # Rows may have joined a session under a title that it was given later.
+    title = held.session.title
+    titles = (title, *campaign.reworded.get(title or ev.session_key(held.session.session), ()))
     return (
         list(row.faces) in (roll.faces, roll.first_faces)
         and (row.kind, row.likely) == (roll.kind, roll.likely)
         and (row.hand.pool().half_dice if row.hand else 0) == roll.half_dice
         and (is_named(held.first_player) or is_named(roll.player))
         and reads_as("text", roll.text, row.text)
-        and reads_as("session", held.session.title, setting.session, *setting.other_titles)
+        and any(reads_as("session", one, setting.session, *setting.other_titles) for one in titles)
         and (len(dates) < 2 or not setting.other_titles)
         and reads_as("scene", held.scene_title, setting.scene)
         and (

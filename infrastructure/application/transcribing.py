@@ -10,7 +10,7 @@ from rollbook.domain.errors import Refused
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.commitments import shown
+from rollbook.domain.record.commitments import titled
 from rollbook.domain.rules import aurora, push
 from rollbook.domain.state.roll import RollId
 from rollbook.domain.text import counted, excerpt, folded
@@ -115,8 +115,8 @@ def _opening(turn: Turn, setting: Setting, previous: Setting | None) -> Iterator
         if not new_session and folded(setting.scene) == folded(previous.scene):
             return
     elif session := turn.campaign.session:
-        retitled = folded(shown(turn.read, session.title)) != folded(setting.session)
-        new_session = retitled or _redated(setting, session.date)
+        title = titled(turn.read, session.title, ev.session_key(session.session))
+        new_session = folded(title) != folded(setting.session) or _redated(setting, session.date)
     else:
         new_session = True
     if new_session:

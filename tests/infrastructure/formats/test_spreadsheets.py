@@ -185,3 +185,11 @@ def test_appended_rows_never_bring_a_forgotten_player_back():
     import_(as_csv(ROWS[:-1]))
     rollbook("forget", "Zoë", "--yes")
     assert "row 7: This player has withdrawn" in import_(as_csv(ROWS), status=1).err
+
+
+@pytest.mark.parametrize("first", ["", "Markt"])
+def test_rows_join_a_reworded_session_and_are_known_again(first):
+    play(f"/session {first} ; Rain. ; /reword session 1 Market day")
+    Path("a.csv").write_text("session,player,dice\nMarket day,Ana,5\n")
+    assert [rollbook("import", "a.csv", "--json").json["added"] for _ in range(2)] == [1, 0]
+    assert rollbook("status", "--json").json["session"] == {"number": 1, "title": "Market day"}
