@@ -81,6 +81,7 @@ class Mark(Struct, frozen=True):
 
 
 class TaskStanding(Struct, frozen=True):
+    number: int
     name: str
     done: int
     goal: int

@@ -148,7 +148,7 @@ class SceneTeller:
 
     def _task_standing(self, number: int, roll: str | None) -> Beat:
         task, done = self._campaign.tasks[number - 1], self._state.head.progress.get(number, 0)
-        standing = TaskStanding(self._text(task.name), done, task.goal)
+        standing = TaskStanding(number, self._text(task.name), done, task.goal)
         return Beat("consequence", str(standing), roll=roll, task=standing)
 
     def _contest(self, initiator: RollState, opponent: RollState) -> Beat:

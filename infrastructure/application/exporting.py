@@ -97,7 +97,8 @@ def _transcript(
             from rollbook.infrastructure.formats.transcripts import html
 
             scope = Scope(session=extent.session, scenes=extent.scenes)
-            parts = html.render(told, stats(reading.rows(), reading.campaign(), read, scope))
+            rows = reading.rows(only=telling.scenes_in(reading, extent))
+            parts = html.render(told, stats(rows, reading.campaign(), read, scope))
         else:
             parts = _RENDERERS[kind](told)
     yield "".join(parts).encode()

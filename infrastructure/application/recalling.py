@@ -11,7 +11,7 @@ from rollbook.infrastructure.storage.store import Store
 
 
 def _scene(reading: Reading, state: State, games: Games, number: int) -> SceneItems:
-    stream = searching.stream(reading, scene_stream(number))
+    stream = reading.stream(scene_stream(number))
     first_words = (words for _, entry in stream for words in entry.data.commitments())
     reading.lexicon.expect(map(state.campaign.latest, first_words))
     return SceneItems(state, state.campaign.standing(reading.read), games, stream)
@@ -21,7 +21,7 @@ def find(store: Store, text: str) -> list[Found]:
     wanted = Wanted(text)
     with store.reading() as reading:
         state, hits = reading.state(), list(searching.words_where(reading, wanted.is_in))
-        campaign = searching.stream(reading, CAMPAIGN)
+        campaign = reading.stream(CAMPAIGN)
         search = Search(wanted, {words for _, words in hits}, state, campaign)
         streams = {stream for stream, _ in hits}
         sifted = searching.skim(reading, search.kinds_to_sift())
@@ -38,7 +38,7 @@ def recap(store: Store, session: int | None) -> Recap:
     with store.reading() as reading:
         reading.require_played(session, None, None)
         state = reading.state()
-        campaign, games = state.campaign, Games(searching.stream(reading, CAMPAIGN, GAME_EVENTS))
+        campaign, games = state.campaign, Games(searching.in_campaign(reading, GAME_EVENTS))
         if session is None:
             latest_first = range(state.head.scenes, 0, -1)
             played = (

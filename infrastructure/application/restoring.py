@@ -1,5 +1,6 @@
 """Importing an archive: into a new book, or onto an older copy of the same campaign."""
 
+from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,18 +44,21 @@ def require_passed(audit: Audit, name: str) -> None:
 
 def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False) -> Restored:
     with opened(path) as file:
-        audited = Archive(file, str(path))
-        audit = audit_archive(audited, auditor, store.progress)
-    require_passed(audit, str(path))
+        archive = Archive(file, str(path))
+        audit = audit_archive(archive, auditor, store.progress)
+        require_passed(audit, str(path))
+        return _take_in(store, archive, auditor, audit, dry_run=dry_run)
+
+
+def _take_in(
+    store: Store, archive: Archive, auditor: Auditor, audit: Audit, *, dry_run: bool
+) -> Restored:
     if store.exists():
         with store.reading() as reading:
             reading.require_sound_storage()
     elif dry_run:
         return Restored(audit, 0)
-    with (
-        store.reading() if dry_run else store.writing(create=True) as reading,
-        opened(path) as file,
-    ):
+    with store.reading() if dry_run else store.writing(create=True) as reading:
         had = reading.tree.size
         unpurged = reading.unpurged()
         if had and reading.receipt().campaign != audit.campaign:
@@ -62,16 +66,13 @@ def restore(store: Store, path: Path, auditor: Auditor, *, dry_run: bool = False
                 f"{store.name} holds another campaign, so the two part at position 1. "
                 "Import into a new book with --book."
             )
-        archive = Archive(file, str(path))
-        for batch in archive.batches():
-            shared = sum(position <= had for position in batch.positions)
+        for batch in archive.batches_again():
+            shared = bisect_right(batch.positions, had)
             _require_same(reading, batch, shared)
             if isinstance(reading, Writing):
                 words = [batch.openings.get(position, []) for position in batch.positions[shared:]]
                 reading.append(batch.entries[shared:], words)
             store.progress("Importing", max(batch.positions, default=audit.events), audit.events)
-        if archive.fingerprint.digest() != audited.fingerprint.digest():
-            raise Refused(f"{path} changed while it was being read. Nothing was imported.")
         if isinstance(reading, Writing) and audit.events > had:
             if reading.tree != auditor.tree:
                 raise store.database.damaged("its Merkle tree does not match its entries")

@@ -97,12 +97,21 @@ def _spans(reading: Reading, extent: Extent, after: int, until: int) -> list[tup
     return sorted((start, min(stop, until)) for start, stop in spans if start < until)
 
 
+def scenes_in(reading: Reading, extent: Extent) -> range | None:
+    """Scenes that hold all of an extent's rolls, or None for the whole campaign."""
+    return landmarks.scenes_of(reading, extent.session) if extent.session else extent.scenes
+
+
 def task_progress(reading: Reading, beats: list[Beat]) -> dict[str, int]:
     """Where its task stands after each roll that counts toward one, as far as the beats go."""
-    last = max((beat.scene or 0 for beat in beats if beat.task), default=0)
+    told = [(beat.task.number, beat.scene or 0) for beat in beats if beat.task]
+    if not told:
+        return {}
+    tasks, scenes = zip(*told, strict=True)
+    first = max(reading.scene_count(landmarks.task_declared(reading, min(tasks))), 1)
     done: Counter[int] = Counter()
     after = {}
-    for scene in reading.rows(only=range(1, last + 1)) if last else ():
+    for scene in reading.rows(only=range(first, max(scenes) + 1)):
         for roll in scene.rolls:
             if roll.task and not (roll.void or roll.open):
                 done[roll.task] += roll.progress

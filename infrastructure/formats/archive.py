@@ -68,14 +68,14 @@ def looks_like_archive(path: Path) -> bool:
 
 
 class Archive:
-    """Reads an archive once. Whatever is not an archive at all is refused; the rest is audited."""
+    """Reads an archive. Whatever is not an archive at all is refused; the rest is audited."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name = name
         self._file = file
         self._number = 0
-        self.fingerprint = sha256()
-        """Of every line read, to tell whether a second reading met the same file."""
+        self._fingerprints: list[tuple[int, bytes]] = []
+        """Each batch's number of lines, and their hash."""
         self.header = self._read_header()
         self.closing = self._peek_closing()
 
@@ -90,7 +90,6 @@ class Archive:
     def _next_line(self) -> bytes | None:
         line = self._file.readline(limits.ARCHIVE_LINE + 3)
         self._number += 1
-        self.fingerprint.update(line)
         content = line.rstrip(b"\r\n")
         if len(content) > limits.ARCHIVE_LINE:
             raise self._refusal("The line is over 1 MiB, which no archive's is.")
@@ -162,22 +161,38 @@ class Archive:
     def batches(self) -> Iterator[Batch]:
         lines: list[EntryLine] = []
         irregular: list[int] = []
-        weight = 0
+        weight, fingerprint = 0, sha256()
         while (raw := self._next_line()) is not None:
             line = _canonical_line(raw)
             if line is None:
                 if b'"root"' in raw[:40] and b'"entry"' not in raw:
                     self._read_closing(raw)
+                    self._fingerprints.append((len(lines), fingerprint.digest()))
                     yield _batch(lines, irregular)
                     return
                 line = self._exactly(raw, EntryLine)
                 irregular.append(line.position)
             lines.append(line)
             weight += len(raw)
+            fingerprint.update(raw + b"\n")
             if len(lines) == BATCH or weight > _BATCH_BYTES:
+                self._fingerprints.append((len(lines), fingerprint.digest()))
                 yield _batch(lines, irregular)
-                lines, irregular, weight = [], [], 0
+                lines, irregular, weight, fingerprint = [], [], 0, sha256()
         raise self._cut_off()
+
+    def batches_again(self) -> Iterator[Batch]:
+        """After an audit has passed them. Lines that hash as they did need no other check."""
+        self._file.seek(0)
+        self._number = 0
+        self._next_line()
+        for count, fingerprint in self._fingerprints:
+            raws = [self._next_line() or b"" for _ in range(count)]
+            if sha256(b"\n".join([*raws, b""])).digest() != fingerprint:
+                raise Refused(
+                    f"{self._name} changed while it was being read. Nothing was imported."
+                )
+            yield _batch(list(map(_decode_line, raws)), [])
 
     def _read_closing(self, line: bytes) -> None:
         self.closing = self._exactly(line, Closing)

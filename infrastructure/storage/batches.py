@@ -48,9 +48,7 @@ def _all(kind: type, *columns: Sequence[object]) -> bool:
     return all(set(map(type, column)) <= {kind} for column in columns)
 
 
-def wordless(
-    connection: Connection, after: int | None, until: int | None = None, size: int = BATCH
-) -> Batch:
+def wordless(connection: Connection, after: int | None, until: int | None, size: int) -> Batch:
     positions, raws, leaves, *labels = _columns(connection, _ENTRIES, after, until, size)
     if not (_all(int, positions) and _all(bytes, raws, leaves)):
         raise Malformed("A row of its log is not an entry.")

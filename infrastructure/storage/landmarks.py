@@ -1,4 +1,4 @@
-"""Where sessions and scenes lie in the log, found through its index and without replaying."""
+"""Where sessions, scenes and tasks lie in the log, found by its index and without replaying."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,9 @@ from rollbook.domain.record.entry import CAMPAIGN, scene_stream
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.schema import events
 
-_SESSION_STARTS = (
-    select(events.c.position)
-    .where(events.c.stream == CAMPAIGN, events.c.type == "SessionStarted")
-    .order_by(events.c.version)
-)
+_CAMPAIGN = select(events.c.position).where(events.c.stream == CAMPAIGN).order_by(events.c.version)
+_SESSION_STARTS = _CAMPAIGN.where(events.c.type == "SessionStarted")
+_TASKS = _CAMPAIGN.where(events.c.type == "TaskDeclared")
 _AT_ONCE = 500
 
 
@@ -39,6 +37,10 @@ def scenes(reading: Reading, numbers: range) -> tuple[int, int]:
 def session_start_before(reading: Reading, position: int) -> int:
     starts: Iterable[int] = reading.connection.scalars(_SESSION_STARTS)
     return max(start for start in starts if start < position)
+
+
+def task_declared(reading: Reading, number: int) -> int:
+    return int(reading.connection.scalars(_TASKS.offset(number - 1).limit(1)).one())
 
 
 def entries_of(reading: Reading, numbers: range, *, after: int) -> list[int]:

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, Text, bindparam, cast, select
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Opening, Words, is_key, opens
+from rollbook.infrastructure.storage.database import fetch_rows
 from rollbook.infrastructure.storage.schema import words
 
 TEXT = cast(words.c.text, Text)
@@ -54,7 +55,7 @@ class Lexicon:
 
     def _fetch(self, wanted: list[Words]) -> None:
         found: dict[Words, str | None] = dict.fromkeys(wanted)
-        for commitment, salt, text in self._connection.execute(_LOOKUP, {"wanted": wanted}).all():
+        for commitment, salt, text in fetch_rows(self._connection, _LOOKUP, {"wanted": wanted}):
             if not opens(Opening(commitment, salt, text)):
                 raise Malformed("Some of its words do not match their commitment.")
             found[commitment] = text

@@ -25,7 +25,7 @@ from rollbook.infrastructure.storage import batches, schema, soundness
 from rollbook.infrastructure.storage.aggregates import Aggregates
 from rollbook.infrastructure.storage.database import Database, fetch_rows
 from rollbook.infrastructure.storage.lexicon import Lexicon
-from rollbook.infrastructure.storage.recorder import ENTRY, stored_tree, unaltered
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, stored_tree, unaltered
 from rollbook.infrastructure.storage.schema import events
 
 if TYPE_CHECKING:
@@ -33,6 +33,11 @@ if TYPE_CHECKING:
 
 _CHECKSUMS = select(schema.checksums).where(schema.checksums.c.size == bindparam("size"))
 _HEAD = select(cast(schema.head.c.state, Text))
+_STREAM = (
+    select(events.c.position, ENTRY, LEAF)
+    .where(events.c.stream == bindparam("stream"), events.c.position <= bindparam("until"))
+    .order_by(events.c.version)
+)
 _LATEST_SCENE = (
     select(events.c.stream)
     .where(events.c.type == "SceneStarted", events.c.position <= bindparam("until"))
@@ -213,10 +218,14 @@ class Reading:
 
     def scene_at(self, number: int, until: int) -> Scene:
         scene = Scene.blank(number)
-        by_then = select(ENTRY).where(events.c.stream == scene.id, events.c.position <= until)
-        for (raw,) in unaltered(self.connection, by_then.order_by(events.c.version)):
-            scene.evolve(decode(raw))
+        for _, entry in self.stream(scene.id, until):
+            scene.evolve(entry)
         return scene
+
+    def stream(self, name: str, until: int | None = None) -> list[tuple[int, Entry]]:
+        """Its entries, with their positions."""
+        values = {"stream": name, "until": self.tree.size if until is None else until}
+        return [(at, decode(raw)) for at, raw in unaltered(self.connection, _STREAM, values)]
 
     def scenes_changed(self, after: int, until: int) -> set[int]:
         between = (events.c.position > after) & (events.c.position <= until)

@@ -1,13 +1,23 @@
 """eventsourcing's recorder, on SQLAlchemy Core: a gapless log whose entries are Merkle leaves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, NoReturn
 from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
-from sqlalchemy import Connection, LargeBinary, Select, bindparam, cast, exc, func, select
+from sqlalchemy import (
+    Connection,
+    Executable,
+    LargeBinary,
+    Select,
+    bindparam,
+    cast,
+    exc,
+    func,
+    select,
+)
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Opening
@@ -35,12 +45,11 @@ def store_tree(connection: Connection, tree: Tree) -> None:
     connection.execute(_SET_TREE, {"size": tree.size, "peaks": b"".join(tree.peaks)})
 
 
-def unaltered(connection: Connection, query: "Select[*tuple[Any, ...]]") -> list[Any]:
-    """The rows of a query that ends with the entry, once each is known to match its hash."""
-    return _without_leaves(fetch_rows(connection, query.add_columns(LEAF)))
-
-
-def _without_leaves(rows: list[Any]) -> list[Any]:
+def unaltered(
+    connection: Connection, query: Executable, values: Mapping[str, object] | None = None
+) -> list[Any]:
+    """The rows of a query that ends with the entry and its hash, less that, once they match."""
+    rows = fetch_rows(connection, query, values)
     if leaf_hashes(row[-2] for row in rows) != [row[-1] for row in rows]:
         raise Malformed("An entry does not match its hash.")
     return [row[:-1] for row in rows]
@@ -108,8 +117,7 @@ class Recorder(ApplicationRecorder):
         )
         values = {"stream": str(originator_id), "gt": gt, "lte": lte, "limit": limit}
         with self._transaction() as connection:
-            rows = fetch_rows(connection, query, values)
-        return [StoredEvent(*row) for row in _without_leaves(rows)]
+            return [StoredEvent(*row) for row in unaltered(connection, query, values)]
 
     def select_notifications(
         self,
@@ -121,7 +129,7 @@ class Recorder(ApplicationRecorder):
         inclusive_of_start: bool = True,
     ) -> Sequence[Notification]:
         position = events.c.position
-        query = select(position, *_STORED).order_by(position).limit(limit)
+        query = select(position, *_STORED, LEAF).order_by(position).limit(limit)
         if start is not None:
             query = query.where(position >= start if inclusive_of_start else position > start)
         if stop is not None:

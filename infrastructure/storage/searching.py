@@ -1,4 +1,4 @@
-"""The words beside the log, and single streams of it, without replaying."""
+"""The words beside the log, and entries of some kinds, without replaying."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -6,11 +6,11 @@ from sqlalchemy import select
 
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Words
-from rollbook.domain.record.entry import Entry, decode
+from rollbook.domain.record.entry import CAMPAIGN, Entry, decode
 from rollbook.infrastructure.storage.database import fetch_rows
 from rollbook.infrastructure.storage.lexicon import TEXT
 from rollbook.infrastructure.storage.reading import Reading
-from rollbook.infrastructure.storage.recorder import ENTRY, unaltered
+from rollbook.infrastructure.storage.recorder import ENTRY, LEAF, unaltered
 from rollbook.infrastructure.storage.schema import events, words
 
 _POSITIONS_AT_ONCE = 20_000
@@ -40,10 +40,10 @@ def skim(reading: Reading, kinds: Iterable[type]) -> Iterator[tuple[int, Entry]]
         yield from ((at, decode(raw)) for at, raw in fetch_rows(reading.connection, some))
 
 
-def stream(reading: Reading, name: str, kinds: Iterable[type] = ()) -> list[tuple[int, Entry]]:
-    """Its entries with their positions: all, or those of some kinds."""
-    query = select(events.c.position, ENTRY).where(events.c.stream == name)
-    if names := [kind.__name__ for kind in kinds]:
-        query = query.where(events.c.type.in_(names))
+def in_campaign(reading: Reading, kinds: Iterable[type]) -> list[tuple[int, Entry]]:
+    """The campaign's own entries of some kinds, with their positions."""
+    query = select(events.c.position, ENTRY, LEAF).where(
+        events.c.stream == CAMPAIGN, events.c.type.in_([kind.__name__ for kind in kinds])
+    )
     rows = unaltered(reading.connection, query.order_by(events.c.version))
     return [(position, decode(raw)) for position, raw in rows]

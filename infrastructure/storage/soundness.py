@@ -86,7 +86,7 @@ def words_are_unaltered(connection: Connection, size: int) -> bool:
 def checked_entries(connection: Connection, tree: Tree) -> Iterator[list[Entry]]:
     """Every entry, checked against how it is hashed and filed, and added to a blank tree."""
     unsound = Malformed("An entry is missing, or does not match how it is hashed or filed.")
-    while (batch := batches.wordless(connection, tree.size)).entries:
+    while (batch := batches.wordless(connection, tree.size, None, BATCH)).entries:
         leaves = leaf_hashes(batch.entries)
         expected = range(tree.size + 1, tree.size + 1 + len(leaves))
         if leaves != list(batch.leaves) or list(batch.positions) != list(expected):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from rollbook import Refused, open_book
-from rollbook.infrastructure.storage import searching
+from rollbook.infrastructure.storage.reading import Reading
 from tests.support import FIXTURES, play, rollbook
 
 JOURNAL = """
@@ -139,8 +139,8 @@ def test_a_new_book_has_nothing_to_recall():
 
 
 def test_only_the_scenes_that_matter_are_opened(monkeypatch):
-    opened, stream = [], searching.stream
-    monkeypatch.setattr(searching, "stream", lambda *a: opened.append(a[1]) or stream(*a))
+    opened, stream = [], Reading.stream
+    monkeypatch.setattr(Reading, "stream", lambda *a: opened.append(a[1]) or stream(*a))
     with open_book(lazy=True) as book:
         book.simulate(3000)
         book.play("/session\n/character Quillon\n/roll Quillon wade = 6")

@@ -11,7 +11,8 @@ from rollbook.domain.state.play import Replay, State
 from rollbook.domain.story.beats import Extent
 from rollbook.domain.story.passages import passage
 from rollbook.domain.story.teller import tell
-from tests.support import in_shell, the_store
+from rollbook.infrastructure.storage.projections import Projections
+from tests.support import in_shell, play, rollbook, the_store
 
 
 def from_the_start():
@@ -77,3 +78,22 @@ def test_a_long_read_holds_up_no_write(engine, read, monkeypatch):
         book.export("a.jsonl") if read == "export" else getattr(book, read)()
     assert len(written) > 1
     assert in_shell("verify").returncode == 0
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_a_scenes_transcript_reads_rows_only_from_where_its_task_began(kind):
+    dig = "/test Ana 4d --task Dig = 6 6 6 6 ; /accept ; /scene ; "
+    play("/player Ana ; /task Old --goal 9 ; " + "/roll Ana = 5 ; /scene ; " * 30)
+    play("/test Ana 4d = 6 6 6 6 ; /accept ; /task Dig --goal 20 ; /toward Dig ; /scene")
+    play(dig * 3 + "/roll Ana = 5 ; /scene ; " * 30 + "/void 32.1 twice")
+    read, scenes = [], Projections.scenes
+
+    def noted(self, numbers, **options):
+        read.extend(numbers)
+        return scenes(self, numbers, **options)
+
+    rollbook("rolls")
+    with mock.patch.object(Projections, "scenes", noted):
+        told = rollbook("export", "--format", kind, "--scene", 34).out
+    assert "The task Dig stands at 6 of 20." in told
+    assert set(read) == {31, 32, 33, 34}

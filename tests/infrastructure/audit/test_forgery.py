@@ -106,6 +106,25 @@ def test_a_projection_that_disagrees_with_the_log_is_a_finding_until_rebuilt(
     rollbook("verify")
 
 
+@pytest.mark.parametrize(
+    ("statement", "scenes"),
+    [
+        ("UPDATE rolls SET total = total", []),
+        ("UPDATE rolls SET void = FALSE", [2]),
+        ("UPDATE dice SET face = 6 WHERE scene IN (1, 150, 401, 402)", [1, 150, 401, 402]),
+        ("DELETE FROM rolls WHERE scene = 399", [399]),
+    ],
+)
+def test_each_scenes_rows_are_compared_as_its_last_correction_left_it(engine, statement, scenes):
+    play("/player Ana ; " + "/roll Ana = 5 ; Rain. ; Wind. ; /scene ; " * 401 + "/roll Ana = 5")
+    play("/void 2.1 batches later")
+    rollbook("rolls")
+    with keeper_with_sql() as sql:
+        sql.exec_driver_sql(statement)
+    audit = rollbook("verify", "--json", status=int(bool(scenes))).json
+    assert [found["scene"] for found in audit["findings"]] == scenes
+
+
 def test_a_failed_audit_does_not_say_that_there_were_no_corrections(honest):
     record = Record(honest[0])
     rehashed_push_on_5(record)

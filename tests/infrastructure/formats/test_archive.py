@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import rollbook as api
 from tests.support import FIXTURES, PLAYERS, in_shell, play, receipt, rollbook
 
 ARCHIVE = (FIXTURES / "format-1/campaign.jsonl").read_bytes()
@@ -114,3 +115,16 @@ def test_an_archive_streams_from_a_pipe_with_no_database(monkeypatch):
     assert result.returncode == 0
     assert "sqlalchemy" not in result.stderr
     assert "cut off" in in_shell("verify", "-", input=b"".join(LINES[:-1]).decode()).stderr
+
+
+@pytest.mark.parametrize("change", [lambda data: data.replace(b"Bo", b"Al"), lambda data: b""])
+def test_an_archive_that_changes_after_its_audit_is_not_imported(change):
+    def meddle(task, done, total):
+        if (task, done) == ("Auditing", total):
+            Path("a.jsonl").write_bytes(change(ARCHIVE))
+
+    Path("a.jsonl").write_bytes(ARCHIVE)
+    with api.open_book(lazy=True, progress=meddle) as book:
+        with pytest.raises(api.Refused, match="changed while it was being read"):
+            book.import_file("a.jsonl")
+    assert "There is no book" in rollbook("status", status=1).err
