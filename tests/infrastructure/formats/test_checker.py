@@ -247,7 +247,7 @@ def test_a_record_cut_anywhere_in_a_round_passes_only_while_the_round_is_open(pa
             assert (found(page, "forged.jsonl") == []) == is_sound, last
 
 
-def test_a_seat_that_starts_in_mid_log_waits_for_a_round_and_never_throws(page, with_seats):
+def test_a_seat_that_starts_in_mid_log_passes_over_one_throw_at_most(page, with_seats):
     entries = [line["entry"] for line in Record(with_seats).lines]
     faults = """(lost, entries) => entries.map(function (entry) {
         const rounds = new Rounds(JSON.parse(this.state)), fault = rounds.take(entry);
@@ -255,6 +255,8 @@ def test_a_seat_that_starts_in_mid_log_waits_for_a_round_and_never_throws(page, 
         return fault;
     }, {state: JSON.stringify({last: 0, open: null, owed: null, lost})}).join("")"""
     assert set(each(page, faults, [[True, entries[at:]] for at in range(len(entries))])) == {""}
+    with_no_round = [entry for entry in entries if not entry["type"].startswith("Round")]
+    assert "had no round" in each(page, faults, [[True, with_no_round]])[0]
     junk = [None, {"type": "DieRolled"}, {"type": "RoundOpened", "data": {"round": 1}}]
     assert all(each(page, faults, [[False, [one]] for one in junk]))
 

@@ -23,7 +23,7 @@ const ascends = (list) => list.every((n, i) => Number.isSafeInteger(n) && n > (l
 /**
  * @typedef {{round: number, sides: number[], own: string, pledges: {player: number, hash: string}[]}} Open
  * @typedef {{key: string, sides: number[], landed: number}} Owed A broken round leaves no key.
- * @typedef {{last: number, open: Open | null, owed: Owed | null, lost: boolean}} State
+ * @typedef {{last: number, open: Open | null, owed: Owed | null, lost: boolean, found?: boolean}} State
  */
 
 export class Rounds {
@@ -43,8 +43,7 @@ export class Rounds {
 
   /** @param {string} type @param {any} data */
   judge(type, data) {
-    const { state } = this, { last, lost } = state;
-    const { open, owed } = lost ? { open: null, owed: null } : state;
+    const { state } = this, { last, lost, open, owed } = state;
     if (type === "RoundOpened") {
       const { round, sides, own, pledges } = /** @type {Open} */ (data);
       if (open || owed?.key || owed?.landed) return "A throw was begun again.";
@@ -56,8 +55,11 @@ export class Rounds {
       if (!pledges.length || !ascends(pledges.map((p) => p.player))
         || ![own, ...pledges.map((p) => p.hash)].every(isHash)) return "A round's pledges are out of order.";
       Object.assign(state, { last: round, open: data, owed: null, lost: false });
-    } else if (lost || type === "WordsRedacted" || type === "PlayerForgotten") {
+    } else if (type === "WordsRedacted" || type === "PlayerForgotten") {
       return;
+    } else if (lost && !state.found) {
+      // A seat that starts in mid-log passes over the rest of one throw.
+      state.found = !/^(Round|DieRolled)/.test(type);
     } else if (type === "RoundRevealed" || type === "RoundBroken") {
       if (!open) return "No round was waiting for its values.";
       const { round, sides, own, pledges } = open, players = pledges.map((p) => p.player);
