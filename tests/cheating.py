@@ -83,7 +83,7 @@ def _corrupt():
         pledges = honest(circle, number, without)
         if _is("swap a pledge"):
             return dict(zip(pledges, reversed(pledges.values()), strict=True))
-        if _is("drop a pledge"):
+        if _is("drop a pledge", "pass off faces"):
             return {}
         if _is("forge a pledge"):
             return {player: pledge_of(number, player, invented) for player in pledges}
@@ -110,6 +110,10 @@ def _corrupt():
         values = honest(circle, number)
         return {} if _is("lose a value") else values
 
+    @_around(Round, "open_round")
+    def _(honest, world, number, sides):
+        return honest(world, number, sides[1:] if _is("open a round for other dice") else sides)
+
     @_around(Round, "outcome")
     def _(honest, world, **options):
         outcome = honest(world, **options)
@@ -127,7 +131,9 @@ def _corrupt():
 
     @_around(Turn, "land")
     def _(honest, turn, face, source):
-        honest(turn, *((6, "random") if _is("land random dice") else (face, source)))
+        if _is("land random dice", "pass off faces"):
+            face, source = 6, "physical" if _is("pass off faces") else "random"
+        honest(turn, face, source)
 
     @_around(Table, "act")
     def _(honest, table, seat, action, command):

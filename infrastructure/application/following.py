@@ -30,10 +30,10 @@ from rollbook.infrastructure.storage.writing import Writing
 
 Pages = Callable[[int], Page]
 """Gives the table's page after a position. Nothing in it is trusted."""
-Watcher = Callable[[int, State, ev.Event], None]
+_Watcher = Callable[[int, State, ev.Event], None]
 """Sees each lawful event before it is applied, and may raise an alarm."""
 
-MOST_ENTRIES = 10_000_000
+_MOST_ENTRIES = 10_000_000
 _SPARE_PAGES = _LEAST_A_PAGE = 100
 _MOST_TOLD = 300
 
@@ -60,10 +60,10 @@ class Copy:
         return Receipt(self.campaign, self.tree.size, self.tree.root().hex())
 
     def catch_up(
-        self, page: Page, pages: Pages, seen: Tree, watcher: Watcher, *, tells: bool = False
+        self, pages: Pages, seen: Tree, watcher: _Watcher, *, tells: bool = False
     ) -> list[Passage]:
-        """Take the next page and all after it, or nothing. The log must start with `seen`, too."""
-        own = self.receipt
+        """Take all that the table has added, or nothing. The log must start with `seen`, too."""
+        own, page = self.receipt, pages(self.tree.size)
         if (page.size, page.root) == (own.size, own.root) and seen in (self.tree, Tree()):
             return []
         try:
@@ -129,7 +129,7 @@ def _gone_back_on(seen: Tree, had: int, campaign: str) -> Alarm:
 class _Intake:
     """The audit's checks on new entries, with the copy's own tables in the place of a replay."""
 
-    def __init__(self, writing: Writing, watcher: Watcher, tells: bool) -> None:
+    def __init__(self, writing: Writing, watcher: _Watcher, tells: bool) -> None:
         self._writing, self._watcher, self._tells = writing, watcher, tells
         self._had = writing.tree.size
         self._findings = Findings()
@@ -142,8 +142,8 @@ class _Intake:
         writing = self._writing
         spare = max(page.size - self._had, 0) // _LEAST_A_PAGE + _SPARE_PAGES
         while True:
-            if page.size > MOST_ENTRIES:
-                raise Refused(f"A follower takes at most {MOST_ENTRIES:,} entries.")
+            if page.size > _MOST_ENTRIES:
+                raise Refused(f"A follower takes at most {_MOST_ENTRIES:,} entries.")
             state = self._take(page.entries)
             if writing.tree.size >= page.size:
                 break

@@ -1,21 +1,13 @@
-"""A follower's part in shared throws, and its count of them.
-
-While a round is open the table sends its entries and answers for no words, so the copy cannot take
-them yet. The hand hashes them, stores that tree, and gives its value. The copy must then reach it.
-"""
+"""A follower's part in shared throws, and its count of them."""
 
 import secrets
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from threading import Lock
 
 from msgspec import Struct, field
 
-from rollbook.domain.errors import Malformed, Unknown
 from rollbook.domain.laws.rounds import in_the_air
 from rollbook.domain.record import events as ev
-from rollbook.domain.record.entry import decode
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.record.rounds import pledge_of, value_for
 from rollbook.domain.state.play import State
@@ -23,9 +15,6 @@ from rollbook.domain.story.passages import Passage
 from rollbook.domain.text import folded, tidy
 from rollbook.infrastructure import world
 from rollbook.infrastructure.application.following import Alarm, Copy, Pages
-
-_MOST_AHEAD = 2_000
-"""Entries that the hand may have hashed and the copy not yet audited."""
 
 
 class OwnSeat(Struct):
@@ -43,16 +32,13 @@ class OwnSeat(Struct):
 
 
 class Hand:
-    """The socket's thread calls `hear`, `pledge` and `value`, which never wait for the copy."""
-
     def __init__(self) -> None:
         self.seat: OwnSeat | None = None
         self.tally: Counter[str] = Counter()
         self._owner = ("", "")
-        self._lock = Lock()
-        self._tree = Tree()
-        self._open: ev.RoundOpened | None = None
-        self._heard = self._audited = 0
+        self._seen = Tree()
+        """The most of the log that the table has shown. The copy must reach it."""
+        self._is_live = False
         self._sent: set[int] = set()
 
     def sit(self, campaign: str, name: str, *, afresh: bool) -> OwnSeat:
@@ -62,13 +48,12 @@ class Hand:
         if afresh or not seat.token:
             seat = OwnSeat(seat.request, seat.token, tree=Tree() if afresh else seat.tree)
         self.seat, self._sent = seat, {seat.given}
-        self._tree = seat.tree if seat.tree.size else self._tree
+        self._seen = seat.tree if seat.tree.size else self._seen
         self.keep()
         return seat
 
     def keep(self) -> None:
-        with self._lock:
-            world.keep_seat(*self._owner, self.seat)
+        world.keep_seat(*self._owner, self.seat)
 
     def welcome(self, player: int | None, position: int) -> None:
         """Only the first welcome counts, or the table could choose whose pledges are checked."""
@@ -78,13 +63,6 @@ class Hand:
 
     def catch_up(self, copy: Copy, pages: Pages) -> list[Passage]:
         """The first time is the backlog, which is checked and neither told nor counted."""
-        is_live = bool(self._audited)
-        # A page waits while a round is open, and must answer for what was heard meanwhile too.
-        for _ in range(3):
-            seen = self._tree
-            page = pages(copy.tree.size)
-            if seen is self._tree:
-                break
         tally: Counter[str] = Counter()
 
         def watch(position: int, state: State, event: ev.Event) -> None:
@@ -93,12 +71,9 @@ class Hand:
             else:
                 tally.update(self._counted(state, event))
 
-        told = copy.catch_up(page, pages, seen, watch, tells=is_live)
-        with self._lock:
-            self._audited = copy.tree.size
-            if self._tree is seen:
-                self._tree, self._open = copy.tree, copy.open_round
-        self.tally += tally if is_live else Counter(disowned=tally["disowned"])
+        told = copy.catch_up(pages, self._seen, watch, tells=self._is_live)
+        self.tally += tally if self._is_live else Counter(disowned=tally["disowned"])
+        self._seen, self._is_live = copy.tree, True
         return told
 
     def _is_mine(self, opened: ev.RoundOpened | None) -> bool:
@@ -116,11 +91,12 @@ class Hand:
             )
 
     def _counted(self, state: State, event: ev.Event) -> list[str]:
+        """Every throw counts, or the table could pass off chosen faces as typed in."""
         opened, throw = in_the_air(state), state.latest.throw
         match event:
-            case ev.RoundRevealed():
-                return ["throws", "joined"] if self._is_mine(opened) else ["throws"]
-            case ev.DieRolled(source="random") if throw and not throw.landed:
+            case ev.RoundRevealed() if self._is_mine(opened):
+                return ["joined"]
+            case ev.DieRolled() if throw and not throw.landed:
                 return ["throws"]
             case ev.RoundBroken() if opened:
                 is_blamed = self.seat and self.seat.player in event.missing
@@ -130,35 +106,25 @@ class Hand:
 
     def hear(self, position: int, root: str, after: int, entries: Sequence[str]) -> None:
         """Entries that do not follow on and give the root are left for the copy to judge."""
-        with self._lock:
-            self._heard, tree = position, self._tree.copy()
-            raws = [entry.encode() for entry in entries[max(tree.size - after, 0) :]]
-            if not raws or after > tree.size:
-                return
-            tree.extend(leaf_hashes(raws))
+        if after <= self._seen.size:
+            tree = self._seen.copy()
+            tree.extend(leaf_hashes(entry.encode() for entry in entries[tree.size - after :]))
             if (tree.size, tree.root().hex()) == (position, root):
-                self._tree, self._open = tree, None
-                with suppress(Malformed, Unknown):
-                    last = decode(raws[-1]).data
-                    self._open = last if isinstance(last, ev.RoundOpened) else None
+                self._seen = tree
 
     def pledge(self, number: int) -> str | None:
-        with self._lock:
-            seat = self.seat
-            is_in_step = self._heard <= self._tree.size <= self._audited + _MOST_AHEAD
-            may = seat and seat.player and is_in_step and number > seat.given
-            return _pledge(seat, number) if seat and may else None
+        seat = self.seat
+        return _pledge(seat, number) if seat and seat.player and number > seat.given else None
 
-    def value(self) -> tuple[int, str] | None:
-        """For the open round, once. The log that holds it is stored first."""
-        with self._lock:
-            seat, opened = self.seat, self._open
-            if not (seat and opened and opened.round > seat.given and self._is_mine(opened)):
-                return None
-            seat.given, seat.tree = opened.round, self._tree
-            world.keep_seat(*self._owner, seat)
-            self._sent.add(opened.round)
-            return opened.round, value_for(seat.secret, opened.round)
+    def value(self, copy: Copy) -> tuple[int, str] | None:
+        """Once, for a round that the copy has audited. The seat is first bound to that log."""
+        seat, opened = self.seat, copy.open_round
+        if not (seat and opened and opened.round > seat.given and self._is_mine(opened)):
+            return None
+        seat.given, seat.tree = opened.round, copy.tree
+        self.keep()
+        self._sent.add(opened.round)
+        return opened.round, value_for(seat.secret, opened.round)
 
 
 def _pledge(seat: OwnSeat, number: int) -> str:

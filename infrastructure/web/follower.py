@@ -1,10 +1,7 @@
-"""Follows a live table: one thread answers the socket, while another keeps the copy."""
+"""Follows a live table: the socket says when to look, and the copy audits what it finds."""
 
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from threading import Event
+from collections.abc import Callable, Iterator
 
 from websockets.sync.client import ClientConnection
 
@@ -38,7 +35,7 @@ class Follower:
             raise Refused("--as takes a seat by the invitation, whose link has #invite= in it.")
         self._remote, self._copy, self._name = remote, copy, name
         self._tell, self._note = tell, note
-        self._hand, self._news = Hand(), Event()
+        self._hand, self._looked = Hand(), 0.0
         self._is_fresh = not copy.tree.size
         self._is_following = self._was_live = False
 
@@ -99,46 +96,52 @@ class Follower:
             self._remote.token = seat.token
 
     def _catch_up(self) -> None:
-        disowned = self._hand.tally["disowned"]
+        time.sleep(max(self._looked + _BETWEEN_LOOKS - time.monotonic(), 0))
+        self._looked, disowned = time.monotonic(), self._hand.tally["disowned"]
         for told in self._hand.catch_up(self._copy, self._remote.page):
             self._tell(told)
         if self._hand.tally["disowned"] > disowned:
             self._note(_DISOWNED)
 
     def _listen(self) -> None:
-        with ThreadPoolExecutor(1) as thread, self._remote.socket() as socket:
+        hand, copy = self._hand, self._copy
+        with self._remote.socket() as socket:
             socket.send(encode("hello", token=self._remote.token, shares=bool(self._name)))
-            answering = thread.submit(self._answer, socket)
-            answering.add_done_callback(lambda _: self._news.set())
-            while not answering.done():
-                self._news.wait(_LOOK_EVERY)
-                self._news.clear()
-                self._catch_up()
-                self._give_value(socket)
-                if not (self._is_following or answering.done()):
-                    self._is_following = self._was_live = True
-                    self._note(f"Following from position {self._copy.tree.size}. Ctrl-C stops.")
-                time.sleep(_BETWEEN_LOOKS)
-            answering.result()
-
-    def _answer(self, socket: ClientConnection) -> None:
-        hand, pinged, last = self._hand, time.monotonic(), None
-        while True:
-            with suppress(TimeoutError):
-                heard = parse(socket.recv(_PING_EVERY), Heard)
+            before = copy.tree.size
+            for heard in _messages(socket):
                 if heard.type == "welcome":
-                    hand.welcome(heard.player, self._copy.tree.size)
+                    hand.welcome(heard.player, copy.tree.size)
                 elif heard.type == "call":
                     socket.send(encode("pledge", round=heard.round, hash=hand.pledge(heard.round)))
-                elif heard.type == "update" and last != (last := (heard.position, heard.root)):
-                    hand.hear(heard.position, heard.root, heard.after, heard.entries)
-                    self._give_value(socket)
-                    self._news.set()
-            # A seat that was once too slow is not called again until it is heard from.
-            if time.monotonic() > pinged + _PING_EVERY:
-                pinged = time.monotonic()
-                socket.send(encode("ping"))
+                elif heard.type == "update":
+                    self._hear_update(heard, before)
+                    before = heard.position
+                if time.monotonic() > self._looked + _LOOK_EVERY:
+                    self._catch_up()
+                if given := hand.value(copy):
+                    socket.send(encode("value", round=given[0], value=given[1]))
 
-    def _give_value(self, socket: ClientConnection) -> None:
-        if given := self._hand.value():
-            socket.send(encode("value", round=given[0], value=given[1]))
+    def _hear_update(self, update: Heard, before: int) -> None:
+        """One look may overtake several updates, which then need none of their own."""
+        own = self._copy.receipt
+        self._hand.hear(update.position, update.root, update.after, update.entries)
+        is_overtaken = before <= update.position < own.size
+        if not is_overtaken and (update.position, update.root) != (own.size, own.root):
+            self._catch_up()
+        if not self._is_following:
+            self._is_following = self._was_live = True
+            self._note(f"Following from position {self._copy.tree.size}. Ctrl-C stops.")
+
+
+def _messages(socket: ClientConnection) -> Iterator[Heard]:
+    """It pings, since a seat that was once too slow is not called again until it is heard from."""
+    pinged = time.monotonic()
+    while True:
+        try:
+            heard = parse(socket.recv(_PING_EVERY), Heard)
+        except TimeoutError:
+            heard = Heard("silence")
+        yield heard
+        if time.monotonic() > pinged + _PING_EVERY:
+            pinged = time.monotonic()
+            socket.send(encode("ping"))

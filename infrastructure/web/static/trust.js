@@ -30,7 +30,7 @@ function sentences({ memory, isSure }) {
   return [
     memory.alarm ? memory.alarm.reason : `${since}${part}, ${seen}.`,
     memory.seat && "Nobody could foresee the dice of those throws, or change them unseen.",
-    joined < throws && memory.seat && "It cannot speak for the rest: it was asleep, slow or left out.",
+    joined < throws && memory.seat && "It cannot speak for the rest: they were typed in, or thrown without it.",
     broken &&
       `${counted(broken, "round")} broke, and the dice were thrown afresh. A sleeping phone does that. So could a keeper who disliked the result.`,
     disowned && `${counted(disowned, "time")} the table said that your phone’s value never came, though it was sent.`,
@@ -92,6 +92,8 @@ async function verdictOn(witness, text) {
     if (other.campaign !== campaign) return "That receipt is for another campaign.";
     if (witness.memory.evidence.some((one) => one.receipt === other.text))
       return "That is the receipt that your phone kept at its alarm, from a record that is gone.";
+    if (other.size > witness.memory.size)
+      return "That receipt is for more than your phone was shown. If that lasts, tell the others.";
     if (!(await witness.agreesWith(other)))
       return `The receipt for ${counted(other.size, "event")} does NOT match what your phone was shown. Keep both, and tell the others: either it is from before a restore, or you were shown different records.`;
   }

@@ -74,8 +74,7 @@ export class Witness {
    * @param {{size: number, root: string}} other */
   async agreesWith(other) {
     await this.#queue;
-    const { size } = this.memory;
-    return other.size <= size && this.#extends(other.size, other.root, size, this.#tree().root());
+    return this.#extends(other.size, other.root, this.memory.size, this.#tree().root());
   }
 
   /** @type {(size: number, root: string, later: number, laterRoot: string) => Promise<boolean>} */
@@ -208,7 +207,6 @@ export class Witness {
         return "A throw has a pledge in your name that your phone never made.";
       memory.pledges += Number(isNamed);
     } else if (type === "RoundRevealed") {
-      tonight.throws += 1;
       tonight.joined += Number(wasMine && memory.given === memory.rounds.last);
     } else if (type === "RoundBroken") {
       tonight.broken += 1;
@@ -216,7 +214,7 @@ export class Witness {
         tonight.disowned += 1;
         this.on.disowned();
       }
-    } else if (type === "DieRolled" && data.source === "random" && memory.throwing.isNew) {
+    } else if (type === "DieRolled" && memory.throwing.isNew) {
       tonight.throws += 1;
     }
     return "";

@@ -78,6 +78,16 @@ def test_both_witnesses_raise_the_alarm(browser, name, finding):
             rollbook("verify", "--receipt", kept, status=1)
 
 
+def test_a_follower_gives_no_value_for_an_unlawful_round():
+    with serving("--patience", "6000", program=cheating.PROGRAM) as server:
+        server.join("Ana")
+        with following(server, "--as", "Bo") as follower:
+            cheat("open a round for other dice")
+            server.play(server.keeper, THROW)
+            assert "not for the dice that are owed" in follower.ends(1)
+    assert values_sent() == []
+
+
 def test_a_face_that_is_changed_only_on_the_screen(browser):
     with witnessed(browser) as (table, phone, follower):
         cheat("show another face")
@@ -87,7 +97,7 @@ def test_a_face_that_is_changed_only_on_the_screen(browser):
         assert "took part in 2 of 2 throws" in follower.stop()
 
 
-@pytest.mark.parametrize("name", ["drop a pledge", "lose a value"])
+@pytest.mark.parametrize("name", ["drop a pledge", "lose a value", "pass off faces"])
 def test_a_seat_that_is_left_out_counts_it_and_raises_no_alarm(browser, name):
     with witnessed(browser) as (table, phone, follower):
         cheat(name)

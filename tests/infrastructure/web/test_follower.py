@@ -40,7 +40,7 @@ def test_each_kind_of_link_catches_up_once():
 def test_a_seat_lasts_through_restarts_of_either_side_and_a_redaction():
     play("/player Ana ; /dice random ; Xyzzy is the word.")
     position = receipt().split("-")[2]
-    with serving() as server:
+    with serving("--patience", "6000") as server:
 
         def throw(follower, then):
             for line in ("/test Ana 4d", "/test Ana 4d", then):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from rollbook.domain.record.receipt import Receipt
 from rollbook.domain.record.rounds import pledge_of
 from tests.phones import Phone, evening
 from tests.served import serving
@@ -40,8 +41,8 @@ def test_phones_share_each_throw_and_count_those_that_they_slept_through(browser
         table.play("/quick Ana Dark")
         play("/test Bo 3d")
         bo.page.goto(table.server.url)
-        assert "took part in 6 of tonight’s 8 throws, and nothing that" in is_well(bo)
-        assert "took part in 7 of tonight’s 8 throws" in is_well(second_tab, ana)
+        assert "took part in 6 of tonight’s 10 throws, and nothing that" in is_well(bo)
+        assert "took part in 7 of tonight’s 10 throws" in is_well(second_tab, ana)
         assert "takes no part" in is_well(keeper)
         expect(ana.story.locator(".stands .origin").first).to_have_text("shared")
         ana.page.locator("#mark").click()
@@ -59,6 +60,7 @@ def test_a_receipt_is_saved_and_anothers_is_checked(browser):
             f"Bo, 9 pm: {early} ok?": "It matches",
             early[:-1]: "mistyped",
             "hello": "no receipt",
+            str(Receipt(early.split("-")[1], 99, "0" * 64)): "more than your phone was shown",
         }
         for text, verdict in verdicts.items():
             ana.fill("Check a receipt", text)
