@@ -20,7 +20,8 @@ from rollbook.infrastructure.storage.seats import Role, Seat
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 
-__all__ = ["Joined", "Role", "Seat", "Table"]
+__all__ = ["Reply", "Role", "Seat", "Table"]
+Reply = dict[str, object]
 _Step = tuple[Command, Round | None]
 
 
@@ -40,6 +41,7 @@ class Table:
         self.on_seats: Callable[[list[Seat]], object] = lambda seats: None
         self.circle: Circle = Nobody()
         self._seats: dict[str, Seat] = {}
+        self._answers: dict[str, Reply] = {}
         self._feed = Feed(lambda news: self.on_news(news))
 
     def open(self, *, new_links: bool = False) -> bool:
@@ -83,9 +85,13 @@ class Table:
             raise NoSeat
         return self._seats[seat.digest]
 
-    def require_keeper(self, seat: Seat) -> None:
+    def administer(self, seat: Seat, action: str, work: Callable[[], Reply]) -> Reply:
+        """The keeper's work on seats and words. The book has no id for it, so memory does."""
         if self._current(seat).role != "keeper":
             raise NotYours("That is for the keeper to do.")
+        if action not in self._answers:
+            self._answers[action] = work()
+        return self._answers[action]
 
     @contextmanager
     def _writing_seats(self) -> Iterator[Writing]:

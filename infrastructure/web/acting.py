@@ -1,6 +1,7 @@
 """One action from a page: what it asks of the table, and the answer. No socket is needed."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from hashlib import sha256
 
 from msgspec.structs import replace
@@ -11,18 +12,17 @@ from rollbook.domain.errors import FacesNeeded, NotYours, Refused, WhoseRoll
 from rollbook.domain.text import counted, excerpt, on_one_line, printable
 from rollbook.infrastructure.application import erasing, grammar
 from rollbook.infrastructure.application.recording import ALREADY_RECORDED
-from rollbook.infrastructure.application.table import Role, Seat, Table
+from rollbook.infrastructure.application.table import Reply, Role, Seat, Table
 from rollbook.infrastructure.web import refusals
 from rollbook.infrastructure.web.forms import FORMS, Form
 from rollbook.infrastructure.web.limits import TooLarge
 from rollbook.infrastructure.web.messages import Act, Garbled
 
-Reply = dict[str, object]
 _SHOWN = 12
 _PAGES = {"help": "lines", "status": "game", "recap": "recap", "find": "find", "receipt": "share"}
 
 
-class Asked(Exception):
+class _Asked(Exception):
     """The action waits for an answer, and is sent again with it."""
 
     def __init__(self, question: str, answers: dict[str, str], details: list[str]) -> None:
@@ -33,7 +33,7 @@ class Asked(Exception):
         }
 
 
-class Dialogue:
+class _Dialogue:
     def __init__(self, given: list[str]) -> None:
         self._given: Iterator[str] = iter(given)
 
@@ -41,7 +41,7 @@ class Dialogue:
         """`answers` has each one's label."""
         answer = next(self._given, None)
         if answer is None:
-            raise Asked(question, answers, list(details))
+            raise _Asked(question, answers, list(details))
         if answer not in answers:
             raise Refused("Things have changed since you answered. Try again.")
         return answer
@@ -56,7 +56,7 @@ def command_in(line: str, answer: grammar.Answer = None) -> cmd.Command:
     raise Refused(grammar.COMMENT if line.strip() else "The line is empty.")
 
 
-def _typed(line: str, dialogue: Dialogue) -> cmd.Command:
+def _typed(line: str, dialogue: _Dialogue) -> cmd.Command:
     try:
         return command_in(line)
     except grammar.Doubtful as doubt:
@@ -65,7 +65,7 @@ def _typed(line: str, dialogue: Dialogue) -> cmd.Command:
         return command_in(line, "yes" if meant == "yes" else "text")
 
 
-def _play(table: Table, seat: Seat, act: Act, command: cmd.Command, dialogue: Dialogue) -> Reply:
+def _play(table: Table, seat: Seat, act: Act, command: cmd.Command, dialogue: _Dialogue) -> Reply:
     command = replace(command, asks=True)
     while True:
         throws = isinstance(command, cmd.Throws | cmd.ThrowsOnARoll) and act.faces is not None
@@ -83,7 +83,7 @@ def _play(table: Table, seat: Seat, act: Act, command: cmd.Command, dialogue: Di
             return {"hints": hints if act.form == "line" else list(map(refusals.for_a_form, hints))}
 
 
-def _erase(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+def _erase(table: Table, seat: Seat, form: Form, dialogue: _Dialogue) -> Reply:
     if form["who"]:
         plan = erasing.forgetting(table.store, form["who"])
     elif form["position"]:
@@ -100,31 +100,31 @@ def _erase(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
     return {"hints": [f"Erased {counted(len(texts), 'text')}."]}
 
 
-def _new_device(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+def _new_device(table: Table, seat: Seat, form: Form, dialogue: _Dialogue) -> Reply:
     return {
         "view": "device",
         "fields": {"who": form["who"], "token": table.new_device(form["who"])},
     }
 
 
-def _revoke(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+def _revoke(table: Table, seat: Seat, form: Form, dialogue: _Dialogue) -> Reply:
     table.revoke(form["who"])
     return {"hints": ["The seat is free. Anyone with the invitation can take it."]}
 
 
-def _renew(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+def _renew(table: Table, seat: Seat, form: Form, dialogue: _Dialogue) -> Reply:
     # The invitation also gets its holder the spectators' link, so that goes with it.
     roles: list[Role] = ["spectator"] if form["link"] == "spectator" else ["invite", "spectator"]
     table.renew(roles)
     return {"hints": ["The old link no longer works. Players keep their seats."]}
 
 
-def _play_as(table: Table, seat: Seat, form: Form, dialogue: Dialogue) -> Reply:
+def _play_as(table: Table, seat: Seat, form: Form, dialogue: _Dialogue) -> Reply:
     table.play_as(seat, form["who"])
     return {}
 
 
-KEEPERS_FORMS: dict[str, Callable[[Table, Seat, Form, Dialogue], Reply]] = {
+KEEPERS_FORMS: dict[str, Callable[[Table, Seat, Form, _Dialogue], Reply]] = {
     "erase": _erase,
     "new-device": _new_device,
     "revoke": _revoke,
@@ -134,10 +134,10 @@ KEEPERS_FORMS: dict[str, Callable[[Table, Seat, Form, Dialogue], Reply]] = {
 
 
 def _done(table: Table, seat: Seat, act: Act) -> Reply:
-    form, dialogue = Form(act.fields), Dialogue(act.answers)
+    form, dialogue = Form(act.fields), _Dialogue(act.answers)
     if act.form in KEEPERS_FORMS:
-        table.require_keeper(seat)
-        return KEEPERS_FORMS[act.form](table, seat, form, dialogue)
+        work = partial(KEEPERS_FORMS[act.form], table, seat, form, dialogue)
+        return table.administer(seat, act.id, work)
     if act.form == "line":
         verb, _, rest = form["text"].removeprefix("/").partition(" ")
         if verb.lower() in _PAGES and form["text"].startswith("/"):
@@ -155,8 +155,8 @@ def _done(table: Table, seat: Seat, act: Act) -> Reply:
 def answer(table: Table, seat: Seat, act: Act) -> tuple[str, Reply]:
     """The kind of reply, and its fields. A refusal is raised."""
     try:
-        return "done", _done(table, seat, act)
-    except Asked as asked:
+        return "done", {"hints": [], **_done(table, seat, act)}
+    except _Asked as asked:
         return "asked", asked.reply
     except FacesNeeded as needed:
         purpose = printable(needed.purpose)

@@ -148,6 +148,18 @@ def test_erasing_needs_an_answer_about_exactly_those_words(seated):
     assert "Ouch" not in "".join(seated.parts.values())
 
 
+def test_the_keepers_own_forms_are_done_once_if_they_are_sent_again(seated):
+    [(these, _)] = seated.act("keeper", "erase", {"text": "ouch"})["answers"]
+    for form in acting.KEEPERS_FORMS:
+        fields = fields_of(TABLE[form][0])
+        first = seated.act("keeper", form, fields, id=form, answers=[these])
+        links = seated.table.links
+        assert seated.act("keeper", form, fields, id=form, answers=[these]) == first
+        assert (seated.table.links, "hints" in first) == (links, True)
+        with pytest.raises(NotYours):
+            seated.act("Ana", form, fields, id=form)
+
+
 def test_a_game_file_and_a_line_have_their_limits(seated):
     file = b64encode(bytes(limits.GAME_FILE + 1)).decode()
     for form, fields in (("game", {"file": file}), ("line", {"text": "x" * 20_001})):
