@@ -44,8 +44,7 @@ class Host:
         self.table.circle = self.circle = Circle(self.room.present, patience)
         self.table.on_news = lambda news: soon(self.room.screen.tell, news)
         self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
-        opening = self._thread.submit(self.table.open, new_links=new_links)
-        is_new = await asyncio.wrap_future(opening)
+        is_new = await self.call(lambda: self.table.open(new_links=new_links))
         if any(seat.role == "player" for seat in self.room.seats):
             self.circle.expect_returns()
         return is_new
@@ -61,6 +60,10 @@ class Host:
     async def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Whatever it tells the room is told before this returns."""
         self._last_call = time.monotonic()
+        return await self.read(function, *arguments)
+
+    async def read(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """It does not put off the book's rest, or a script that polls would do so for ever."""
         return await asyncio.wrap_future(self._thread.submit(function, *arguments))
 
     async def page(self, after: int) -> Page:
@@ -77,7 +80,7 @@ class Host:
         while True:
             await asyncio.sleep(_LOOK_EVERY)
             try:
-                await asyncio.wrap_future(self._thread.submit(self._look))
+                await self.read(self._look)
             except RollbookError as error:
                 self.note(error)
                 self.room.report(refusals.BOOK_IN_TROUBLE)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
@@ -13,15 +14,17 @@ from threading import Event, Semaphore
 from unittest.mock import Mock
 
 import httpx
+import msgspec
 import pytest
 from websockets.exceptions import WebSocketException
 
 from rollbook.domain.errors import Unknown
-from rollbook.infrastructure.web import lookups, views
+from rollbook.infrastructure.web import lookups, pages, views
 from rollbook.infrastructure.web.addresses import Site
 from rollbook.infrastructure.web.host import Host
 from rollbook.infrastructure.web.refusals import BOOK_IN_TROUBLE
 from rollbook.infrastructure.web.routes import Routes
+from tests.following import eventually
 from tests.served import Client, closed_with, serving
 from tests.support import play, receipt, rollbook
 
@@ -234,6 +237,29 @@ def test_a_locked_or_missing_book_gives_503_without_its_path_and_then_recovers(m
             server.play(ana, "Rain.", id="1")
             client.until(lambda: "Rain." in client.story)
         assert BOOK.name in server.errors
+
+
+def test_a_script_that_keeps_reading_does_not_keep_the_book_open(server):
+    server.play(server.keeper, "Rain.")
+
+    def has_rested():
+        server.get("api/status", server.keeper)
+        server.view(server.keeper, "menu")
+        time.sleep(0.05)
+        return not Path(f"{BOOK}-wal").exists()
+
+    eventually(has_rested)
+
+
+def test_the_first_load_is_under_150_kb_when_the_story_fills_a_screen():
+    play("/player Ana as Kestrel ; " + "/test Ana 6d leap the chasm ; /buy ; /accept ; " * 60)
+    with serving() as server, server.sitting(server.join("Bo")) as client:
+        assert len(client.parts) < 60
+        files = ["", *(f"static/{name}" for name in pages.STATIC)]
+        loaded = [server.get(path, None).content for path in files]
+        loaded.append(server.request("POST", "view/join", json={"invite": server.invite}).content)
+        loaded += map(msgspec.json.encode, (client.welcome, client.first))
+    assert sum(map(len, loaded)) < 150_000
 
 
 def test_the_watch_on_the_book_outlives_an_entry_from_a_newer_release():
