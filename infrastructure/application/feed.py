@@ -25,7 +25,7 @@ from rollbook.infrastructure.storage.soundness import grows_from
 from rollbook.infrastructure.storage.store import Store
 from rollbook.infrastructure.storage.writing import Writing
 
-REACH = 300
+_REACH = 300
 """How many of the latest entries are kept told."""
 _REACHING_BACK = (
     *(ev.Correction, ev.ThrowAbandoned, ev.Reworded, ev.EntryStruck, ev.SessionDated),
@@ -114,7 +114,7 @@ class Feed:
             beats, self._untold, self.moment = self._untold, [], moment
             rolls = {beat.roll for beat in beats if beat.roll}
             parts = parts_of([beat for beat in self._beats if beat.roll in rolls] + beats)
-            self._beats = _within_reach(self._beats + beats, tree.size - REACH)
+            self._beats = _within_reach(self._beats + beats, tree.size - _REACH)
         self._listener(News(tree, raws, False, parts, moment))
 
     def catch_up(self, store: Store) -> None:
@@ -125,7 +125,7 @@ class Feed:
                 return
             raws = self._added(reading)
             follows = bool(raws) and not _reaches_back(decode_all(raws))
-            after = self.tree.size if follows else max(tree.size - REACH, 0)
+            after = self.tree.size if follows else max(tree.size - _REACH, 0)
             told = telling.story(reading, reading.read, Extent(), after)
             beats = _signed(told, seats.authors(reading, after))
             state = reading.state()
@@ -139,7 +139,11 @@ class Feed:
     def _added(self, reading: Reading) -> list[bytes]:
         """What follows on from the log as it was heard, unless that is much or nothing does."""
         size, now = self.tree.size, reading.tree
-        if size and 0 < now.size - size <= REACH and grows_from(reading.connection, now, self.tree):
+        if (
+            size
+            and 0 < now.size - size <= _REACH
+            and grows_from(reading.connection, now, self.tree)
+        ):
             return list(next(reading.batches(size, now.size)).entries)
         return []
 

@@ -4,27 +4,31 @@ from collections.abc import Generator
 
 from rollbook.domain.projections.log import Logged, logged
 from rollbook.domain.projections.status import Status, as_seen_by, lately, status_of
+from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
+
+
+def _status(reading: Reading) -> Status:
+    state = reading.state()
+    campaign = state.campaign
+    figures = (*campaign.players, *campaign.characters)
+    reading.lexicon.expect(campaign.worded.values())
+    reading.lexicon.expect(stat.name for figure in figures for stat in figure.sheet)
+    reading.lexicon.expect(words for tag in campaign.tags for words in tag.commitments())
+    return status_of(state, campaign.standing(reading.read))
 
 
 def status(store: Store) -> Status:
     with store.reading() as reading:
-        state = reading.state()
-        campaign = state.campaign
-        figures = (*campaign.players, *campaign.characters)
-        reading.lexicon.expect(campaign.worded.values())
-        reading.lexicon.expect(stat.name for figure in figures for stat in figure.sheet)
-        reading.lexicon.expect(words for tag in campaign.tags for words in tag.commitments())
-        return status_of(state, campaign.standing(reading.read))
+        return _status(reading)
 
 
 def status_for(store: Store, player: int | None) -> Status:
     """What a player's seat may know or, with no player, a spectator."""
     with store.reading() as reading:
-        state = reading.state()
-        read = state.campaign.standing(reading.read)
-        name = state.campaign.name_of(player, read) if player else None
-        return as_seen_by(status_of(state, read), name)
+        campaign = reading.campaign()
+        name = campaign.name_of(player, campaign.standing(reading.read)) if player else None
+        return as_seen_by(_status(reading), name)
 
 
 def receipt(store: Store) -> str:

@@ -48,7 +48,7 @@ class Round(SystemWorld):
         missing = tuple(
             player
             for player, pledge in self._pledges
-            if pledge_of(number, player, given.get(player, "")) != pledge or player not in given
+            if player not in given or pledge_of(number, player, given[player]) != pledge
         )
         if missing:
             return cmd.BreakRound(number, missing)

@@ -1,6 +1,5 @@
 """From a form's fields to a command. Text in a field is only ever text."""
 
-import binascii
 from base64 import b64decode
 from collections.abc import Callable
 from typing import get_args
@@ -117,7 +116,7 @@ def _sheet(form: Form) -> cmd.Command:
 def _game(form: Form) -> cmd.Command:
     try:
         data = b64decode(form.fields.get("file", ""), validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise Refused("That file did not arrive whole. Choose it again.") from None
     if len(data) > limits.GAME_FILE:
         raise limits.TooLarge(f"A game file is at most {limits.GAME_FILE // 1024} KB here.")

@@ -11,6 +11,8 @@ GAME_FILE = 128 * 1024
 CONNECTIONS = 240
 """Under the 256 files that macOS lets a process open."""
 SPECTATORS = 150
+STRANGERS = 60
+"""Sockets that have not yet said who they are. The oldest makes way."""
 SOCKETS_A_SEAT = 4
 ACTIONS_WAITING = 16
 BACKLOG = 2 * 1024 * 1024
@@ -50,6 +52,10 @@ class Rate:
 
 def requests() -> Rate:
     return Rate(120, 30, "That is too many requests at once. Wait a moment.")
+
+
+def chatter() -> Rate:
+    return Rate(600, 400, "That is too many messages at once.")
 
 
 def failures() -> Rate:

@@ -13,15 +13,12 @@ from rollbook.infrastructure.web.room import Guest
 
 _GONE = (WebSocketDisconnect, RuntimeError, OSError)
 _A_MOMENT = 1.0
-_STRANGERS = 60
-"""Sockets that have not yet said who they are. The oldest makes way."""
 
 
 class Live:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._strangers: list[asyncio.Timeout] = []
-        self._chatter = limits.Rate(600, 400, "That is too many messages at once.")
 
     async def serve(self, socket: WebSocket) -> None:
         with suppress(*_GONE):
@@ -61,7 +58,7 @@ class Live:
         async with asyncio.timeout(limits.PATIENCE) as patience:
             self._strangers.append(patience)
             if (
-                len(self._strangers) > _STRANGERS
+                len(self._strangers) > limits.STRANGERS
                 and not (first := self._strangers.pop(0)).expired()
             ):
                 first.reschedule(asyncio.get_running_loop().time() + _A_MOMENT / 2)
@@ -77,11 +74,12 @@ class Live:
     async def _listen(
         self, socket: WebSocket, guest: Guest, address: str, actions: asyncio.Queue[Act]
     ) -> None:
+        chatter = limits.chatter()
         with suppress(*_GONE):
             try:
                 while True:
                     message = await _next(socket)
-                    self._chatter.take(id(guest))
+                    chatter.take(guest)
                     guest.is_awake = True
                     if not isinstance(message, Act):
                         self._take(message, guest, address)

@@ -10,7 +10,6 @@ from rollbook.domain.record.events import Hash
 from rollbook.domain.text import excerpt
 
 Id = Annotated[str, Meta(pattern=r"^[ -~]{1,100}\Z")]
-Fields = dict[str, str]
 Parsed = TypeVar("Parsed")
 
 
@@ -36,7 +35,7 @@ class Pause(Struct, tag="pause"):
 class Act(Struct, tag="act"):
     id: Id
     form: str
-    fields: Fields = {}
+    fields: dict[str, str] = {}
     answers: Annotated[list[str], Meta(max_length=8)] = []
     """To the questions that earlier tries were asked, in order."""
     faces: Annotated[list[int], Meta(max_length=200)] | None = None

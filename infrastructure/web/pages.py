@@ -34,7 +34,7 @@ def _jinja() -> Environment:
     jinja = html.environment(_HERE / "templates")
     jinja.globals.update(
         provenance=None, witnessed=True, step_at=int, on_page=(),
-        run_of=_run, qr=_qr, aurora=aurora,        lead_of=lead_of,
+        run_of=_run, qr=_qr, aurora=aurora, lead_of=lead_of,
     )  # fmt: skip
     return jinja
 

@@ -26,7 +26,7 @@ from rollbook.infrastructure.web.messages import Parsed, parse
 
 MOST_BYTES = 64 * MIB
 """In a page of the log. A socket's message may have an eighth of it."""
-PATIENCE, MOST_SECONDS = 15.0, 120.0
+_PATIENCE, MOST_SECONDS = 15.0, 120.0
 """For silence, and for a whole answer."""
 _PASSING = (408, 429, 500, 502, 503, 504)
 _TOKEN = "[A-Za-z0-9_-]{16,200}"
@@ -134,9 +134,9 @@ class Remote:
 
     def _exchange(self, route: str, body: object) -> tuple[int, bytes]:
         link = (
-            http.client.HTTPSConnection(*self._address, timeout=PATIENCE, context=self._tls)
+            http.client.HTTPSConnection(*self._address, timeout=_PATIENCE, context=self._tls)
             if self._tls
-            else http.client.HTTPConnection(*self._address, timeout=PATIENCE)
+            else http.client.HTTPConnection(*self._address, timeout=_PATIENCE)
         )
         with closing(link):
             link.connect()
@@ -163,15 +163,15 @@ class Remote:
         uri = f"{'wss' if self._tls else 'ws'}://{self._host}{self._path}api/live"
         with (
             self._reaching(),
-            socket.create_connection(self._address, PATIENCE) as line,
+            socket.create_connection(self._address, _PATIENCE) as line,
             connect(
                 uri,
                 sock=_without_timeout(line),
                 ssl=self._tls,
                 proxy=None,
-                open_timeout=PATIENCE,
-                ping_interval=PATIENCE / 3,
-                ping_timeout=PATIENCE,
+                open_timeout=_PATIENCE,
+                ping_interval=_PATIENCE / 3,
+                ping_timeout=_PATIENCE,
                 close_timeout=1,
                 max_size=MOST_BYTES // 8,
                 logger=_QUIET,

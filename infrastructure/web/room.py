@@ -8,7 +8,7 @@ from rollbook.infrastructure.web import limits
 from rollbook.infrastructure.web.messages import Hello, encode
 from rollbook.infrastructure.web.screen import Screen
 
-NO_SEAT, DISPLACED, TOO_MANY, TOO_SLOW = 4401, 4409, 4429, 4408
+_NO_SEAT, _DISPLACED, TOO_SLOW = 4401, 4409, 4408
 _SETTLING = 0.05
 """Seconds in which comings and goings are gathered into one update."""
 
@@ -68,7 +68,7 @@ class Room:
             raise limits.TooFast(f"The table has room for {limits.SPECTATORS} spectators.")
         if seat.role != "spectator" and len(same) >= limits.SOCKETS_A_SEAT:
             # The oldest is most likely a dead one, from before the phone slept.
-            same[0].dismiss(DISPLACED, "This seat is open in too many other tabs.")
+            same[0].dismiss(_DISPLACED, "This seat is open in too many other tabs.")
         guest = Guest(seat, shares=hello.shares)
         guest.welcome()
         guest.post(self.screen.resume(hello.epoch, hello.position))
@@ -86,7 +86,7 @@ class Room:
         for guest in self._guests:
             seat = standing.get(guest.seat.digest)
             if seat is None:
-                guest.dismiss(NO_SEAT, "The keeper has taken this seat back, or changed its link.")
+                guest.dismiss(_NO_SEAT, "The keeper has taken this seat back, or changed its link.")
             elif seat != guest.seat:
                 guest.seat = seat
                 guest.welcome()

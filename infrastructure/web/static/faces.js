@@ -5,9 +5,9 @@ import { all } from "./dom.js";
 /** @typedef {import("./memory.js").Memory} Memory */
 
 const KEPT = 80;
-const BEGINS = ["ActionAttempted", "OracleAsked", "TestDeclared"];
 const ADDS = ["PushChosen", "DieBought"];
 const ON_A_TABLE = ["ComplicationRecorded", "TableRolled", "MatrixRolled"];
+const THROWS = ["ActionAttempted", "OracleAsked", "TestDeclared", ...ADDS, ...ON_A_TABLE];
 
 /** Gives the roll whose dice this changed, if any.
  * @param {Memory} memory @param {any} entry @param {number} position */
@@ -16,7 +16,7 @@ export function noteFaces(memory, { type, data, stream }, position) {
   const roll = `${String(stream).replace("scene-", "")}.${data.roll}`;
   const known = faces.get(memory.throwing.of);
   let changed = "";
-  if (BEGINS.includes(type) || ADDS.includes(type) || ON_A_TABLE.includes(type)) {
+  if (THROWS.includes(type)) {
     memory.throwing = { of: ON_A_TABLE.includes(type) ? String(position) : roll, isNew: true };
     if (!ADDS.includes(type)) faces.set(memory.throwing.of, []);
   } else if (type === "RollAmended" && faces.has(roll)) {

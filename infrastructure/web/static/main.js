@@ -2,7 +2,7 @@
 
 import { forgetSenders, hear, setWords, submit } from "./actions.js";
 import { Connection } from "./connection.js";
-import { all, element, isForMe, make, me, toast } from "./dom.js";
+import { all, element, isForMe, me, toast } from "./dom.js";
 import { join, showDoor, turnAway } from "./door.js";
 import * as questions from "./questions.js";
 import * as regions from "./regions.js";
@@ -38,8 +38,7 @@ const connection = new Connection({
     story.tell(message);
     witness.hear(message);
     // Words may have been erased, so nothing that shows them can stay as it is.
-    if (message.whole) sheet.refresh();
-    else if (me.role === "keeper" && message.entries.join().includes('"ConsentStated"'))
+    if (message.whole || (me.role === "keeper" && message.entries.join().includes('"ConsentStated"')))
       sheet.refresh();
   },
   reply: (action, reply) => hear(connection, action, reply),
@@ -53,9 +52,7 @@ const connection = new Connection({
     sheet.close();
     forgetSenders();
     story.tell({ whole: true, parts: [] });
-    const again = make("button", "main big", "Play here");
-    again.addEventListener("click", () => connection.open());
-    if (code === 4409) turnAway(reason, again);
+    if (code === 4409) turnAway(reason, questions.button("main big", "Play here", () => connection.open()));
     else showDoor(isInvited ? "" : reason);
   },
 });

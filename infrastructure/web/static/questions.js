@@ -5,7 +5,7 @@ import { all, element, make, steady } from "./dom.js";
 const dialog = /** @type {HTMLDialogElement} */ (element("question"));
 
 /** @param {string} className @param {string} label @param {() => void} onTap */
-function button(className, label, onTap) {
+export function button(className, label, onTap) {
   const made = make("button", className, label);
   made.addEventListener("click", onTap);
   return made;

@@ -53,8 +53,7 @@ function showSpeaker() {
 
 /** @param {Record<string, string>} regions */
 export function show(regions) {
-  const mine = () => all(element("decisions"), ".decision");
-  const before = mine();
+  const before = all(element("decisions"), ".decision");
   for (const [name, html] of Object.entries(regions)) {
     const fresh = fill(element(name), html);
     if (name === "decisions") for (const stale of all(element("dock"), ".toasts .read")) stale.remove();

@@ -1,5 +1,7 @@
 // This device's token, and requests made with it.
 
+import { hex } from "./sha256.js";
+
 export const campaign = document.documentElement.dataset.campaign ?? "";
 
 /** Storage may be turned off or full, and then lasts only as long as the page.
@@ -29,10 +31,7 @@ function memory(kind) {
 export const device = memory("localStorage");
 export const tab = memory("sessionStorage");
 
-export const randomId = () =>
-  [...crypto.getRandomValues(new Uint8Array(16))]
-    .map((byte) => byte.toString(16).padStart(2, "0"))
-    .join("");
+export const randomId = () => hex(crypto.getRandomValues(new Uint8Array(16)));
 
 const LINK = /^#(keeper|seat|watch|invite)=([\w-]+)/;
 export const hasLink = () => LINK.test(location.hash);
