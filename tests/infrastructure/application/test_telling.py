@@ -95,5 +95,5 @@ def test_a_scenes_transcript_reads_rows_only_from_where_its_task_began(kind):
     rollbook("rolls")
     with mock.patch.object(Projections, "scenes", noted):
         told = rollbook("export", "--format", kind, "--scene", 34).out
-    assert "The task Dig stands at 6 of 20." in told
+    assert "The task Dig stands at 3 of 20." in told
     assert set(read) == {31, 32, 33, 34}

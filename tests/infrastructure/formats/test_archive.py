@@ -124,7 +124,7 @@ def test_an_archive_that_changes_after_its_audit_is_not_imported(change):
             Path("a.jsonl").write_bytes(change(ARCHIVE))
 
     Path("a.jsonl").write_bytes(ARCHIVE)
-    with api.open_book(lazy=True, progress=meddle) as book:
-        with pytest.raises(api.Refused, match="changed while it was being read"):
-            book.import_file("a.jsonl")
+    book = api.open_book(lazy=True, progress=meddle)
+    with book, pytest.raises(api.Refused, match="changed while it was being read"):
+        book.import_file("a.jsonl")
     assert "There is no book" in rollbook("status", status=1).err
