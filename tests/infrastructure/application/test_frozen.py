@@ -21,6 +21,7 @@ FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
 DIGESTS = {
     "format-1": "860da4c0aa9246eca33d493985a3f72761a7fb91f0e0ded3e7ed0acf656d1556",
     "format-2": "b24a7c94ca5a5110d7f881649dafb72d539a4fb4b72f8a25d685d7d645790d57",
+    "release-1": "1503a80185e0ca64b439a1202ceb4ab5cb752a25cca5a62dd22d34a1ef33d9e7",
 }
 SEALED_DICE = {FORMAT_1: 5, FORMAT_2: 2}
 
