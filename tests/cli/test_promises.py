@@ -2,12 +2,17 @@
 
 import dataclasses
 import inspect
+from pathlib import Path
+from typing import get_args
 
 import click
+import pytest
 
 import rollbook as api
 from rollbook.cli.main import rollbook as root
 from rollbook.infrastructure.formats.lines.verbs import VERBS
+from rollbook.infrastructure.web import messages
+from tests.served import serving
 from tests.support import FIXTURES, play, rollbook
 
 REPORTS = (
@@ -15,7 +20,13 @@ REPORTS = (
     "rebuild", "odds push", "odds test 3d", "dataset out", "roll Ana = 1", "import a.jsonl",
     "study results --by condition", "power --tables 2 --runs 1", "find e", "recap --session 1",
     "simulate --events 1 --book sim", f"rescue saved --receipt {FIXTURES}/format-1/receipts.txt",
+    "simulate --events 200 --tag arm=a --book a", "simulate --events 200 --tag arm=a --book b",
+    "study arms a b --by arm", "play script.play", "verify --book a",
 )  # fmt: skip
+REPORTS_OF_FORMAT_2 = ("status", "recap", "verify")
+READING_ROUTES = ("status", "rolls", "receipt", "log?after=0", "proof?from=1&to=2")
+NOT_OUR_KEYS = ("data", "sheet", "tags", "regions")
+"""They hold an event, a user's own keys, or the page's HTML."""
 
 
 def arguments(name, function):
@@ -51,6 +62,14 @@ def command_names(command, path):
                 yield f"command {path} {flag}"
             for choice in getattr(parameter.type, "choices", ()):
                 yield f"command {path} {parameter.opts[-1]} {choice}"
+    # A play line's words are promised as the line.
+    given = [one for one in command.params if isinstance(one, click.Argument)]
+    for place, argument in enumerate(given if command.name not in VERBS else (), 1):
+        yield f"command {path} argument {place}"
+        if not argument.required:
+            yield f"command {path} argument {place} may be left out"
+        if argument.nargs < 0:
+            yield f"command {path} argument {place} may be repeated"
     for name, inner in getattr(command, "commands", {}).items():
         yield from command_names(inner, f"{path} {name}")
 
@@ -62,7 +81,7 @@ def json_names(value, path):
     elif isinstance(value, dict):
         for key, inner in value.items():
             yield f"json {path} {key}"
-            if key != "data":
+            if key not in NOT_OUR_KEYS:
                 yield from json_names(inner, f"{path} {key}")
 
 
@@ -75,21 +94,85 @@ def usages(verb):
             yield line.removeprefix("line ")
 
 
-def offered():
+def printed(reports):
+    for report in reports:
+        name = " ".join(report.split()[: 2 if report.startswith(("odds", "rolls")) else 1])
+        yield from json_names(rollbook(*report.split(), "--json").json, f"{name}:")
+
+
+def from_format_1():
     rollbook("import", FIXTURES / "format-1/campaign.jsonl")
     play("/roll Bo = 1 ; /push = 6 ; /roll Bo = 1 ; /push = 4 ; " * 12 + "/roll Bo = 1")
     rollbook("export", "-o", "a.jsonl")
-    names = {*python_names(), *command_names(root, "rollbook")}
-    names |= {f"line {usage}" for verb in VERBS.values() for usage in usages(verb)}
-    for report in REPORTS:
-        name = " ".join(report.split()[: 2 if report.startswith(("odds", "rolls")) else 1])
-        names.update(json_names(rollbook(*report.split(), "--json").json, f"{name}:"))
+    Path("script.play").write_text("/quick Ana Is it over? = 1")
+    yield from printed(REPORTS)
     other = rollbook("receipt", "--book", "sim").out.strip()
-    failed = rollbook("verify", "--receipt", other, "--json", status=1).json
-    return names | set(json_names(failed, "verify:"))
+    yield from json_names(
+        rollbook("verify", "--receipt", other, "--json", status=1).json, "verify:"
+    )
 
 
-def test_the_api_commands_flags_lines_and_json_fields_are_those_promised():
-    promised, now = set((FIXTURES / "promised.txt").read_text().splitlines()), offered()
+def from_format_2():
+    rollbook("import", FIXTURES / "format-2/campaign.jsonl")
+    yield from printed(REPORTS_OF_FORMAT_2)
+    rollbook("dataset", "tables", "--text")
+    for path in Path("tables/data").iterdir():
+        header = path.read_text("utf-8").partition("\n")[0]
+        yield from (f"column {path.name} {column}" for column in header.split(","))
+
+
+def route_names(server):
+    def asked(method, path, token=None, **body):
+        answer = server.request(method, f"api/{path}", token, json=body or None)
+        route = f"{method} api/{path.partition('?')[0]}"
+        return {f"route {route}", *json_names(answer.json(), f"{route}:")}
+
+    # The server's client has already read these three.
+    yield from (f"json serve: {key}" for key in ("url", "keeper_token", "invite_token"))
+    yield from asked("POST", "join", invite=server.invite, name="Flo")
+    yield from asked("POST", "play", server.keeper, line="/quick Flo Is it kept?")
+    for path in READING_ROUTES:
+        yield from asked("GET", path, server.keeper)
+    assert server.get("api/archive", server.keeper).text.startswith('{"campaign"')
+    yield "route GET api/archive"
+    yield from json_names(server.get("api/status", None, 401).json(), "a route's refusal:")
+    for path, body in (("join", messages.Join), ("play", messages.Play)):
+        yield from (f"route POST api/{path} takes {field}" for field in body.__struct_fields__)
+
+
+def socket_names(server):
+    for kind in get_args(messages.Said):
+        for field in ("type", *kind.__struct_fields__):
+            yield f"socket takes {kind.__struct_config__.tag} {field}"
+    with server.sitting(server.join("Gil"), shares=True) as client:
+        heard = [client.welcome, client.first]
+        client.send("ping")
+        heard.append(client.next("pong"))
+        client.send("act", id="throw", form="line", fields={"text": "/quick Is it shared?"})
+        heard.append(client.next("call"))
+        client.send("pledge", round=heard[-1]["round"], hash=None)
+        heard.append(client.next("done"))
+        server.play(server.keeper, "/dice physical")
+        heard += [client.act("line", {"text": line}) for line in ("/roll", "push", "/end")]
+    for message in heard:
+        yield from json_names(message, f"socket {message['type']}:")
+
+
+def offered(monkeypatch):
+    names = {*python_names(), *command_names(root, "rollbook"), *from_format_1()}
+    names |= {f"line {usage}" for verb in VERBS.values() for usage in usages(verb)}
+    monkeypatch.setenv("ROLLBOOK_BOOK", "second.rollbook")
+    names.update(from_format_2())
+    with serving() as server:
+        names.update(route_names(server), socket_names(server))
+    with api.open_book() as book, pytest.raises(api.FacesNeeded) as needed:
+        book.enter("/roll Ana")
+    return names | {
+        f"python FacesNeeded.{one}" for one in ("sides", "purpose") if hasattr(needed.value, one)
+    }
+
+
+def test_all_that_is_offered_is_what_was_promised(monkeypatch):
+    promised, now = set((FIXTURES / "promised.txt").read_text().splitlines()), offered(monkeypatch)
     assert promised - now == set(), "These were promised to users, and must stay."
     assert now - promised == set(), "Add these to promised.txt if they are meant for good."
