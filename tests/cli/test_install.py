@@ -51,13 +51,12 @@ def demo_after_installing(*requirement):
     return run("fresh/bin/rollbook", "demo")
 
 
-def test_the_demo_and_the_table_run_from_a_built_wheel(source):
-    run(sys.executable, "-m", "build", "--outdir", "dist", source)
-    [wheel] = Path("dist").glob("*.whl")
-    with zipfile.ZipFile(wheel) as built:
-        assert {name.split("/")[0].split("-")[0] for name in built.namelist()} == {"rollbook"}
-        assert "rollbook/py.typed" in built.namelist()
-    assert "Strong Hit" in demo_after_installing(wheel)
+def require_its_pages():
+    """Each of these needs files that are not Python's."""
+    assert "Content-Security-Policy" in run("fresh/bin/rollbook", "checker")
+    run("fresh/bin/rollbook", "--book", "a", "simulate", "--events", 900)
+    run("fresh/bin/rollbook", "study", "results", "a")
+    assert "<svg" in Path("results/report.html").read_text("utf-8")
     with serving(program=["fresh/bin/rollbook"]) as server:
         assert "static/main.js" in server.get("", None).text
         assert "import" in server.get("static/main.js", None).text
@@ -65,12 +64,22 @@ def test_the_demo_and_the_table_run_from_a_built_wheel(source):
         assert "Is it installed" in server.view(server.keeper, "recap")
 
 
+def test_it_runs_from_a_built_wheel(source):
+    run(sys.executable, "-m", "build", "--outdir", "dist", source)
+    [wheel] = Path("dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as built:
+        assert {name.split("/")[0].split("-")[0] for name in built.namelist()} == {"rollbook"}
+        assert "rollbook/py.typed" in built.namelist()
+    assert "Strong Hit" in demo_after_installing(wheel)
+    require_its_pages()
+
+
 @pytest.mark.parametrize("flags", [[], ["--editable"]])
 def test_the_demo_runs_from_a_checkout_without_symlinks(without_symlinks, flags):
     assert "Strong Hit" in demo_after_installing(*flags, without_symlinks)
 
 
-def test_the_demo_runs_from_a_git_url(source):
+def test_it_runs_from_a_git_url(source):
     git = [
         shutil.which("git") or lacking("git"),
         "-C",
@@ -83,3 +92,4 @@ def test_the_demo_runs_from_a_git_url(source):
     for command in (["init"], ["add", "."], ["commit", "-m", "Test"]):
         run(*git, *command)
     assert "Strong Hit" in demo_after_installing(f"git+{source.as_uri()}")
+    require_its_pages()
