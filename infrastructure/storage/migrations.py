@@ -35,14 +35,13 @@ def migrate(connection: Connection, version: int) -> None:
 
 def copy_tables(source: Connection, names: set[str], target: Connection) -> None:
     """A book's tables as they are, for migrating a copy of one that cannot be written."""
+    shapes = inspect(source)
     for name in names:
         old = Table(name, MetaData(), autoload_with=source)
         columns = (Column(c.name, c.type.as_generic(), primary_key=c.primary_key) for c in old.c)
         copy = Table(name, MetaData(), *columns)
         copy.create(target)
-        for index in inspect(source).get_unique_constraints(name) + inspect(source).get_indexes(
-            name
-        ):
+        for index in shapes.get_unique_constraints(name) + shapes.get_indexes(name):
             key = [copy.c[column] for column in index["column_names"] if column]
             Index("_".join((name, "by", *(c.name for c in key))), *key).create(
                 target, checkfirst=True
