@@ -18,3 +18,7 @@ class Batch(Struct):
     """The streams, the versions and the types under which a book files the entries."""
     irregular: Sequence[int] = ()
     """The positions whose line in an archive is not in canonical form."""
+
+    def words(self) -> list[list[Opening]]:
+        """Those of each entry in turn."""
+        return [self.openings.get(position, []) for position in self.positions]

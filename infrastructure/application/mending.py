@@ -75,9 +75,10 @@ def rebuild(store: Store) -> int:
 
 def _derive_again(store: Store) -> int:
     """Drop the projections and the head, and derive them."""
-    with store.writing() as writing:
+    with store.writing() as writing, writing.looking_for_faults():
+        head = project_all(writing, store.progress)
         writing.require_sound_storage()
-        writing.set_head(writing.state_under(project_all(writing, store.progress)))
+        writing.set_head(writing.state_under(head))
         return writing.tree.size
 
 
@@ -114,9 +115,7 @@ def _rescue(store: Store, new: Store, receipts: Iterable[str]) -> Rescued:
                 if writing.tree.size:
                     raise taken
                 for batch in sound.batches():
-                    writing.append(
-                        batch.entries, [batch.openings.get(at, []) for at in batch.positions]
-                    )
+                    writing.append(batch.entries, batch.words())
                 writing.set_head(auditor.state)
                 receipt = str(writing.receipt())
     state = auditor.state

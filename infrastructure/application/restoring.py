@@ -70,8 +70,7 @@ def _take_in(
             shared = bisect_right(batch.positions, had)
             _require_same(reading, batch, shared)
             if isinstance(reading, Writing):
-                words = [batch.openings.get(position, []) for position in batch.positions[shared:]]
-                reading.append(batch.entries[shared:], words)
+                reading.append(batch.entries[shared:], batch.words()[shared:])
             store.progress("Importing", max(batch.positions, default=audit.events), audit.events)
         if isinstance(reading, Writing) and audit.events > had:
             if reading.tree != auditor.tree:

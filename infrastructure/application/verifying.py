@@ -21,7 +21,7 @@ _MENDING = f"If 'rollbook rebuild' cannot mend it, {_RESCUE}"
 def verify_book(store: Store, receipts: Iterable[str]) -> Audit:
     auditor = Auditor(receipts)
     try:
-        with store.reading() as reading:
+        with store.reading() as reading, reading.looking_for_faults():
             return audit_book(reading, auditor, store.progress)
     except Damaged as damage:
         raise Damaged(str(damage).replace(VERIFY_SHOWS_WHERE, "")) from None

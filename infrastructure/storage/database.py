@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -81,9 +81,15 @@ class Database(ABC):
     def renewal(self, fresh: "Database") -> AbstractContextManager[Connection]:
         """The same with writers kept out. Afterwards the book becomes what `fresh` holds."""
 
-    def bindable(self, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
-        """Rows with many nulls and booleans, as the driver takes them most quickly."""
-        return rows
+    def insert_many(
+        self, connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]
+    ) -> None:
+        """For rows of small values, in whichever way the driver takes those most quickly."""
+        insert_rows(connection, table, rows)
+
+    def looking_for_faults(self, connection: Connection) -> AbstractContextManager[None]:
+        """Long work within which `faults` will be asked, so an engine may make a start on that."""
+        return nullcontext()
 
     def rest(self) -> None:  # noqa: B027
         """Close the connection that lingers, if one does."""

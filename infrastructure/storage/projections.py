@@ -143,7 +143,7 @@ class Projections:
 
         def write() -> None:
             for (table, _), rows in zip(_BY_SCENE, batch, strict=True):
-                insert_rows(self._connection, table, self._database.bindable(rows))
+                self._database.insert_many(self._connection, table, rows)
                 rows.clear()
 
         for scene in scenes:

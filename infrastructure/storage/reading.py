@@ -1,7 +1,7 @@
 """A book as it stands at one moment, whoever writes to it meanwhile."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from itertools import repeat, starmap
 from typing import TYPE_CHECKING
@@ -91,6 +91,9 @@ class Reading:
         ):
             raise self.database.damaged("the end of its log and its Merkle tree disagree")
         self._end_is_sound = True
+
+    def looking_for_faults(self) -> AbstractContextManager[None]:
+        return self.database.looking_for_faults(self.connection)
 
     def storage_faults(self, *, projections: bool = False) -> list[str]:
         ours = (*schema.RECORD.tables.values(), schema.checksums)

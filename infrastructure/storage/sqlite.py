@@ -8,10 +8,11 @@ that lingers gives that up until it rests, so it is closed as soon as the file i
 import math
 import os
 import sqlite3
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -31,17 +32,28 @@ from rollbook.infrastructure.storage.database import (
     fetch_rows,
     lock_patience,
 )
-from rollbook.infrastructure.storage.sqlite_files import Driver, code_of, stamp_of, wal_of
+from rollbook.infrastructure.storage.sqlite_files import (
+    A_MOMENT,
+    Driver,
+    code_of,
+    empty_wal,
+    is_intact,
+    is_shared,
+    is_writable,
+    stamp_of,
+    wait_up_to,
+    wal_of,
+)
+from rollbook.infrastructure.storage.sqlite_lingering import Lingering
 
 _LONG_WAL = 4 << 20
-_A_MOMENT = 2.0
-"""Seconds that any connection may wait for another to finish opening or closing the file."""
 _DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
 _TABLES = text("SELECT name FROM sqlite_master WHERE type = 'table'")
 
 # The driver searches for an adapter for each None and boolean, which triples the time to write a
 # row of the projections. It binds numbers at once, and SQLite stores a NaN as NULL.
 _AS_NUMBER: dict[object, object] = {None: math.nan, False: 0, True: 1}
+_ROWS_A_STATEMENT = 30
 
 # One engine, and so one cache of compiled statements, serves every connection that we open.
 _opened: ContextVar[sqlite3.Connection] = ContextVar("opened")
@@ -60,77 +72,10 @@ def _through_core(driver: sqlite3.Connection) -> Connection:
         raise
 
 
-class _Lingering:
-    """A connection between transactions, with commits in the -wal that the file itself lacks."""
-
-    def __init__(self, connection: Connection, driver: Driver, given: Path, path: Path) -> None:
-        self.connection, self.driver, self._given, self.path = connection, driver, given, path
-        self.wal = wal_of(path)
-        # In this order, a checkpoint that comes between them cannot pass for an overwrite.
-        self.wal_header = sqlite_files.wal_header(path)
-        self.stamp, self.wal_identity = stamp_of(given), stamp_of(self.wal).identity
-        self._size_in_file = 0
-        with (
-            suppress(sqlite3.Error, UnicodeDecodeError),
-            sqlite_files.without_its_wal(path) as file,
-        ):
-            self._size_in_file, _ = _last_entry(file)
-
-    def is_in_place(self) -> bool:
-        return stamp_of(self._given) == self.stamp and self._has_its_wal()
-
-    def _has_its_wal(self) -> bool:
-        return stamp_of(self.wal).identity == self.wal_identity
-
-    def let_go(self) -> bool:
-        """End its transaction, and say whether it can serve another."""
-        with suppress(sqlite3.Error):
-            self.driver.let_go()
-            return not self.connection.invalidated
-        return False
-
-    def close(self) -> None:
-        """The commits stand in the -wal, whatever becomes of this."""
-        with closing(self.connection), suppress(sqlite3.Error, OSError, UnicodeDecodeError):
-            now = stamp_of(self.path)
-            if now.identity != self.stamp.identity or not self._has_its_wal():
-                # SQLite would leave the commits under the old name, for whatever takes that next.
-                _empty_wal(self.driver, _A_MOMENT)
-            elif now.content != self.stamp.content and self._was_overwritten():
-                # Closing would write the old book's pages into the new one.
-                os.truncate(self.wal, 0)
-
-    def _was_overwritten(self) -> bool:
-        """A `touch` or another's checkpoint looks the same to stat, and must lose nothing."""
-        if sqlite_files.wal_header(self.path) != self.wal_header:
-            return False
-        stamp = _once_settled(self.path)
-        return not self._wal_may_belong() and (
-            (sqlite_files.wal_header(self.path), stamp_of(self.path)) == (self.wal_header, stamp)
-        )
-
-    def _wal_may_belong(self) -> bool:
-        try:
-            with sqlite_files.without_its_wal(self.path) as file:
-                if not _is_intact(file):
-                    return True  # So it is after a checkpoint that a reader cut short.
-                size, leaf = _last_entry(file)
-        except sqlite3.Error as error:
-            return code_of(error) != sqlite3.SQLITE_NOTADB
-        if size < self._size_in_file:
-            return False
-        try:
-            # Our own connection would answer from the pages that it has cached.
-            with closing(sqlite_files.connect(self.path, "ro", _A_MOMENT, "")) as both:
-                return _is_intact(both) and _last_entry(both, size) == (size, leaf)
-        except sqlite3.Error as error:
-            return code_of(error) != sqlite3.SQLITE_CORRUPT
-
-
 class SQLite(Database):
     # The driver cannot decode a complaint that quotes a damaged schema.
     _driver_errors = (sqlite3.Error, UnicodeDecodeError)
-    _lingering: _Lingering | None = None
+    _lingering: Lingering | None = None
 
     def __init__(self, location: str) -> None:
         self._lent = Lock()
@@ -200,9 +145,9 @@ class SQLite(Database):
     def _connect_to(
         self, path: Path, *, write: bool, create: bool, patience: float
     ) -> sqlite3.Connection:
-        patience = max(patience, _A_MOMENT)
+        patience = max(patience, A_MOMENT)
         with self._opening():
-            if not _writable(path):
+            if not is_writable(path):
                 if write:
                     raise self._read_only()
                 open_books.rest_all()
@@ -230,13 +175,14 @@ class SQLite(Database):
                 before = stamp_of(self._given)
                 driver, path = self._connect(write=write, create=create, patience=patience)
                 connection = opened.enter_context(_through_core(driver))
+                connection.info["opened"] = path, before.identity
             if not write:
                 if kept:
-                    _wait_up_to(driver, max(patience, _A_MOMENT))
+                    wait_up_to(driver, max(patience, A_MOMENT))
                 driver.execute("BEGIN")
                 yield connection
                 return
-            _wait_up_to(driver, patience)
+            wait_up_to(driver, patience)
             if not kept:
                 self._use_wal(connection, driver, patience)
             driver.execute("BEGIN IMMEDIATE")
@@ -248,13 +194,13 @@ class SQLite(Database):
             # The commit stands, whatever becomes of this. The last to leave does it anyway.
             with suppress(sqlite3.Error, OSError):
                 if wal.stat().st_size > self._longest_wal(wal_before):
-                    _empty_wal(driver, 0.05)
+                    empty_wal(driver, 0.05)
                     if kept:
                         self._lingering = None
                         connection.close()
-                elif may_linger and not kept and _is_shared(driver):
+                elif may_linger and not kept and is_shared(driver):
                     assert isinstance(driver, Driver)
-                    new = _Lingering(connection, driver, self._given, path)
+                    new = Lingering(connection, driver, self._given, path)
                     in_place = (new.stamp.identity, new.wal_identity) == files
                     if in_place and new.wal_header and new.stamp.links == 1:
                         self._lingering = new
@@ -308,9 +254,16 @@ class SQLite(Database):
     def table_names(self, connection: Connection) -> set[str]:
         return {name for (name,) in fetch_rows(connection, _TABLES)}
 
-    def bindable(self, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
-        columns = zip(*rows, strict=True)
-        return list(zip(*(map(_AS_NUMBER.get, one, one) for one in columns), strict=True))
+    def insert_many(
+        self, connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]
+    ) -> None:
+        width, whole = len(table.c), len(rows) - len(rows) % _ROWS_A_STATEMENT
+        for some, each in ((rows[:whole], _ROWS_A_STATEMENT), (rows[whole:], 1)):
+            values = list(chain.from_iterable(some))
+            numbers = map(_AS_NUMBER.get, values, values)
+            if statements := list(zip(*[numbers] * (width * each), strict=True)):
+                places = ",".join([f"({','.join('?' * width)})"] * each)
+                connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES {places}", statements)
 
     def _create(self, connection: Connection) -> None:
         schema.RECORD.create_all(connection, checkfirst=False)
@@ -345,8 +298,26 @@ class SQLite(Database):
             "Make it writable, or work on a copy."
         )
 
+    @contextmanager
+    def looking_for_faults(self, connection: Connection) -> Iterator[None]:
+        """SQLite checks its pages without Python's lock, so a second connection does it meanwhile.
+
+        Only its word that they are sound is taken. Anything else is looked into again.
+        """
+        with ExitStack() as stack:
+            with suppress(*self._driver_errors):
+                if second := _second_reader(connection):
+                    stack.enter_context(closing(second))
+                    check = stack.enter_context(ThreadPoolExecutor(1)).submit(is_intact, second)
+                    stack.callback(second.interrupt)
+                    connection.info["is_intact"] = lambda: not check.exception() and check.result()
+                    stack.callback(connection.info.pop, "is_intact")
+            yield
+
     def faults(self, connection: Connection, tables: Sequence[Table]) -> list[str]:
-        found = connection.exec_driver_sql("PRAGMA integrity_check(3)").scalars()
+        found: Iterable[str] = ()
+        if not connection.info.get("is_intact", bool)():
+            found = connection.exec_driver_sql("PRAGMA integrity_check(3)").scalars()
         return [
             *(excerpt(fault.splitlines()[-1], 100) for fault in found if fault != "ok"),
             *_misshapen(connection, tables),
@@ -362,7 +333,7 @@ class SQLite(Database):
             closing(self._connect(write=True, create=False, patience=patience)[0]) as driver,
         ):
             driver.execute("VACUUM")
-            if not _empty_wal(driver, min(PURGE_PATIENCE, patience)):
+            if not empty_wal(driver, min(PURGE_PATIENCE, patience)):
                 raise self.being_read()
 
     @contextmanager
@@ -392,7 +363,7 @@ class SQLite(Database):
         assert isinstance(fresh, Scratch)
         with self._in_use():
             with self._opening():
-                if not _writable(path := self._found()):
+                if not is_writable(path := self._found()):
                     raise self._read_only()
             open_books.rest_all()
             driver = sqlite_files.connect_alone(path, lock_patience(), _DESPITE_ITS_SCHEMA)
@@ -444,6 +415,19 @@ class Scratch(SQLite):
             return not _misshapen(connection, (schema.events, schema.words))
 
 
+def _second_reader(connection: Connection) -> Driver | None:
+    """On the very file that a transaction has open, unless that has it to itself or has a copy."""
+    driver = connection.connection.driver_connection
+    if not (isinstance(driver, Driver) and is_shared(driver)):
+        return None
+    path, identity = connection.info["opened"]
+    second = sqlite_files.connect(path, "ro", 0)
+    if stamp_of(path).identity == identity:
+        return second
+    second.close()
+    return None
+
+
 def _misshapen(connection: Connection, tables: Sequence[Table]) -> list[str]:
     def as_stored(table: Table) -> list[tuple[object, ...]]:
         columns = connection.exec_driver_sql(f"PRAGMA table_info({table.name})")
@@ -455,45 +439,3 @@ def _misshapen(connection: Connection, tables: Sequence[Table]) -> list[str]:
         if as_stored(table)
         != [(c.name, c.type.compile(connection.dialect), c.primary_key) for c in table.columns]
     ]
-
-
-def _is_shared(driver: sqlite3.Connection) -> bool:
-    return driver.execute("PRAGMA locking_mode").fetchall() == [("normal",)]
-
-
-def _last_entry(driver: sqlite3.Connection, until: float = math.inf) -> tuple[int, object]:
-    """Its position and its hash."""
-    if not driver.execute("PRAGMA table_info(events)").fetchall():
-        return 0, None
-    last = "SELECT position, leaf FROM events WHERE position <= ? ORDER BY position DESC LIMIT 1"
-    return next(iter(driver.execute(last, (until,)).fetchall()), (0, None))
-
-
-def _is_intact(driver: sqlite3.Connection) -> bool:
-    return driver.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
-
-
-def _once_settled(path: Path) -> sqlite_files.Stamp:
-    """A copy may still be on its way into the file."""
-    deadline, stamp = time.monotonic() + _A_MOMENT, sqlite_files.Stamp()
-    while stamp != (stamp := stamp_of(path)) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return stamp
-
-
-def _writable(path: Path) -> bool:
-    """A file's mode is asked too, since root may write to any. A folder's misleads on Windows."""
-    if not path.exists():
-        return os.access(path.parent, os.W_OK)
-    allowed = os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
-    return allowed and bool(path.stat().st_mode & 0o222)
-
-
-def _wait_up_to(driver: sqlite3.Connection, seconds: float) -> None:
-    driver.execute(f"PRAGMA busy_timeout={round(seconds * 1000)}").fetchall()
-
-
-def _empty_wal(driver: sqlite3.Connection, patience: float) -> bool:
-    _wait_up_to(driver, patience)
-    [(blocked, *_)] = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    return not blocked

@@ -1,4 +1,4 @@
-"""Ways to open a SQLite file: to use it, and to read it without leave to write."""
+"""A SQLite file beneath SQLAlchemy: its -wal, and opening it with or without leave to write."""
 
 import os
 import sqlite3
@@ -14,6 +14,8 @@ from weakref import WeakSet
 
 Result = TypeVar("Result")
 
+A_MOMENT = 2.0
+"""Seconds that any connection may wait for another to finish opening or closing the file."""
 # Left to itself SQLite checkpoints without the write lock, which up to 3.51.2 can lose a commit
 # (sqlite.org/wal.html, "The WAL-Reset Bug"). macOS reaches the disk only with fullfsync.
 _PRAGMAS = """
@@ -87,6 +89,32 @@ def patiently(attempt: Callable[[], Result], patience: float) -> Result:
             if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
                 raise
         time.sleep(0.01)
+
+
+def is_writable(path: Path) -> bool:
+    """A file's mode is asked too, since root may write to any. A folder's misleads on Windows."""
+    if not path.exists():
+        return os.access(path.parent, os.W_OK)
+    allowed = os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
+    return allowed and bool(path.stat().st_mode & 0o222)
+
+
+def is_shared(driver: sqlite3.Connection) -> bool:
+    return driver.execute("PRAGMA locking_mode").fetchall() == [("normal",)]
+
+
+def is_intact(driver: sqlite3.Connection) -> bool:
+    return driver.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+
+
+def wait_up_to(driver: sqlite3.Connection, seconds: float) -> None:
+    driver.execute(f"PRAGMA busy_timeout={round(seconds * 1000)}").fetchall()
+
+
+def empty_wal(driver: sqlite3.Connection, patience: float) -> bool:
+    wait_up_to(driver, patience)
+    [(blocked, *_)] = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not blocked
 
 
 def connect(path: Path, mode: str, patience: float, pragmas: str = _PRAGMAS) -> Driver:

@@ -32,7 +32,7 @@ class Writing(Reading):
                 [turn.openings[words] for words in entry.data.commitments()]
                 for entry in turn.entries
             ]
-            tree = Tree(self.tree.size, list(self.tree.peaks))
+            tree = self.tree.copy()
             self.aggregates.save(*turn.entries, openings=openings, tree=tree)
             [self._last_leaf] = leaf_hashes([encode(turn.entries[-1])])
             self.lexicon.learn(chain.from_iterable(openings))
@@ -43,7 +43,7 @@ class Writing(Reading):
         """Add audited entries byte for byte. The caller sets the head."""
         entries = decode_all(raws)
         stored = list(map(stored_event, entries, raws))
-        tree = Tree(self.tree.size, list(self.tree.peaks))
+        tree = self.tree.copy()
         self.aggregates.recorder.insert_events(stored, openings=openings, tree=tree)
         self._last_leaf = None
         self.lexicon.forget()
