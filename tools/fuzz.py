@@ -201,18 +201,21 @@ def _fuzz(target: str, seconds: str) -> None:
         with suppress(Refused):
             READERS[target](data)
 
-    with atheris.instrument_imports(include=["rollbook"], enable_loader_override=False):
+    # Readers import what they need late, so imports are instrumented until the run ends.
+    with (
+        atheris.instrument_imports(include=["rollbook"], enable_loader_override=False),
+        tempfile.TemporaryDirectory() as corpus,
+    ):
         read(_seed(target))
-    with tempfile.TemporaryDirectory() as corpus:
         cases = (path.read_bytes() for path in FIXTURES.glob(f"fuzz/{target}-*"))
         for number, seed in enumerate((_seed(target), *cases)):
             (Path(corpus) / str(number)).write_bytes(seed)
         flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={target}-"]
-        atheris.Setup([sys.argv[0], corpus, "-verbosity=0", "-print_final_stats=1", *flags], read)
+        atheris.Setup([sys.argv[0], corpus, *flags], read)
         atheris.Fuzz()
 
 
-def main(seconds: str = "60", target: str | None = None) -> None:
+def main(seconds: str = "300", target: str | None = None) -> None:
     if target:
         _fuzz(target, seconds)
         return
