@@ -1,4 +1,4 @@
-"""Fuzzes the readers of users' input with atheris: `make fuzz`.
+"""Fuzzes the readers of users' input with atheris: `python -m tools.fuzz [SECONDS [TARGET]]`.
 
 A reader may accept its input or refuse it. Any other exception is a fault, and so is a record
 that was accepted but cannot be read back. The small cases in fixtures/fuzz seed the
@@ -7,18 +7,20 @@ fuzzer and run as tests: an input that finds a fault belongs there.
 
 import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, redirect_stdout, suppress
+from functools import cache, partial
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from unittest import mock
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-_WORKSHEET = "xl/worksheets/sheet1.xml"
 MESSAGES = b"""\
 {"type":"act","id":"1","form":"line","fields":{"text":"/sheet wits=3d"},"answers":["yes"]}
 {"type":"act","id":"2","form":"dice","fields":{"mode":"physical"}}
@@ -27,6 +29,47 @@ MESSAGES = b"""\
 {"type":"act","id":"5","form":"say","fields":{"who":"Ana","text":"Oh."}}
 {"type":"act","id":"6","form":"reword","fields":{"what":"scene","number":"1","text":"A"}}
 """
+_STUDY = b"""\
+Date,Name,PC,Die 1,Push,Result,Participant,Consent,At stake,Stakes before,Odds shown,Condition
+25/12/2026,Ana,Wren,3,2,strong,p1,yes,The rope,before,shown,calm
+1 Jan 2027,Bo,,4,,4,p2,withdrawn,,,hidden,none
+",ditto,,1,6,miss,#N/A,maybe,no,after,1,Calm
+"""
+_FIELDS = (
+    '{"who":"Ana","text":"A","roll":"1.1","reason":"B","key":"arm","value":"a","goal":"1",'
+    '"points":"1","actions":"2","position":"3","prompt":"11","digits":"123","less":"1",'
+    '"task":"A","agrees":"yes","shown":"no","bundled":"night-ferry","target":"18","face-1":"2"}'
+)
+_OPTIONS = """\
+replay --scene=1-3 --until=40 --session=2
+import a.csv --column=dice=Die --column=tag:arm=Group --column=stakes-before=Early
+power --tables=8,16 --players=4
+odds wits:3d+1.5d-1d --difficulty=easy --mod=fog:-0.5d --actions=2 --fuel=1d --rules=target=18
+odds 3d --faces=4,3,2 --buy=1
+policy Ana:w=0.4,beta=12,buy=2,stakes=0.1
+policy Bo:threshold=2
+find Zoë's lantern
+licence CC-BY-4.0
+line Ana — Today at 10:42 PM: !roll leap the chasm 3
+line /say\rAna: a paragraph\r  - with a list"""
+_SECRETS = b"""\
+database postgresql://ana:p%40ss@[::1]:5432,localhost/games?sslmode=require&port=5
+database host=localhost password=secret
+link http://localhost:8000/table/#invite=0123456789abcdef
+site https://localhost:443/table/
+seal 00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff waypoints
+links {"invite":"a","keeper":"b"}
+seat {"token":"b","secret":"AAAA","player":1,"given":2,"tree":{"size":1,"peaks":["AAAA"]}}"""
+
+
+@contextmanager
+def _scratch() -> Iterator[str]:
+    """A folder for books and secrets, so that none joins the user's own."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, ROLLBOOK_SEALS=folder),
+    ):
+        yield folder
 
 
 def _lines(data: bytes) -> None:
@@ -46,8 +89,9 @@ def _lines(data: bytes) -> None:
 
     turn = Rehearsal(Replay(), SystemWorld(), lambda words: None, watcher=watch)
     try:
-        for command in (StartCampaign("Fuzz"), *read_script(decoded(data, "script").text)):
-            make(turn, KEEPER, command)
+        with _scratch():
+            for command in (StartCampaign("Fuzz"), *read_script(decoded(data, "script").text)):
+                make(turn, KEEPER, command)
     finally:
         for made in turn.entries:
             assert entry.decode(entry.encode(made)) == made
@@ -68,34 +112,29 @@ def _archive(data: bytes) -> None:
 
 
 def _sheet(data: bytes) -> None:
+    from rollbook.infrastructure.application.matching import Match
+    from rollbook.infrastructure.application.recording import rehearse
     from rollbook.infrastructure.application.spreadsheets import Choices, understand
+    from rollbook.infrastructure.application.transcribing import new_rows
 
-    understand(data, "sheet", Choices({}), [])
-
-
-def _workbook() -> zipfile.ZipFile:
-    import openpyxl
-
-    workbook, saved = openpyxl.Workbook(), io.BytesIO()
-    for row in (["player", "dice"], ["Ana", 3], ["Bo", "=1+2"]):
-        workbook.worksheets[0].append(row)
-    workbook.save(saved)
-    return zipfile.ZipFile(saved)
+    rows = understand(data, "sheet", Choices({}), []).rows
+    rehearse(partial(new_rows, rows, Match(None, "sheet", ()), []))
 
 
-def _xlsx(data: bytes) -> None:
-    """The input is the worksheet's XML, since a mutated zip file would only fail its checksum."""
-    packed = io.BytesIO()
-    with _workbook() as seed, zipfile.ZipFile(packed, "w") as mutant:
-        for name in seed.namelist():
-            mutant.writestr(name, data if name == _WORKSHEET else seed.read(name))
-    _sheet(packed.getvalue())
+@cache
+def _parts(kind: str) -> dict[str, bytes]:
+    with zipfile.ZipFile(FIXTURES / f"spreadsheets/libreoffice.{kind}") as package:
+        wanted = re.compile(r"content\.xml|(_rels|xl)/.*\.(xml|rels)").fullmatch
+        return {name: package.read(name) for name in filter(wanted, package.namelist())}
 
 
-def _ods(data: bytes) -> None:
+def _workbook(kind: str, data: bytes) -> None:
+    """A part's name, and then its XML. A mutated zip file would only fail its checksum."""
+    name, _, xml = data.partition(b"\n")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as mutant:
-        mutant.writestr("content.xml", data)
+        for part, kept in _parts(kind).items():
+            mutant.writestr(part, xml if part.encode() == name else kept)
     _sheet(packed.getvalue())
 
 
@@ -114,11 +153,7 @@ def answers_to(data: bytes) -> list[str]:
     from rollbook.infrastructure.web.screen import Screen
 
     said, kinds = [messages.said(line) for line in data.splitlines()], []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.dict(os.environ, ROLLBOOK_SEALS=folder),
-        closing(Table(f"{folder}/fuzz.rollbook", None)) as table,
-    ):
+    with _scratch() as folder, closing(Table(f"{folder}/fuzz.rollbook", None)) as table:
         table.on_news = Screen(lambda update: None).tell
         table.open()
         invite, keeper = (table.seat_of(table.links[role]) for role in ("invite", "keeper"))
@@ -136,10 +171,6 @@ def answers_to(data: bytes) -> list[str]:
     return kinds
 
 
-def _messages(data: bytes) -> None:
-    answers_to(data)
-
-
 def _table(data: bytes) -> None:
     """What a table sends to a follower: a page of its log, and then its socket's messages."""
     from rollbook.infrastructure.application.following import Copy
@@ -155,63 +186,212 @@ def _table(data: bytes) -> None:
         hand.hear(heard.position, heard.root, heard.after, heard.entries)
 
 
-def _page() -> bytes:
+def _command_line(name: str, text: str) -> None:
+    """Only `odds` is run, since it needs no book."""
+    import click
+
+    from rollbook.cli.commands import odds, reading, sharing, studies
+    from rollbook.domain.errors import Refused
+    from rollbook.infrastructure.formats.spreadsheets.headings import checked
+
+    commands = {"replay": reading.replay, "import": sharing.import_, "power": studies.power}
+    command, words = commands.get(name, odds.test_odds), text.split(" ")
+    if "--receipt" in text or "\0" in text:
+        return  # One may name any file, and no command line can hold the other.
+    try:
+        with command.make_context(name, words, help_option_names=[]) as context:
+            checked(context.params.get("columns", {}))
+            if name == "odds":
+                with redirect_stdout(io.StringIO()):
+                    command.invoke(context)
+    except click.UsageError as error:
+        raise Refused(error.message) from None
+
+
+def _line(text: str) -> None:
+    """One line, in the ways that a script never reads it."""
+    from rollbook.cli.commands.lines import as_line
+    from rollbook.domain.errors import Refused
+    from rollbook.infrastructure.application import grammar
+
+    verb, *words = text.removeprefix("/").split(" ")
+    for read in (
+        partial(grammar.read_line, text, answer="yes"),
+        partial(grammar.read_line, text, answer="text"),
+        partial(grammar.read_line, as_line(verb, words), from_shell=True),
+        partial(grammar.paragraph_of, text),
+    ):
+        with suppress(Refused):
+            read()
+    grammar.read_line(text)
+
+
+def _option(data: bytes) -> None:
+    """The first word says which of the small parsers reads the rest."""
+    from rollbook.domain.projections.search import Wanted
+    from rollbook.infrastructure.application.simulation import parse_policy
+    from rollbook.infrastructure.formats.datasets.about import credit
+
+    name, _, text = data.decode(errors="surrogateescape").partition(" ")
+    match name:
+        case "replay" | "import" | "power" | "odds":
+            _command_line(name, text)
+        case "policy":
+            parse_policy(text)
+        case "find":
+            Wanted(text)
+        case "licence":
+            credit(text, [text])
+        case _:
+            _line(text)
+
+
+def _secret(data: bytes) -> None:
+    """The same, for addresses and files that hold secrets. Nothing is ever connected to."""
+    from rollbook.domain.errors import BookError
+    from rollbook.domain.record import seal
+    from rollbook.domain.record.events import SealCommitted
+    from rollbook.infrastructure import world
+    from rollbook.infrastructure.application.taking_part import Hand
+    from rollbook.infrastructure.files.location import without_passwords
+    from rollbook.infrastructure.storage.postgres_url import parameters_of, public_name
+    from rollbook.infrastructure.web import addresses
+    from rollbook.infrastructure.web.remote import Remote
+
+    name, _, rest = data.partition(b" ")
+    text = rest.decode(errors="surrogateescape")
+    match name:
+        case b"link":
+            Remote(text)
+        case b"site":
+            addresses.Site("http://localhost/", False).answers_to(text)
+            addresses.Site(addresses.public(text), True).is_our_origin(text, text)
+        case b"seal":
+            secret, _, waypoints = rest.partition(b" ")
+            tip = seal.link_for(bytes(range(0, 256, 17)) * 2, 100, 0).hex()
+            with _scratch() as folder:
+                Path(folder, tip).write_bytes(secret)
+                Path(folder, f"{tip}.waypoints").write_bytes(waypoints)
+                link = world.SystemWorld().link(SealCommitted(1, tip, 100), 1, tip)
+            assert seal.previous(link).hex() == tip
+        case b"links":
+            with _scratch() as folder:
+                Path(folder, "fuzz.links").write_bytes(rest)
+                world.kept_links("fuzz")
+        case b"seat":
+            with _scratch() as folder:
+                (hand := Hand()).sit("fuzz", "Ana", afresh=True)
+                next(Path(folder).iterdir()).write_bytes(rest)
+                hand.sit("fuzz", "Ana", afresh=False)
+                hand.hear(1, "", 0, ["{}"] * 9)
+                hand.pledge(9)
+        case _:
+            without_passwords(text)
+            with suppress(BookError):
+                public_name(parameters_of(text))
+
+
+READERS: dict[str, Callable[[bytes], object]] = {
+    "lines": _lines,
+    "receipt": _receipt,
+    "archive": _archive,
+    "sheet": _sheet,
+    "xlsx": partial(_workbook, "xlsx"),
+    "ods": partial(_workbook, "ods"),
+    "game": _game,
+    "messages": answers_to,
+    "table": _table,
+    "option": _option,
+    "secret": _secret,
+}
+_SEED_FILES = {
+    "lines": ("**/*.play",),
+    "receipt": ("format-*/receipts.txt",),
+    "archive": ("format-*/*.jsonl",),
+    "sheet": ("**/*.csv",),
+    "game": ("../infrastructure/formats/bundled/*.toml",),
+}
+
+
+def _pages() -> Iterator[bytes]:
+    """What a table would send of each frozen archive."""
     import msgspec
 
     from rollbook.infrastructure.application import restoring, witnessing
     from rollbook.infrastructure.audit.auditor import Auditor
     from rollbook.infrastructure.storage.store import Store
 
-    with tempfile.TemporaryDirectory() as folder, closing(Store(f"{folder}/book")) as store:
-        restoring.restore(store, FIXTURES / "format-1/campaign.jsonl", Auditor())
-        return msgspec.json.encode(witnessing.page(store, 0))
+    for archive in sorted(FIXTURES.glob("format-*/*.jsonl")):
+        with _scratch() as folder, closing(Store(f"{folder}/book")) as store:
+            restoring.restore(store, archive, Auditor())
+            page = msgspec.json.encode(witnessing.page(store, 0))
+        yield page + b'\n{"type":"update","position":2,"after":1,"entries":["{}"]}'
 
 
-READERS: dict[str, Callable[[bytes], None]] = {
-    read.__name__.lstrip("_"): read
-    for read in (_lines, _receipt, _archive, _sheet, _xlsx, _ods, _game, _messages, _table)
-}
+def seeds(target: str) -> Iterator[bytes]:
+    """Inputs that the target accepts, or that get far before they are refused."""
+    from rollbook.infrastructure.application.grammar import VERBS
+    from rollbook.infrastructure.web.forms import FORMS
+
+    for pattern in _SEED_FILES.get(target, ()):
+        yield from map(Path.read_bytes, sorted(FIXTURES.glob(pattern)))
+    examples = [f"/{verb.name} {verb.example}" for verb in VERBS.values()]
+    match target:
+        case "lines":
+            opening = "/game night-ferry\n/player Ana as Kestrel\n/player Bo\n/roll Ana = 3\n"
+            for before in (opening, f"{opening}/task vault --goal 6\n/test Ana 3d = 6 6 6\n"):
+                yield from (f"{before}{line}\n".encode() for line in examples)
+        case "sheet":
+            yield _STUDY
+        case "xlsx" | "ods":
+            yield from (name.encode() + b"\n" + xml for name, xml in _parts(target).items())
+        case "messages":
+            yield MESSAGES
+            for form in FORMS:
+                yield f'{{"type":"act","id":"1","form":"{form}","fields":{_FIELDS}}}'.encode()
+        case "table":
+            yield from _pages()
+        case "option":
+            yield from map(str.encode, _OPTIONS.split("\n"))
+            yield from (f"line {line}".encode() for line in examples)
+        case "secret":
+            yield from _SECRETS.splitlines()
 
 
-def _seed(target: str) -> bytes:
-    if target == "messages":
-        return MESSAGES
-    if target == "table":
-        return _page() + b'\n{"type":"update","position":2,"after":1,"entries":["{}"]}'
-    if target == "xlsx":
-        return _workbook().read(_WORKSHEET)
-    if target == "ods":
-        return zipfile.Path(FIXTURES / "spreadsheets/libreoffice.ods", "content.xml").read_bytes()
-    paths = {
-        "lines": "every-line.play",
-        "receipt": "format-1/receipts.txt",
-        "archive": "format-1/campaign.jsonl",
-        "sheet": "paper-notes.csv",
-        "game": "../infrastructure/formats/bundled/night-ferry.toml",
-    }
-    return (FIXTURES / paths[target]).read_bytes()
+def _mutated(data: bytes, most: int, seed: int) -> bytes:
+    """Random bytes seldom leave JSON or XML whole, so most changes keep to a word, line or tag."""
+    import atheris
+
+    chance = Random(seed)
+    pieces = re.split(chance.choice((rb"([\w.-]+)", rb"([\w.-]+)", rb"(.+\n|<[^<>]*>)")), data)
+    if len(pieces) < 3 or chance.random() < 0.25:
+        return bytes(atheris.Mutate(data, most))
+    place, other = (chance.randrange(1, len(pieces), 2) for _ in range(2))
+    own, mutant = pieces[place], atheris.Mutate(pieces[place], len(pieces[place]) + 20)
+    pieces[place] = chance.choice((b"", pieces[other], own + pieces[other], mutant, mutant))
+    return b"".join(pieces)[:most]
 
 
 def _fuzz(target: str, seconds: str) -> None:
     import atheris
-
-    def read(data: bytes) -> None:
-        from rollbook.domain.errors import Refused
-
-        with suppress(Refused):
-            READERS[target](data)
 
     # Readers import what they need late, so imports are instrumented until the run ends.
     with (
         atheris.instrument_imports(include=["rollbook"], enable_loader_override=False),
         tempfile.TemporaryDirectory() as corpus,
     ):
-        read(_seed(target))
-        cases = (path.read_bytes() for path in FIXTURES.glob(f"fuzz/{target}-*"))
-        for number, seed in enumerate((_seed(target), *cases)):
-            (Path(corpus) / str(number)).write_bytes(seed)
+        from rollbook.domain.errors import Refused
+
+        def read(data: bytes) -> None:
+            with suppress(Refused):
+                READERS[target](data)
+
+        cases = map(Path.read_bytes, FIXTURES.glob(f"fuzz/{target}-*"))
+        for number, seed in enumerate((*seeds(target), *cases)):
+            read(seed)  # The first imports are slow, and must not count as a hang.
+            Path(corpus, str(number)).write_bytes(seed)
         flags = [f"-max_total_time={seconds}", "-timeout=10", f"-artifact_prefix={target}-"]
-        atheris.Setup([sys.argv[0], corpus, *flags], read)
+        atheris.Setup([sys.argv[0], corpus, *flags], read, custom_mutator=_mutated)
         atheris.Fuzz()
 
 

@@ -195,7 +195,7 @@ def test_an_entry_costs_as_many_statements_in_a_big_book_as_in_a_small_one(follo
 
 @pytest.fixture(scope="module")
 def seed():
-    return fuzz._seed("table")
+    return next(fuzz.seeds("table"))
 
 
 @settings(max_examples=60)
