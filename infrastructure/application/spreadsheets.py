@@ -121,7 +121,7 @@ def understand(data: bytes, name: str, choices: Choices, notices: list[str]) -> 
     by_tab, rows, faults, preview = {}, [], [], []
     for table in tables:
         good, bad = _checked(table, notices)
-        by_tab[table.tab.name] = good
+        by_tab[table.tab] = good
         rows += good
         faults += bad
         where = f" of tab '{table.tab.name}'" if table.tab.name else ""
@@ -130,7 +130,7 @@ def understand(data: bytes, name: str, choices: Choices, notices: list[str]) -> 
         if not choices.tabs:
             raise Refused(
                 f"{repeat} Name each tab to read with --tab NAME, and leave out any copy. "
-                f"The tabs of rolls are: {excerpt(', '.join(by_tab), 200)}."
+                f"The tabs of rolls are: {excerpt(', '.join(tab.name for tab in by_tab), 200)}."
             )
         notices.append(f"{repeat} Both were read.")
     if faults:

@@ -27,10 +27,10 @@ class Merged(str):
     """A cell that is covered by one above it, and shows what that one holds."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Tab:
     name: str = ""
-    """Empty for a text file."""
+    """Empty for a text file. It is tidied, so two tabs may have the same."""
     hidden: bool = False
     lines: dict[int, list[str]] = field(default_factory=dict)
     """The rows that hold anything, by number. Reading stops just past `MOST_LINES`."""

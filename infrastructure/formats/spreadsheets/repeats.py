@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from rollbook.domain.text import folded
+from rollbook.infrastructure.formats.spreadsheets.cells import Tab
 from rollbook.infrastructure.formats.spreadsheets.rows import Row
 from rollbook.infrastructure.formats.spreadsheets.tables import series_of
 
@@ -30,9 +31,9 @@ class _Rolls:
         return not by_chance and self.counts <= other.counts
 
 
-def repeated(rows_by_tab: Mapping[str, Sequence[Row]]) -> str:
+def repeated(rows_by_tab: Mapping[Tab, Sequence[Row]]) -> str:
     """Says which two tabs are the first to overlap, if any do."""
-    tabs = [_Rolls(name, rows) for name, rows in rows_by_tab.items()]
+    tabs = [_Rolls(tab.name, rows) for tab, rows in rows_by_tab.items()]
     for one, other in combinations(tabs, 2):
         if one.are_in(other) or other.are_in(one):
             return f"The tab '{other.name}' repeats rolls of the tab '{one.name}'."

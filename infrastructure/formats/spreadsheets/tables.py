@@ -18,6 +18,7 @@ _A_SUMMARY = re.compile(
     r"|template|example|copy|backup)\b",
     re.IGNORECASE,
 )
+_Headers = dict[Tab, int | None]
 
 
 class Table(NamedTuple):
@@ -31,19 +32,19 @@ class Table(NamedTuple):
 def find_tables(
     tabs: list[Tab], name: str, chosen: Chosen, wanted: Sequence[str], notices: list[str]
 ) -> list[Table]:
-    headers = {tab.name: headings.header_row(tab, chosen) for tab in tabs}
+    headers = {tab: headings.header_row(tab, chosen) for tab in tabs}
     picked = _named(tabs, name, wanted) if wanted else _of_rolls(tabs, headers)
     notices += [
         f"The {'hidden ' if tab.hidden else ''}tab '{tab.name}' was not read. "
         "If it holds rolls, name each tab to read with --tab NAME."
         for tab in tabs
-        if picked and tab.lines and not any(tab is one for one in picked)
+        if picked and tab.lines and tab not in picked
     ]
     if not picked:
         raise _no_header(tabs, name, headers)
     tables: list[Table] = []
     for tab in picked:
-        row, said = headers[tab.name] or 0, []
+        row, said = headers[tab] or 0, []
         body = {number: cells for number, cells in tab.lines.items() if number > row}
         header = tab.lines[row] if row else _header_before(tab, tabs, name, headers)
         with located(f"{name}, tab '{tab.name}'" if tab.name else name):
@@ -74,13 +75,13 @@ def find_tables(
 
 
 def _named(tabs: list[Tab], name: str, wanted: Sequence[str]) -> list[Tab]:
-    by_name = {folded(tab.name): tab for tab in tabs}
+    names = {folded(tab.name) for tab in tabs}
     keys = dict.fromkeys(folded(tidy(one)) for one in wanted)
     for key in keys:
-        if key not in by_name:
+        if key not in names:
             known = excerpt(", ".join(tab.name for tab in tabs), 200)
             raise Refused(f"{name} has no tab '{excerpt(key)}'. Its tabs are: {known}.")
-    return [by_name[key] for key in keys]
+    return [tab for key in keys for tab in tabs if folded(tab.name) == key]
 
 
 def series_of(name: str) -> str:
@@ -88,15 +89,15 @@ def series_of(name: str) -> str:
     return re.sub(r"[\W\d]", "", folded(name))
 
 
-def _filled(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
+def _filled(tabs: list[Tab], headers: _Headers) -> list[Tab]:
     """Those with a header and something under it."""
-    return [tab for tab in tabs if (row := headers[tab.name]) and max(tab.lines) > row]
+    return [tab for tab in tabs if (row := headers[tab]) and max(tab.lines) > row]
 
 
-def _of_rolls(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
+def _of_rolls(tabs: list[Tab], headers: _Headers) -> list[Tab]:
     """A tab of counts by player looks just like one of rolls, so its name has a say."""
     filled = _filled(tabs, headers)
-    plain = [tab for tab in filled if headings.is_plain(tab.lines[headers[tab.name] or 0])]
+    plain = [tab for tab in filled if headings.is_plain(tab.lines[headers[tab] or 0])]
     usual = [tab for tab in filled if not tab.hidden and not _A_SUMMARY.search(tab.name)]
     sure = [tab for tab in plain if not tab.hidden]
     if len(sure) != 1:
@@ -104,33 +105,31 @@ def _of_rolls(tabs: list[Tab], headers: dict[str, int | None]) -> list[Tab]:
     if not sure:
         alone = plain or [tab for tab in filled if not tab.hidden] or filled
         return alone if len(alone) == 1 else []
-    names, series = {tab.name for tab in sure}, {series_of(tab.name) for tab in sure} - {"sheet"}
+    series = {series_of(tab.name) for tab in sure} - {"sheet"}
     picked: list[Tab] = []
     for tab in tabs:
-        if headers[tab.name]:
-            has_rolls = max(tab.lines) > (headers[tab.name] or 0)
+        if headers[tab]:
+            has_rolls = max(tab.lines) > (headers[tab] or 0)
         else:
             has_rolls = bool(picked) and any(any(map(seen_in, c)) for c in tab.lines.values())
-        if tab.name in names or (has_rolls and not tab.hidden and series_of(tab.name) in series):
+        if tab in sure or (has_rolls and not tab.hidden and series_of(tab.name) in series):
             picked.append(tab)
     return picked
 
 
-def _header_before(
-    tab: Tab, tabs: list[Tab], name: str, headers: dict[str, int | None]
-) -> list[str]:
+def _header_before(tab: Tab, tabs: list[Tab], name: str, headers: _Headers) -> list[str]:
     """Only if the tab's first row is no header of its own, in words that we do not know."""
     header: list[str] = []
     for other in tabs[: tabs.index(tab)]:
-        if row := headers[other.name]:
+        if row := headers[other]:
             header = other.lines[row]
     first = next(iter(tab.lines.values()), [])
     if not any(seen_in(at(first, place)) for place in range(len(header))):
-        raise _no_header([tab], f"{name}, tab '{tab.name}',", {tab.name: None})
+        raise _no_header([tab], f"{name}, tab '{tab.name}',", {tab: None})
     return header
 
 
-def _no_header(tabs: list[Tab], name: str, headers: dict[str, int | None]) -> Refused:
+def _no_header(tabs: list[Tab], name: str, headers: _Headers) -> Refused:
     headed = [tab.name for tab in _filled(tabs, headers)]
     if headed:
         return Refused(

@@ -386,6 +386,17 @@ def test_tabs_can_be_chosen():
     assert rolls() == "Ana 1 / Bo 6 / Cy 5"
 
 
+@pytest.mark.parametrize("options", [(), ("--tab", "Day")])
+def test_tabs_whose_names_differ_only_in_spaces_are_each_read(options):
+    tabs = {"Day": "Name,Roll / Ana,3 / Bo,4", "Day ": "Later / That night / Name,Roll / Cy,5"}
+    rollbook("import", workbook(tabs), *options)
+    assert rolls() == "Ana 3 / Bo 4 / Cy 5"
+
+
+def test_a_copy_whose_name_differs_only_in_spaces_is_noticed():
+    assert "repeats rolls of the tab 'Day'" in refused(workbook({"Day": FIRST, "Day ": FIRST}))
+
+
 def test_a_header_of_two_merged_rows_is_no_roll():
     name = workbook({"A": "Name,Dice, / ,1,2 / Ana,3,4"}, merged=["A1:A2", "B1:C1"])
     rollbook("import", name)
