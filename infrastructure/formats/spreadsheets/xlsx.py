@@ -16,6 +16,7 @@ from rollbook.infrastructure.formats.spreadsheets.cells import Broken, Date, Fil
 from rollbook.infrastructure.formats.spreadsheets.markup import attributes, elements, number
 
 _EAST_ASIAN_DATES = dict.fromkeys((*range(27, 37), *range(50, 59)), "yyyy-mm-dd")
+_SPAN = re.compile(r"(\D+\d+):(\D+\d+)")
 
 
 def read_xlsx(package: ZipFile) -> list[Tab]:
@@ -37,30 +38,25 @@ def _text(string: Element) -> str:
     return tidy(unescape("".join(run.text or "" for run in runs)))
 
 
-def _date_styles(package: ZipFile, part: str) -> set[int]:
-    formats, styles = _EAST_ASIAN_DATES | dict(BUILTIN_FORMATS), []
-    for group in elements(package, part, "numFmts", "cellXfs"):
-        if group.tag == "numFmts":
-            formats |= {int(one.attrib["numFmtId"]): one.attrib["formatCode"] for one in group}
-        elif group.tag == "cellXfs":
-            styles = [int(one.get("numFmtId", 0)) for one in group]
-    dates = {key for key, code in formats.items() if is_date_format(code)}
-    return {style for style, key in enumerate(styles) if key in dates}
-
-
 def _strikes(element: Element) -> bool:
     return any(one.get("val") not in ("0", "false") for one in element.iter("strike"))
 
 
-def _struck_styles(package: ZipFile, part: str) -> set[int]:
-    fonts: set[int] = set()
-    styles: list[int] = []
-    for group in elements(package, part, "fonts", "cellXfs"):
-        if group.tag == "fonts":
-            fonts = {key for key, font in enumerate(group) if _strikes(font)}
+def _styles(package: ZipFile, part: str) -> tuple[set[int], set[int]]:
+    """Those that show a date, and those that strike text through."""
+    formats, striking, styles = _EAST_ASIAN_DATES | dict(BUILTIN_FORMATS), set(), []
+    for group in elements(package, part, "numFmts", "fonts", "cellXfs"):
+        if group.tag == "numFmts":
+            formats |= {int(one.attrib["numFmtId"]): one.attrib["formatCode"] for one in group}
+        elif group.tag == "fonts":
+            striking = {key for key, font in enumerate(group) if _strikes(font)}
         elif group.tag == "cellXfs":
-            styles = [int(one.get("fontId", 0)) for one in group]
-    return {style for style, key in enumerate(styles) if key in fonts}
+            styles = [(int(one.get("numFmtId", 0)), int(one.get("fontId", 0))) for one in group]
+    dates = {key for key, code in formats.items() if is_date_format(code)}
+    return (
+        {style for style, (shown_as, _) in enumerate(styles) if shown_as in dates},
+        {style for style, (_, font) in enumerate(styles) if font in striking},
+    )
 
 
 class _Workbook:
@@ -78,8 +74,7 @@ class _Workbook:
                 strings = (one for one in elements(package, path, "si") if one.tag == "si")
                 self._strings = [(_text(one), _strikes(one)) for one in strings]
             elif kind == "styles":
-                self._dates = _date_styles(package, path)
-                self._struck = _struck_styles(package, path)
+                self._dates, self._struck = _styles(package, path)
 
     def tabs(self) -> Iterator[Tab]:
         for element in elements(self._package, self._main):
@@ -105,12 +100,8 @@ class _Workbook:
                 for place, (cell, struck) in cells.items():
                     self._filler.put(tab, row, place, cell, struck=struck, hidden=hidden)
                 column, cells = 0, {}
-            elif element.tag == "mergeCell" and re.fullmatch(
-                r"\D+\d+:\D+\d+", element.attrib["ref"]
-            ):
-                (top, left), (bottom, _) = map(
-                    coordinate_to_tuple, element.attrib["ref"].split(":")
-                )
+            elif element.tag == "mergeCell" and (span := _SPAN.fullmatch(element.attrib["ref"])):
+                (top, left), (bottom, _) = map(coordinate_to_tuple, span.groups())
                 spans.append((left - 1, top, bottom))
         self._filler.merge(tab, spans)
 
