@@ -112,12 +112,18 @@ def _archive(data: bytes) -> None:
 
 
 def _sheet(data: bytes) -> None:
+    """Any first lines like `--column dice=Roll` are its options."""
     from rollbook.infrastructure.application.matching import Match
     from rollbook.infrastructure.application.recording import rehearse
     from rollbook.infrastructure.application.spreadsheets import Choices, understand
     from rollbook.infrastructure.application.transcribing import new_rows
+    from rollbook.infrastructure.formats.spreadsheets.headings import checked
 
-    rows = understand(data, "sheet", Choices({}), []).rows
+    columns: dict[str, list[str]] = {}
+    while option := re.match(rb"--column ([ -<>-~]*)=([ -~]*)\n", data):
+        columns.setdefault(option[1].decode(), []).append(option[2].decode())
+        data = data[option.end() :]
+    rows = understand(data, "sheet", Choices(checked(columns)), []).rows
     rehearse(partial(new_rows, rows, Match(None, "sheet", ()), []))
 
 
@@ -343,6 +349,7 @@ def seeds(target: str) -> Iterator[bytes]:
                 yield from (f"{before}{line}\n".encode() for line in examples)
         case "sheet":
             yield _STUDY
+            yield b"--column player=PC\n--column dice=column D\n--column ignore=Push\n" + _STUDY
         case "xlsx" | "ods":
             yield from (name.encode() + b"\n" + xml for name, xml in _parts(target).items())
         case "messages":
