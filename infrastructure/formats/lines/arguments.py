@@ -13,8 +13,8 @@ from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import lookalikes, values
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
 
-FLAGS = ("character", "follows", "new-agenda", "same")
-REPEATABLE = ("mod",)
+_FLAGS = ("character", "follows", "new-agenda", "same")
+_REPEATABLE = ("mod",)
 
 # A quotation opens only where a word or a value starts, so that 6" is just six inches.
 _QUOTATION = r'(?<![^ =:+("])"[^"]*+"'
@@ -38,7 +38,7 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
-def split_faces(text: str) -> tuple[str, str | None]:
+def _split_faces(text: str) -> tuple[str, str | None]:
     """The text before the first equals sign outside quotes, and what follows it."""
     found = _UP_TO_EQUALS.fullmatch(text)
     assert found
@@ -58,7 +58,7 @@ class Arguments:
         answer: Answer = None,
     ) -> None:
         """With None for `options`, whatever looks like one is ordinary text."""
-        self.usage = usage
+        self._usage = usage
         self.files = files
         self._from_shell = from_shell
         self._answer = answer
@@ -86,24 +86,24 @@ class Arguments:
             if name not in known:
                 close = did_you_mean(f"--{name}", (f"--{option}" for option in known))
                 raise self.misuse(f"There is no option --{excerpt(name)} here.{close}")
-            if name in self.options and name not in REPEATABLE:
+            if name in self.options and name not in _REPEATABLE:
                 raise self.misuse(f"--{name} is given twice.")
-            if name in FLAGS and value is not None:
+            if name in _FLAGS and value is not None:
                 raise self.misuse(f"--{name} takes no value.")
-            if name not in FLAGS and value is None and pending and pending[0] != "=":
+            if name not in _FLAGS and value is None and pending and pending[0] != "=":
                 value = pending.popleft()
-            if name not in FLAGS and not unquoted(value or ""):
+            if name not in _FLAGS and not unquoted(value or ""):
                 raise self.misuse(f"--{name} needs a value.")
             self._breaks.append(len(self._words))
             if value and '"' not in value:
                 self._loose[name] = len(self._words)
             runs_on = pending and not (pending[0][0] in '="＝' or _OPTION.fullmatch(pending[0]))
-            if value and not _QUOTED.fullmatch(value) and (runs_on or split_faces(value)[1]):
+            if value and not _QUOTED.fullmatch(value) and (runs_on or _split_faces(value)[1]):
                 self._unclear.add(name)
             self.options.setdefault(name, []).append(unquoted(value or ""))
 
     def misuse(self, cause: str) -> Refused:
-        return Refused(f"{cause} Write: {self.usage}")
+        return Refused(f"{cause} Write: {self._usage}")
 
     def option(self, name: str) -> str:
         return self.options.get(name, [""])[0]
@@ -119,7 +119,7 @@ class Arguments:
 
     def faces(self, *, bare_is_text: bool = False) -> tuple[int, ...] | None:
         """Read these first. A mistyped face must never become a program's roll."""
-        before, after = split_faces(" ".join(self._words))
+        before, after = _split_faces(" ".join(self._words))
         self._words = deque(tokens(before))
         if after is not None:
             faces = values.faces(unquoted(after.strip()))

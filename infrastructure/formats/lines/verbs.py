@@ -16,7 +16,7 @@ from rollbook.infrastructure.formats.lines import lookalikes, values
 from rollbook.infrastructure.formats.lines.arguments import Arguments
 from rollbook.infrastructure.formats.lines.prose import said
 
-Parser = Callable[[Arguments], cmd.Command]
+_Parser = Callable[[Arguments], cmd.Command]
 
 
 class Verb(NamedTuple):
@@ -25,7 +25,7 @@ class Verb(NamedTuple):
     summary: str
     example: str
     options: tuple[str, ...]
-    read: Parser
+    read: _Parser
 
     @property
     def usage(self) -> str:
@@ -45,17 +45,17 @@ PROMPT_VERBS = {
 """What only the prompt understands. None of it is recorded, but /odds may stand for /chances."""
 
 
-def verb(
+def _verb(
     name: str, form: str, summary: str, example: str = "", options: tuple[str, ...] = ()
-) -> Callable[[Parser], Parser]:
-    def register(read: Parser) -> Parser:
+) -> Callable[[_Parser], _Parser]:
+    def register(read: _Parser) -> _Parser:
         VERBS[name] = Verb(name, form, summary, example, options, read)
         return read
 
     return register
 
 
-@verb(
+@_verb(
     "session",
     "[TITLE] [--date YYYY-MM-DD]",
     "Start a session.",
@@ -66,28 +66,30 @@ def _session(line: Arguments) -> cmd.Command:
     return cmd.StartSession(line.text(), line.option("date") or None)
 
 
-@verb("title", "TITLE", "Give the campaign another title.", "The Night Ferry")
+@_verb("title", "TITLE", "Give the campaign another title.", "The Night Ferry")
 def _title(line: Arguments) -> cmd.Command:
     return cmd.Retitle(line.text("a title"))
 
 
-@verb("scene", "[TITLE] [--same]", "Start a scene.", "The landing stage", options=("same",))
+@_verb("scene", "[TITLE] [--same]", "Start a scene.", "The landing stage", options=("same",))
 def _scene(line: Arguments) -> cmd.Command:
     return cmd.StartScene(line.text(), "same" in line.options)
 
 
-@verb("end", "", "End the session, and print a receipt.")
+@_verb("end", "", "End the session, and print a receipt.")
 def _end(line: Arguments) -> cmd.Command:
     return cmd.EndSession()
 
 
-@verb("player", "NAME [as CHARACTER]", "Add a player, or change their character.", "Ana as Kestrel")
+@_verb(
+    "player", "NAME [as CHARACTER]", "Add a player, or change their character.", "Ana as Kestrel"
+)
 def _player(line: Arguments) -> cmd.Command:
     name = line.name(until=lambda word: word.lower() == "as")
     return cmd.Join(name, line.text("a character") if line.skip("as") else "")
 
 
-@verb(
+@_verb(
     "character",
     "NAME [--player NAME]",
     "Add another character of a player's, or an NPC.",
@@ -97,23 +99,23 @@ def _player(line: Arguments) -> cmd.Command:
 def _character(line: Arguments) -> cmd.Command:
     spill = line.spill_of("player")
     words = line.text("a name").split(" ")
-    if spill.start == 0 and spill:
+    if spill.start == 0:
         spill = range(0)
     player = " ".join((line.option("player"), *words[spill.start : spill.stop])).strip()
     return cmd.AddCharacter(" ".join(words[: spill.start] + words[spill.stop :]), player)
 
 
-@verb("retire", "CHARACTER", "Take a character out of play. /character brings them back.", "Wren")
+@_verb("retire", "CHARACTER", "Take a character out of play. /character brings them back.", "Wren")
 def _retire(line: Arguments) -> cmd.Command:
     return cmd.Retire(line.name())
 
 
-@verb("leave", "NAME", "Note that a player has left. /player brings them back.", "Bo")
+@_verb("leave", "NAME", "Note that a player has left. /player brings them back.", "Bo")
 def _leave(line: Arguments) -> cmd.Command:
     return cmd.Leave(line.name())
 
 
-@verb(
+@_verb(
     "sheet",
     "NAME STAT=DICE...",
     "Set the dice on a character's sheet.",
@@ -125,7 +127,7 @@ def _sheet(line: Arguments) -> cmd.Command:
     return cmd.FillSheet(name, values.stats(line.text("a stat")))
 
 
-@verb(
+@_verb(
     "rename",
     "NAME NEW-NAME [--character]",
     "Rename a player or a character. Their record stays whole.",
@@ -137,18 +139,18 @@ def _rename(line: Arguments) -> cmd.Command:
     return cmd.Rename(name, line.text("the new name"), "character" in line.options, spill=spill)
 
 
-@verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")
+@_verb("trait", "NAME TEXT", "Note a trait of a player's character.", "Ana never forgets a lock")
 def _trait(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
     return cmd.NoteTrait(name, line.text(), spill=spill, may_lack_name=True)
 
 
-@verb("say", "TEXT", "Narrate or speak, even what looks like a verb.", "The wind picks up.")
+@_verb("say", "TEXT", "Narrate or speak, even what looks like a verb.", "The wind picks up.")
 def _say(line: Arguments) -> cmd.Command:
     return said(line.text("something to say"))
 
 
-@verb(
+@_verb(
     "roll",
     "NAME [TEXT] [--stakes TEXT] [= FACE]",
     "Roll a Push action.",
@@ -176,7 +178,7 @@ def _asker(line: Arguments, faces: tuple[int, ...] | None) -> tuple[str, Answer]
     return name, "yes" if answer == "yes" else "no"
 
 
-@verb(
+@_verb(
     "ask",
     "NAME likely yes|no QUESTION [--follows] [--stakes TEXT] [= FACE]",
     "Ask the Oracle.",
@@ -190,7 +192,7 @@ def _ask(line: Arguments) -> cmd.Command:
     return cmd.Ask(likely, line.text(), follows, name=name, faces=faces, stakes=stakes)
 
 
-@verb(
+@_verb(
     "done",
     "NAME likely yes|no [--follows] [--stakes TEXT] [= FACE]",
     "Ask 'Is it done?'",
@@ -204,7 +206,7 @@ def _done(line: Arguments) -> cmd.Command:
     return cmd.AskIfDone(likely, follows, name=name, faces=faces, stakes=stakes)
 
 
-@verb(
+@_verb(
     "quick",
     "NAME QUESTION [--follows] [--stakes TEXT] [= FACE]",
     "Ask the Quick Oracle.",
@@ -226,7 +228,7 @@ def _quick(line: Arguments) -> cmd.Command:
     )
 
 
-@verb(
+@_verb(
     "push",
     "[NAME] [--roll ID] [= FACE]",
     "Push an open roll: add another die.",
@@ -238,35 +240,29 @@ def _push(line: Arguments) -> cmd.Command:
     return cmd.Push(target=line.target(line.name(optional=True)), faces=faces)
 
 
-@verb("accept", "[NAME] [--roll ID]", "Take an open roll as it stands.", "Ana", options=("roll",))
+@_verb("accept", "[NAME] [--roll ID]", "Take an open roll as it stands.", "Ana", options=("roll",))
 def _accept(line: Arguments) -> cmd.Command:
     return cmd.Accept(target=line.target(line.name(optional=True)))
 
 
-@verb(
+@_verb(
     "stakes",
     "TEXT [--player NAME] [--roll ID]",
     "Agree what is at risk, before deciding.",
     "The rope snaps",
-    options=(
-        "player",
-        "roll",
-    ),
+    options=("player", "roll"),
 )
 def _stakes(line: Arguments) -> cmd.Command:
     spill = line.spill_of("player")
     return cmd.AgreeStakes(line.text("the stakes"), target=line.target(), spill=spill)
 
 
-@verb(
+@_verb(
     "complication",
     "[TEXT] [--player NAME] [--roll ID] [= FACE]",
     "Add a complication: words, the table, or both.",
     "The lamp goes out = 4",
-    options=(
-        "player",
-        "roll",
-    ),
+    options=("player", "roll"),
 )
 def _complication(line: Arguments) -> cmd.Command:
     faces = line.faces(bare_is_text=True)
@@ -274,7 +270,7 @@ def _complication(line: Arguments) -> cmd.Command:
     return cmd.Complicate(line.text(), target=line.target(), faces=faces, spill=spill)
 
 
-@verb(
+@_verb(
     "test",
     "NAME POOL [TEXT] [--difficulty NAME] [--mod=NAME:DICE] [--actions N] [--fuel DICE] "
     "[--task NAME] [--against ID] [--stakes TEXT] [= FACES]",
@@ -311,7 +307,7 @@ def _test(line: Arguments) -> cmd.Command:
     )
 
 
-@verb(
+@_verb(
     "buy",
     "[NAME] [--roll ID] [= FACE]",
     "Buy one die for an open test.",
@@ -323,16 +319,12 @@ def _buy(line: Arguments) -> cmd.Command:
     return cmd.Buy(target=line.target(line.name(optional=True)), faces=faces)
 
 
-@verb(
+@_verb(
     "setback",
     "TEXT [--mod=DICE] [--player NAME] [--roll ID]",
     "Say what the bought dice cost.",
     "Her shoulder gives out",
-    options=(
-        "mod",
-        "player",
-        "roll",
-    ),
+    options=("mod", "player", "roll"),
 )
 def _setback(line: Arguments) -> cmd.Command:
     modifier = sum(map(values.half_dice, line.options.get("mod", ())))
@@ -340,18 +332,18 @@ def _setback(line: Arguments) -> cmd.Command:
     return cmd.PaySetback(line.text("the setback"), modifier, target=line.target(), spill=spill)
 
 
-@verb("clear", "ID", "Note that a roll's setback is over.", "2.1")
+@_verb("clear", "ID", "Note that a roll's setback is over.", "2.1")
 def _clear(line: Arguments) -> cmd.Command:
     return cmd.ClearSetback(values.roll_id(line.word("the id of its roll")))
 
 
-@verb("actions", "NAME N", "Declare a turn's actions, which lower each of its tests.", "Kestrel 3")
+@_verb("actions", "NAME N", "Declare a turn's actions, which lower each of its tests.", "Kestrel 3")
 def _actions(line: Arguments) -> cmd.Command:
     name = line.name_if_any(until=str.isdecimal)
     return cmd.DeclareActions(name, values.whole(line.word("a number"), "The number of actions"))
 
 
-@verb(
+@_verb(
     "spend",
     "NAME POINTS TEXT [--roll ID]",
     "Spend a test's MoS.",
@@ -364,7 +356,7 @@ def _spend(line: Arguments) -> cmd.Command:
     return cmd.Spend(points, line.text("what the points buy"), target=target)
 
 
-@verb(
+@_verb(
     "task",
     "NAME --goal N",
     "Declare an extended task, or change its goal.",
@@ -378,7 +370,7 @@ def _task(line: Arguments) -> cmd.Command:
     return cmd.DeclareTask(line.text("a name"), goal)
 
 
-@verb(
+@_verb(
     "toward",
     "TASK [--roll ID]",
     "Put a test's MoS toward a task, after the throw.",
@@ -389,12 +381,12 @@ def _toward(line: Arguments) -> cmd.Command:
     return cmd.PutTowardTask(line.text("a task"), target=line.target())
 
 
-@verb("rules", "KEY=VALUE...", "Change Aurora's house rules from here on.", "target=18")
+@_verb("rules", "KEY=VALUE...", "Change Aurora's house rules from here on.", "target=18")
 def _rules(line: Arguments) -> cmd.Command:
     return cmd.SetHouseRules(tuple(values.house_rules(line.text("a rule")).items()))
 
 
-@verb(
+@_verb(
     "game",
     "FILE [--new-agenda]",
     "Load a game's tables into the record.",
@@ -406,7 +398,7 @@ def _game(line: Arguments) -> cmd.Command:
     return replace(command, new_agenda=True) if "new-agenda" in line.options else command
 
 
-@verb(
+@_verb(
     "matrix",
     "[--pick PROMPT] [= FACES]",
     "Roll or pick a prompt, and cross it out.",
@@ -422,24 +414,24 @@ def _matrix(line: Arguments) -> cmd.Command:
     return cmd.PickPrompt(values.whole(line.option("pick"), "The prompt"))
 
 
-@verb("table", "NAME [= FACES]", "Roll on one of the game's tables.", "weather = 2")
+@_verb("table", "NAME [= FACES]", "Roll on one of the game's tables.", "weather = 2")
 def _table(line: Arguments) -> cmd.Command:
     faces = line.faces()
     return cmd.RollTable(line.text("a table's name"), faces=faces)
 
 
-@verb("goal", "N", "Mark a goal of the Agenda as achieved.", "2")
+@_verb("goal", "N", "Mark a goal of the Agenda as achieved.", "2")
 def _goal(line: Arguments) -> cmd.Command:
     return cmd.AchieveGoal(values.whole(line.word("a number"), "The goal"))
 
 
-@verb("void", "ID REASON", "Void a roll.", "1.2 the die was cocked")
+@_verb("void", "ID REASON", "Void a roll.", "1.2 the die was cocked")
 def _void(line: Arguments) -> cmd.Command:
     roll = values.roll_id(line.word("an id"))
     return cmd.Void(roll, line.text("a reason"))
 
 
-@verb("amend", "ID REASON = FACES", "Correct the faces of physical dice.", "1.2 misread = 5")
+@_verb("amend", "ID REASON = FACES", "Correct the faces of physical dice.", "1.2 misread = 5")
 def _amend(line: Arguments) -> cmd.Command:
     faces = line.faces()
     if faces is None:
@@ -448,13 +440,13 @@ def _amend(line: Arguments) -> cmd.Command:
     return cmd.Amend(roll, line.text("a reason"), faces)
 
 
-@verb("reassign", "ID NAME", "Give a roll to the player who made it.", "1.2 Bo")
+@_verb("reassign", "ID NAME", "Give a roll to the player who made it.", "1.2 Bo")
 def _reassign(line: Arguments) -> cmd.Command:
     roll = values.roll_id(line.word("an id"))
     return cmd.Reassign(roll, line.name())
 
 
-@verb(
+@_verb(
     "reopen",
     "[NAME] [--roll ID]",
     "Take back an acceptance, if no die has fallen since.",
@@ -465,7 +457,7 @@ def _reopen(line: Arguments) -> cmd.Command:
     return cmd.Reopen(target=line.target(line.name(optional=True)))
 
 
-@verb(
+@_verb(
     "reword",
     "ID|POSITION|session N|scene N TEXT",
     "Put words right. The first ones are kept.",
@@ -476,7 +468,7 @@ def _reword(line: Arguments) -> cmd.Command:
     return cmd.Reword(what, line.text("the new words"))
 
 
-@verb(
+@_verb(
     "date",
     "YYYY-MM-DD [--session N]",
     "Put a session's date right.",
@@ -488,23 +480,23 @@ def _date(line: Arguments) -> cmd.Command:
     return cmd.DateSession(line.word("a date"), session)
 
 
-@verb("strike", "POSITION", "Take back an older line, trait or task.", "42")
+@_verb("strike", "POSITION", "Take back an older line, trait or task.", "42")
 def _strike(line: Arguments) -> cmd.Command:
     return cmd.Strike(values.whole(line.word("a position"), "A position in the log"))
 
 
-@verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.", options=("roll",))
+@_verb("undo", "[--roll ID]", "Void the latest roll, or strike the latest line.", options=("roll",))
 def _undo(line: Arguments) -> cmd.Command:
     return cmd.Undo(line.target().id)
 
 
-@verb("dice", "physical|random|sealed|called [KEEPER]", "Choose where dice come from.", "physical")
+@_verb("dice", "physical|random|sealed|called [KEEPER]", "Choose where dice come from.", "physical")
 def _dice(line: Arguments) -> cmd.Command:
     mode = values.one_of(line.word("a kind of dice"), get_args(DiceMode), "a kind of dice")
     return cmd.SetDice(mode, line.name(optional=True))
 
 
-@verb(
+@_verb(
     "seal",
     "[KEEPER] [--throws N]",
     "Commit to a new chain of sealed dice.",
@@ -516,13 +508,13 @@ def _seal(line: Arguments) -> cmd.Command:
     return cmd.CommitSeal(line.name(optional=True), length)
 
 
-@verb("nonce", "NAME DIGITS", "Enter another player's nonce for the seal.", "Bo 48211907")
+@_verb("nonce", "NAME DIGITS", "Enter another player's nonce for the seal.", "Bo 48211907")
 def _nonce(line: Arguments) -> cmd.Command:
     name = line.name(until=lambda word: bool(re.match("[a-f]*[0-9]", word)))
     return cmd.SupplyNonce(name, line.text("the digits").replace(" ", ""))
 
 
-@verb("call", "NAME DIGITS [NAME DIGITS]...", "Enter the digits called for a throw.", "Bo 7315")
+@_verb("call", "NAME DIGITS [NAME DIGITS]...", "Enter the digits called for a throw.", "Bo 7315")
 def _call(line: Arguments) -> cmd.Command:
     calls = [(line.name(until=str.isdecimal), line.word("the digits"))]
     while name := line.name(until=str.isdecimal, optional=True):
@@ -530,26 +522,26 @@ def _call(line: Arguments) -> cmd.Command:
     return cmd.Call(tuple(calls))
 
 
-@verb("abandon", "", "Give up a waiting call, or finish a cut-off shared throw.")
+@_verb("abandon", "", "Give up a waiting call, or finish a cut-off shared throw.")
 def _abandon(line: Arguments) -> cmd.Command:
     return cmd.Abandon()
 
 
-@verb("tag", "[NAME] KEY=VALUE", "Label a player, or play from here on.", "condition=calm")
+@_verb("tag", "[NAME] KEY=VALUE", "Label a player, or play from here on.", "condition=calm")
 def _tag(line: Arguments) -> cmd.Command:
     line.close_up("=")
     name = line.name_if_any(until=lambda word: "=" in word)
     return cmd.Tag(*values.tag(line.text("KEY=VALUE")), name)
 
 
-@verb("consent", "NAME yes|no", "Say whether a player's play may go into datasets.", "Ana yes")
+@_verb("consent", "NAME yes|no", "Say whether a player's play may go into datasets.", "Ana yes")
 def _consent(line: Arguments) -> cmd.Command:
     name = line.name_if_any(until=lambda word: word.lower() in ("yes", "no"))
     answer = values.one_of(line.word("yes or no"), ("yes", "no"), "an answer")
     return cmd.Consent(name, answer == "yes")
 
 
-@verb("chances", "shown|hidden", "Record whether players see the odds.", "hidden")
+@_verb("chances", "shown|hidden", "Record whether players see the odds.", "hidden")
 def _chances(line: Arguments) -> cmd.Command:
     setting = values.one_of(line.word("shown or hidden"), ("shown", "hidden"), "a setting")
     return cmd.SetOdds(setting == "shown")

@@ -58,6 +58,7 @@ class _Columns:
     def __init__(self, header: list[str], body: list[list[str]]) -> None:
         self.fields: dict[str, list[int]] = {}
         self._header, self._body = header, body
+        self._is_plain = headings.is_plain(header)
         self._free = set(range(max(map(len, [header, *body]))))
         self._notices: list[str] = []
 
@@ -97,9 +98,7 @@ class _Columns:
         elif field == "player" and places:
             word = parts(self._header[places[0]])[0]
             self.take(field, [place for place in places if parts(self._header[place])[0] == word])
-        elif field not in ("session", "scene", "complication") or not headings.is_plain(
-            self._header
-        ):
+        elif field not in ("session", "scene", "complication") or not self._is_plain:
             self.take(field, places[:1])
 
     def find_tags(self) -> None:
@@ -137,14 +136,14 @@ class _Columns:
             follows = unheaded and place - 1 in dice
             dice.insert(dice.index(place - 1) + 1 if follows else len(dice), place)
             self._free.remove(place)
-            if unheaded or headings.is_plain(self._header):
+            if unheaded or self._is_plain:
                 ignore = self._option("ignore", place)
                 self._notices.append(
                     f"Read {self._name(place)} as more dice. If it is not, add {ignore}."
                 )
 
     def _require_no_rival(self, dice: list[int], rivals: list[int]) -> None:
-        if headings.is_plain(self._header):
+        if self._is_plain:
             rivals = [place for place in rivals if self._most_faces(place) > 1]
         elif self._numbers_rows(dice[0]):
             titles = [p for field in ("session", "scene", "pool") for p in self._headed(field)]
@@ -197,11 +196,7 @@ class _Columns:
         for place in sorted(self._free):
             heading = at(self._header, place)
             word, number = parts(heading)
-            if (
-                headings.is_plain(self._header)
-                and self._says_tally(place)
-                and self._may_be_tally(place)
-            ):
+            if self._is_plain and self._says_tally(place) and self._may_be_tally(place):
                 continue
             if not heading and place - 1 in (*dice, *found):
                 found[place] = found.get(place - 1, (False, 0))

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
 
-def local(name: str) -> str:
+def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
@@ -16,7 +16,7 @@ def elements(package: ZipFile, part: str, *whole: str) -> Iterator[Element]:
     with package.open(part) as file:
         for event, element in iterparse(file, ("start", "end")):
             if event == "start":
-                element.tag = local(element.tag)
+                element.tag = _local(element.tag)
                 parents.append(element)
                 inside += element.tag in whole
                 continue
@@ -29,7 +29,7 @@ def elements(package: ZipFile, part: str, *whole: str) -> Iterator[Element]:
 
 
 def attributes(element: Element) -> dict[str, str]:
-    return {local(name): value for name, value in element.items()}
+    return {_local(name): value for name, value in element.items()}
 
 
 def number(text: str) -> str:
