@@ -2,10 +2,12 @@
 
 A reader may accept its input or refuse it. Any other exception is a fault, and so is a record
 that was accepted but cannot be read back. The small cases in fixtures/fuzz seed the
-fuzzer and run as tests: an input that finds a fault belongs there.
+fuzzer and run as tests: an input that finds a fault belongs there. The target `checker` needs
+Node 20.19 or later.
 """
 
 import io
+import json
 import os
 import re
 import subprocess
@@ -60,6 +62,21 @@ site https://localhost:443/table/
 seal 00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff waypoints
 links {"invite":"a","keeper":"b"}
 seat {"token":"b","secret":"AAAA","player":1,"given":2,"tree":{"size":1,"peaks":["AAAA"]}}"""
+_CHECKER = """
+import { createInterface } from "node:readline";
+import { Audit } from "./audit.js";
+import { established, notEstablished, verdictOf } from "./claims.js";
+const shapes = JSON.parse(process.argv[1]);
+for await (const line of createInterface(process.stdin)) {
+  const [archive, chat] = line.split(" ").map((hex) => Buffer.from(hex, "hex"));
+  try {
+    const audit = await new Audit(chat.toString(), shapes).read(new Blob([archive]));
+    [verdictOf(audit), ...established(audit), ...notEstablished(audit), audit.rolls.search("a")];
+    console.log(audit.faults ? "fails" : "passes");
+  } catch (error) {
+    console.log(error.constructor === Error ? "refused" : JSON.stringify(error.stack));
+  }
+}"""
 
 
 @contextmanager
@@ -109,6 +126,32 @@ def _archive(data: bytes) -> None:
     from rollbook import verify_archive
 
     verify_archive(io.BytesIO(data))
+
+
+@cache
+def _node() -> "subprocess.Popen[str]":
+    from rollbook.infrastructure.formats.checker import shapes
+
+    script = ["--eval", _CHECKER, json.dumps(shapes.shapes())]
+    command = ["node", "--no-warnings", "--input-type=module", *script]
+    folder, pipe = Path(shapes.__file__).parent, subprocess.PIPE
+    return subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True)
+
+
+def _checker(data: bytes) -> None:
+    """An archive, a NUL and a chat. The checker's script must pass whatever `verify` passes."""
+    from rollbook import verify_archive
+    from rollbook.domain.record import receipt
+
+    (archive, _, chat), node = data.partition(b"\0"), _node()
+    assert node.stdin
+    assert node.stdout
+    print(archive.hex(), chat.hex(), file=node.stdin, flush=True)
+    verdict = node.stdout.readline().strip()
+    assert verdict in ("passes", "fails", "refused"), verdict
+    receipts = map(str, receipt.find_all(chat.decode(errors="replace")))
+    if verify_archive(io.BytesIO(archive), receipts).ok:
+        assert verdict == "passes"
 
 
 def _sheet(data: bytes) -> None:
@@ -301,6 +344,7 @@ READERS: dict[str, Callable[[bytes], object]] = {
     "lines": _lines,
     "receipt": _receipt,
     "archive": _archive,
+    "checker": _checker,
     "sheet": _sheet,
     "xlsx": partial(_workbook, "xlsx"),
     "ods": partial(_workbook, "ods"),
@@ -311,11 +355,11 @@ READERS: dict[str, Callable[[bytes], object]] = {
     "secret": _secret,
 }
 _SEED_FILES = {
-    "lines": ("**/*.play",),
-    "receipt": ("format-*/receipts.txt",),
-    "archive": ("format-*/*.jsonl",),
-    "sheet": ("**/*.csv",),
-    "game": ("../infrastructure/formats/bundled/*.toml",),
+    "lines": "**/*.play",
+    "receipt": "format-*/receipts.txt",
+    "archive": "format-*/campaign.jsonl",
+    "sheet": "**/*.csv",
+    "game": "../infrastructure/formats/bundled/*.toml",
 }
 
 
@@ -327,7 +371,7 @@ def _pages() -> Iterator[bytes]:
     from rollbook.infrastructure.audit.auditor import Auditor
     from rollbook.infrastructure.storage.store import Store
 
-    for archive in sorted(FIXTURES.glob("format-*/*.jsonl")):
+    for archive in sorted(FIXTURES.glob("format-*/campaign.jsonl")):
         with _scratch() as folder, closing(Store(f"{folder}/book")) as store:
             restoring.restore(store, archive, Auditor())
             page = msgspec.json.encode(witnessing.page(store, 0))
@@ -339,7 +383,7 @@ def seeds(target: str) -> Iterator[bytes]:
     from rollbook.infrastructure.application.grammar import VERBS
     from rollbook.infrastructure.web.forms import FORMS
 
-    for pattern in _SEED_FILES.get(target, ()):
+    if pattern := _SEED_FILES.get(target):
         yield from map(Path.read_bytes, sorted(FIXTURES.glob(pattern)))
     examples = [f"/{verb.name} {verb.example}" for verb in VERBS.values()]
     match target:
@@ -347,9 +391,12 @@ def seeds(target: str) -> Iterator[bytes]:
             opening = "/game night-ferry\n/player Ana as Kestrel\n/player Bo\n/roll Ana = 3\n"
             for before in (opening, f"{opening}/task vault --goal 6\n/test Ana 3d = 6 6 6\n"):
                 yield from (f"{before}{line}\n".encode() for line in examples)
+        case "checker":
+            pairs = zip(seeds("archive"), seeds("receipt"), strict=True)
+            yield from map(b"\0".join, pairs)
         case "sheet":
             yield _STUDY
-            yield b"--column player=PC\n--column dice=column D\n--column ignore=Push\n" + _STUDY
+            yield b"--column player=Name\n--column dice=column D\n--column ignore=Push\n" + _STUDY
         case "xlsx" | "ods":
             yield from (name.encode() + b"\n" + xml for name, xml in _parts(target).items())
         case "messages":
