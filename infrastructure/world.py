@@ -14,6 +14,7 @@ import msgspec
 from rollbook.domain.errors import Refused
 from rollbook.domain.record import seal
 from rollbook.domain.record.commitments import SALT_BYTES
+from rollbook.domain.record.entry import UNREADABLE
 from rollbook.domain.record.events import RoundOpened, SealCommitted, Source
 from rollbook.infrastructure.files.syncing import sync, sync_folder
 
@@ -63,7 +64,7 @@ def kept_links(campaign: str) -> dict[str, str]:
     """The tokens of a live table's links. If they are lost, new ones do as well."""
     try:
         return msgspec.json.decode(_links_file(campaign).read_bytes(), type=dict[str, str])
-    except (OSError, ValueError):
+    except (OSError, *UNREADABLE):
         return {}
 
 
@@ -85,7 +86,7 @@ def kept_seat(campaign: str, name: str, kind: type[Kept]) -> Kept | None:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except FileNotFoundError:
         return None
-    except (OSError, ValueError):
+    except (OSError, *UNREADABLE):
         raise Refused(
             f"The seat in {path} cannot be read. Remove it, and have the keeper revoke that seat."
         ) from None

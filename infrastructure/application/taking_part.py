@@ -30,6 +30,10 @@ class OwnSeat(Struct):
     tree: Tree = field(default_factory=Tree)
     """The log for which it was given."""
 
+    def __post_init__(self) -> None:
+        if self.tree.size < 0 or len(self.tree.peaks) != self.tree.size.bit_count():
+            raise ValueError("The peaks are not those of a tree of that size.")
+
 
 class Hand:
     def __init__(self) -> None:
