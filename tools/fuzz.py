@@ -123,9 +123,11 @@ def _receipt(data: bytes) -> None:
 
 
 def _archive(data: bytes) -> None:
+    """One that passes is also imported, which reads it a second time."""
     from rollbook import verify_archive
 
-    verify_archive(io.BytesIO(data))
+    if verify_archive(io.BytesIO(data)).ok:
+        _page_of(data)
 
 
 @cache
@@ -259,15 +261,13 @@ def _command_line(name: str, text: str) -> None:
 
 def _line(text: str) -> None:
     """One line, in the ways that a script never reads it."""
-    from rollbook.cli.commands.lines import as_line
     from rollbook.domain.errors import Refused
     from rollbook.infrastructure.application import grammar
 
-    verb, *words = text.removeprefix("/").split(" ")
     for read in (
         partial(grammar.read_line, text, answer="yes"),
         partial(grammar.read_line, text, answer="text"),
-        partial(grammar.read_line, as_line(verb, words), from_shell=True),
+        partial(grammar.read_line, text, from_shell=True),
         partial(grammar.paragraph_of, text),
     ):
         with suppress(Refused):
@@ -363,19 +363,18 @@ _SEED_FILES = {
 }
 
 
-def _pages() -> Iterator[bytes]:
-    """What a table would send of each frozen archive."""
+def _page_of(archive: bytes) -> bytes:
+    """What a table would send of it, once it was imported."""
     import msgspec
 
     from rollbook.infrastructure.application import restoring, witnessing
     from rollbook.infrastructure.audit.auditor import Auditor
     from rollbook.infrastructure.storage.store import Store
 
-    for archive in sorted(FIXTURES.glob("format-*/campaign.jsonl")):
-        with _scratch() as folder, closing(Store(f"{folder}/book")) as store:
-            restoring.restore(store, archive, Auditor())
-            page = msgspec.json.encode(witnessing.page(store, 0))
-        yield page + b'\n{"type":"update","position":2,"after":1,"entries":["{}"]}'
+    with _scratch() as folder, closing(Store(f"{folder}/book")) as store:
+        Path(folder, "archive").write_bytes(archive)
+        restoring.restore(store, Path(folder, "archive"), Auditor())
+        return msgspec.json.encode(witnessing.page(store, 0))
 
 
 def seeds(target: str) -> Iterator[bytes]:
@@ -391,9 +390,12 @@ def seeds(target: str) -> Iterator[bytes]:
             opening = "/game night-ferry\n/player Ana as Kestrel\n/player Bo\n/roll Ana = 3\n"
             for before in (opening, f"{opening}/task vault --goal 6\n/test Ana 3d = 6 6 6\n"):
                 yield from (f"{before}{line}\n".encode() for line in examples)
+        case "receipt":
+            yield from (FIXTURES / "format-1/receipts.txt").read_bytes().split()
         case "checker":
-            pairs = zip(seeds("archive"), seeds("receipt"), strict=True)
-            yield from map(b"\0".join, pairs)
+            for folder in FIXTURES.glob("format-*"):
+                files = (folder / "campaign.jsonl", folder / "receipts.txt")
+                yield b"\0".join(map(Path.read_bytes, files))
         case "sheet":
             yield _STUDY
             yield b"--column player=Name\n--column dice=column D\n--column ignore=Push\n" + _STUDY
@@ -404,7 +406,8 @@ def seeds(target: str) -> Iterator[bytes]:
             for form in FORMS:
                 yield f'{{"type":"act","id":"1","form":"{form}","fields":{_FIELDS}}}'.encode()
         case "table":
-            yield from _pages()
+            update = b'\n{"type":"update","position":2,"after":1,"entries":["{}"]}'
+            yield from (_page_of(archive) + update for archive in seeds("archive"))
         case "option":
             yield from map(str.encode, _OPTIONS.split("\n"))
             yield from (f"line {line}".encode() for line in examples)

@@ -1,5 +1,8 @@
 """Small inputs at the edges of each parser, through the fuzzer's own targets."""
 
+from contextlib import suppress
+from itertools import islice
+
 import pytest
 
 from rollbook import Refused
@@ -11,3 +14,13 @@ from tools import fuzz
 def test_it_is_refused_and_does_not_crash(case):
     with pytest.raises(Refused):
         fuzz.READERS[case.name.split("-")[0]](case.read_bytes())
+
+
+@pytest.mark.parametrize("target", sorted(fuzz.READERS.keys() - {"checker"}))
+def test_each_target_that_needs_no_node_accepts_some_of_its_seeds(target):
+    accepted = 0
+    for seed in islice(fuzz.seeds(target), 12):
+        with suppress(Refused):
+            fuzz.READERS[target](seed)
+            accepted += 1
+    assert accepted
