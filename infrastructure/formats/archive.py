@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import IO, Annotated, Literal, TypeVar
 
@@ -44,7 +45,7 @@ class Closing(Struct, forbid_unknown_fields=True):
     size: Annotated[int, Meta(ge=0, le=2**53 - 1)]
 
 
-_decode_line = msgspec.json.Decoder(EntryLine).decode
+_LINES = msgspec.json.Decoder(EntryLine)
 
 
 def archive_lines(receipt: Receipt, latest: Format, batches: Iterable[Batch]) -> Iterator[bytes]:
@@ -187,12 +188,12 @@ class Archive:
         self._number = 0
         self._next_line()
         for count, fingerprint in self._fingerprints:
-            raws = [self._next_line() or b"" for _ in range(count)]
-            if sha256(b"\n".join([*raws, b""])).digest() != fingerprint:
+            lines = b"".join(islice(self._file, count)).replace(b"\r", b"")
+            if sha256(lines).digest() != fingerprint:
                 raise Refused(
                     f"{self._name} changed while it was being read. Nothing was imported."
                 )
-            yield _batch(list(map(_decode_line, raws)), [])
+            yield _batch(_LINES.decode_lines(lines), [])
 
     def _read_closing(self, line: bytes) -> None:
         self.closing = self._exactly(line, Closing)
@@ -204,7 +205,7 @@ class Archive:
 def _canonical_line(raw: bytes) -> EntryLine | None:
     """What encodes back to the same bytes can hide no duplicate key or deep nesting."""
     try:
-        line = _decode_line(raw)
+        line = _LINES.decode(raw)
         entry = bytes(line.entry)
         same = codec.encode(line) == raw and codec.encode(codec.decode_or_fail(entry)) == entry
     except codec.UNREADABLE:

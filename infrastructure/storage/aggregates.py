@@ -21,17 +21,14 @@ from rollbook.infrastructure.storage.recorder import Recorder
 Aggregate = TypeVar("Aggregate", Campaign, Scene)
 
 
-def stored_event(entry: Entry, raw: bytes) -> StoredEvent:
-    return StoredEvent(entry.stream, entry.version, type_name(entry), raw)
-
-
 class EntryMapper(Mapper[str]):
     """Topics are fixed names from a closed list, so reading a book never imports anything."""
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         raw = encode(domain_event)
         # The log is permanent: never write an entry that could not be read back.
-        return stored_event(decode(raw), raw)
+        entry = decode(raw)
+        return StoredEvent(entry.stream, entry.version, type_name(entry), raw)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Entry:
         return decode(stored_event.state)

@@ -20,6 +20,7 @@ VERIFY_SHOWS_WHERE = "'rollbook verify' shows where. "
 PURGE_PATIENCE = 3.0
 """Seconds that a purge waits for readers. Others wait behind it meanwhile."""
 _VERSION = select(schema.summary.c.schema_version)
+Columns = Sequence[Sequence[Any]]
 
 
 class NoBook(BookError):
@@ -81,11 +82,9 @@ class Database(ABC):
     def renewal(self, fresh: "Database") -> AbstractContextManager[Connection]:
         """The same with writers kept out. Afterwards the book becomes what `fresh` holds."""
 
-    def insert_many(
-        self, connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]
-    ) -> None:
-        """For rows of small values, in whichever way the driver takes those most quickly."""
-        insert_rows(connection, table, rows)
+    def insert_columns(self, connection: Connection, table: Table, columns: Columns) -> None:
+        """Many rows, in whichever way the driver takes them most quickly."""
+        insert_columns(connection, table, columns)
 
     def looking_for_faults(self, connection: Connection) -> AbstractContextManager[None]:
         """Long work within which `faults` will be asked, so an engine may make a start on that."""
@@ -238,6 +237,10 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[objec
     """Insert tuples in column order. Core's dict for each row costs more than the insert."""
     if rows:
         connection.exec_driver_sql(_insert(table, connection.dialect), rows)
+
+
+def insert_columns(connection: Connection, table: Table, columns: Columns) -> None:
+    insert_rows(connection, table, list(zip(*columns, strict=True)))
 
 
 def fetch_rows(

@@ -143,7 +143,8 @@ class Projections:
 
         def write() -> None:
             for (table, _), rows in zip(_BY_SCENE, batch, strict=True):
-                self._database.insert_many(self._connection, table, rows)
+                columns = list(zip(*rows, strict=True))
+                self._database.insert_columns(self._connection, table, columns)
                 rows.clear()
 
         for scene in scenes:

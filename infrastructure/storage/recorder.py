@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import Any, NoReturn
 from uuid import UUID
 
@@ -12,6 +12,7 @@ from sqlalchemy import (
     Executable,
     LargeBinary,
     Select,
+    Table,
     bindparam,
     cast,
     exc,
@@ -22,7 +23,7 @@ from sqlalchemy import (
 from rollbook.domain.errors import Malformed
 from rollbook.domain.record.commitments import Opening
 from rollbook.domain.record.merkle import Tree, leaf_hashes
-from rollbook.infrastructure.storage.database import fetch_rows, insert_rows
+from rollbook.infrastructure.storage.database import Columns, fetch_rows, insert_columns
 from rollbook.infrastructure.storage.schema import events, summary, words
 
 # SQLite turns a blob that was edited by hand into text. It must still be read, to be reported.
@@ -68,6 +69,27 @@ def _of_stream(*, gt: bool, lte: bool, desc: bool, limit: bool) -> "Select[*tupl
     return query.order_by(version.desc() if desc else version)
 
 
+def extend_log(
+    insert: Callable[[Table, Columns], None],
+    tree: Tree,
+    labels: Columns,
+    raws: Sequence[bytes],
+    openings: Sequence[Sequence[Opening]],
+) -> range:
+    """Add entries under their streams, versions and types. The tree is grown in place."""
+    positions = range(tree.size + 1, tree.size + 1 + len(raws))
+    leaves = leaf_hashes(raws)
+    insert(events, [positions, *labels, raws, leaves])
+    rows = [
+        (position, slot, opening.commitment, opening.salt, opening.text)
+        for position, of_event in zip(positions, openings, strict=False)
+        for slot, opening in enumerate(of_event)
+    ]
+    insert(words, list(zip(*rows, strict=True)))
+    tree.extend(leaves)
+    return positions
+
+
 class Recorder(ApplicationRecorder):
     def __init__(self, transaction: Callable[..., AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
@@ -77,29 +99,19 @@ class Recorder(ApplicationRecorder):
 
         `tree`, if given, is the stored one, and is grown in place.
         """
-        openings: Sequence[Sequence[Opening]] = kwargs.get("openings", ())
+        labels: Columns = [
+            [str(event.originator_id) for event in stored_events],
+            [event.originator_version for event in stored_events],
+            [event.topic for event in stored_events],
+        ]
+        raws, openings = [event.state for event in stored_events], kwargs.get("openings", ())
         with self._transaction(write=True) as connection:
             tree: Tree = kwargs.get("tree") or stored_tree(connection)
-            positions = range(tree.size + 1, tree.size + 1 + len(stored_events))
-            leaves = leaf_hashes(event.state for event in stored_events)
-            rows = [
-                (position, str(e.originator_id), e.originator_version, e.topic, e.state, leaf)
-                for position, e, leaf in zip(positions, stored_events, leaves, strict=True)
-            ]
+            insert = partial(insert_columns, connection)
             try:
-                insert_rows(connection, events, rows)
+                positions = extend_log(insert, tree, labels, raws, openings)
             except exc.IntegrityError as error:
                 raise IntegrityError("That version of the stream is already recorded.") from error
-            insert_rows(
-                connection,
-                words,
-                [
-                    (position, slot, opening.commitment, opening.salt, opening.text)
-                    for position, of_event in zip(positions, openings, strict=False)
-                    for slot, opening in enumerate(of_event)
-                ],
-            )
-            tree.extend(leaves)
             store_tree(connection, tree)
             return list(positions)
 

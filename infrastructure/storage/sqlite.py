@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
-from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -23,11 +22,18 @@ from rollbook.domain.errors import BookError, Damaged, Suspect
 from rollbook.domain.text import excerpt
 from rollbook.infrastructure.files import drafts, open_books
 from rollbook.infrastructure.files.location import without_passwords
-from rollbook.infrastructure.storage import migrations, schema, sqlite_files, sqlite_salvage
+from rollbook.infrastructure.storage import (
+    migrations,
+    schema,
+    sqlite_files,
+    sqlite_inserts,
+    sqlite_salvage,
+)
 from rollbook.infrastructure.storage.database import (
     APPEND_ONLY,
     NOTHING_CHANGED,
     PURGE_PATIENCE,
+    Columns,
     Database,
     fetch_rows,
     lock_patience,
@@ -49,11 +55,6 @@ from rollbook.infrastructure.storage.sqlite_lingering import Lingering
 _LONG_WAL = 4 << 20
 _DESPITE_ITS_SCHEMA = "PRAGMA writable_schema=ON;"
 _TABLES = text("SELECT name FROM sqlite_master WHERE type = 'table'")
-
-# The driver searches for an adapter for each None and boolean, which triples the time to write a
-# row of the projections. It binds numbers at once, and SQLite stores a NaN as NULL.
-_AS_NUMBER: dict[object, object] = {None: math.nan, False: 0, True: 1}
-_ROWS_A_STATEMENT = 30
 
 # One engine, and so one cache of compiled statements, serves every connection that we open.
 _opened: ContextVar[sqlite3.Connection] = ContextVar("opened")
@@ -254,16 +255,8 @@ class SQLite(Database):
     def table_names(self, connection: Connection) -> set[str]:
         return {name for (name,) in fetch_rows(connection, _TABLES)}
 
-    def insert_many(
-        self, connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]
-    ) -> None:
-        width, whole = len(table.c), len(rows) - len(rows) % _ROWS_A_STATEMENT
-        for some, each in ((rows[:whole], _ROWS_A_STATEMENT), (rows[whole:], 1)):
-            values = list(chain.from_iterable(some))
-            numbers = map(_AS_NUMBER.get, values, values)
-            if statements := list(zip(*[numbers] * (width * each), strict=True)):
-                places = ",".join([f"({','.join('?' * width)})"] * each)
-                connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES {places}", statements)
+    def insert_columns(self, connection: Connection, table: Table, columns: Columns) -> None:
+        sqlite_inserts.insert_columns(connection, table, columns)
 
     def _create(self, connection: Connection) -> None:
         schema.RECORD.create_all(connection, checkfirst=False)

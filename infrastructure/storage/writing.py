@@ -1,6 +1,7 @@
 """A transaction under the campaign's lock."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 
 import msgspec
@@ -9,14 +10,14 @@ from sqlalchemy import Table
 from rollbook.domain.moves.turn import Turn
 from rollbook.domain.record import events as ev
 from rollbook.domain.record.commitments import Opening
-from rollbook.domain.record.entry import Entry, decode_all, encode
+from rollbook.domain.record.entry import Entry, decode_all, encode, labels_of
 from rollbook.domain.record.merkle import Tree, leaf_hashes
 from rollbook.domain.state.head import Head
 from rollbook.domain.state.play import State
 from rollbook.infrastructure.storage import schema, soundness
-from rollbook.infrastructure.storage.aggregates import stored_event
 from rollbook.infrastructure.storage.database import insert_rows
 from rollbook.infrastructure.storage.reading import Reading
+from rollbook.infrastructure.storage.recorder import extend_log, store_tree
 
 _UPDATES = {table: table.update() for table in (schema.head, schema.checksums)}
 
@@ -42,9 +43,9 @@ class Writing(Reading):
     def append(self, raws: Sequence[bytes], openings: Sequence[Sequence[Opening]]) -> None:
         """Add audited entries byte for byte. The caller sets the head."""
         entries = decode_all(raws)
-        stored = list(map(stored_event, entries, raws))
-        tree = self.tree.copy()
-        self.aggregates.recorder.insert_events(stored, openings=openings, tree=tree)
+        tree, insert = self.tree.copy(), partial(self.database.insert_columns, self.connection)
+        extend_log(insert, tree, labels_of(entries), raws, openings)
+        store_tree(self.connection, tree)
         self._last_leaf = None
         self.lexicon.forget()
         self._appended(entries, tree)

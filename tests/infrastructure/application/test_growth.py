@@ -21,7 +21,7 @@ from rollbook.domain.story.scene_teller import SceneTeller
 from rollbook.infrastructure import world
 from rollbook.infrastructure.formats.gamefile import parse_game
 from rollbook.infrastructure.formats.transcripts import partylog
-from rollbook.infrastructure.storage import projections, reading, soundness
+from rollbook.infrastructure.storage import projections, reading, soundness, sqlite_inserts
 from rollbook.infrastructure.storage.lexicon import Lexicon
 from tests.cli.test_limits import capped
 from tests.support import PLAYERS, Table, play, rollbook
@@ -252,14 +252,10 @@ def test_huge_scenes_are_read_and_written_a_few_at_a_time(monkeypatch):
     play(PLAYERS + ("/roll Ana = 5\n" * 30 + "/scene\n") * 12)
     rolls = rollbook("rolls", "--json").json
     monkeypatch.setattr(projections, "_ROWS_AT_ONCE", 40)
-    written, insert = [], projections.insert_rows
-    monkeypatch.setattr(
-        projections, "insert_rows", lambda *given: (written.append(len(given[2])), insert(*given))
-    )
-    with spy(projections, "fetch_rows") as read:
+    with spy(projections, "fetch_rows") as read, spy(sqlite_inserts, "insert_columns") as write:
         rollbook("rebuild")
         rollbook("verify")
-    assert max(written) == 30
+    assert max(len(column) for call in write.call_args_list for column in call.args[2]) == 30
     assert read.call_count >= 3 * 6
     assert rollbook("rolls", "--json").json == rolls
 
