@@ -302,6 +302,7 @@ def _secret(data: bytes) -> None:
     from rollbook.domain.record.events import SealCommitted
     from rollbook.infrastructure import world
     from rollbook.infrastructure.application.taking_part import Hand
+    from rollbook.infrastructure.files import private
     from rollbook.infrastructure.files.location import without_passwords
     from rollbook.infrastructure.storage.postgres_url import parameters_of, public_name
     from rollbook.infrastructure.web import addresses
@@ -326,7 +327,7 @@ def _secret(data: bytes) -> None:
         case b"links":
             with _scratch() as folder:
                 Path(folder, "fuzz.links").write_bytes(rest)
-                world.kept_links("fuzz")
+                private.kept_links("fuzz")
         case b"seat":
             with _scratch() as folder:
                 (hand := Hand()).sit("fuzz", "Ana", afresh=True)

@@ -11,8 +11,8 @@ from rollbook.domain.errors import Refused, SeatTaken
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.domain.text import folded
-from rollbook.infrastructure import world
 from rollbook.infrastructure.application.recording import Listener, perform
+from rollbook.infrastructure.files import private
 from rollbook.infrastructure.storage import seats
 from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.seats import Role, Seat
@@ -39,7 +39,7 @@ def digest_of(token: str) -> str:
 def links(writing: Writing, renew: Collection[Role] = ()) -> dict[Role, str]:
     """The links' tokens. They are kept apart from the book, which may be passed around."""
     campaign = writing.receipt().campaign
-    kept, tokens = world.kept_links(campaign), {}
+    kept, tokens = private.kept_links(campaign), {}
     held = {seat.role: seat for seat in seats.standing(writing)}
     for role in LINKS:
         token, seat = kept.get(role, ""), held.get(role)
@@ -49,7 +49,7 @@ def links(writing: Writing, renew: Collection[Role] = ()) -> dict[Role, str]:
             seats.change(writing, seat, digest=digest_of(token := new_token()))
         tokens[role] = token
     if tokens != kept:
-        world.keep_links(campaign, tokens)
+        private.keep_links(campaign, tokens)
     return tokens
 
 

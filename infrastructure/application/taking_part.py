@@ -13,8 +13,8 @@ from rollbook.domain.record.rounds import pledge_of, value_for
 from rollbook.domain.state.play import State
 from rollbook.domain.story.passages import Passage
 from rollbook.domain.text import folded, tidy
-from rollbook.infrastructure import world
 from rollbook.infrastructure.application.following import Alarm, Copy, Pages
+from rollbook.infrastructure.files import private
 
 
 class OwnSeat(Struct):
@@ -48,7 +48,7 @@ class Hand:
     def sit(self, campaign: str, name: str, *, afresh: bool) -> OwnSeat:
         """A fresh copy takes a fresh secret, since the table knows the values of lost rounds."""
         self._owner = campaign, folded(tidy(name))
-        seat = world.kept_seat(*self._owner, OwnSeat) or OwnSeat()
+        seat = private.kept_seat(*self._owner, OwnSeat) or OwnSeat()
         if afresh or not seat.token:
             seat = OwnSeat(seat.request, seat.token, tree=Tree() if afresh else seat.tree)
         self.seat, self._sent = seat, {seat.given}
@@ -57,7 +57,7 @@ class Hand:
         return seat
 
     def keep(self) -> None:
-        world.keep_seat(*self._owner, self.seat)
+        private.keep_seat(*self._owner, self.seat)
 
     def welcome(self, player: int | None, position: int) -> None:
         """Only the first welcome counts, or the table could choose whose pledges are checked."""
