@@ -13,6 +13,7 @@ from random import Random
 import pytest
 
 from rollbook.cli.main import run
+from rollbook.infrastructure.storage import sqlite
 from tests.support import (
     FIXTURES,
     PLAYERS,
@@ -80,6 +81,18 @@ def test_a_damaged_index_fails_the_audit_stops_an_erasure_and_is_rebuilt():
     assert archive() == before
     rollbook("redact", "--matching", "secret", "--yes")
     assert b"secret" not in BOOK.read_bytes()
+
+
+@pytest.mark.parametrize("fails", ["_second_reader", "is_intact"])
+def test_pages_are_checked_though_the_second_reader_fails(monkeypatch, fails):
+    def failing(*given):
+        raise sqlite3.OperationalError("database is locked")
+
+    play(GAME)
+    monkeypatch.setattr(sqlite, fails, failing)
+    assert rollbook("verify", "--json").json["ok"]
+    flip_on_page("words_by_commitment", commitment_of_the_secret().encode())
+    assert causes() == {"storage_damaged"}
 
 
 def test_a_damaged_index_on_postgres_is_found_and_rebuilt(postgres, cluster):
