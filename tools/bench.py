@@ -1,6 +1,7 @@
 """The benchmark behind docs/performance.md: `make bench`. It takes about half an hour."""
 
 import compileall
+import json
 import os
 import shutil
 import subprocess
@@ -44,9 +45,7 @@ def simulate(size: int) -> None:
     run(*on(size, "rebuild"))
 
 
-def in_turn(
-    rounds: int, commands: Sequence[Sequence[str]], tidy: Callable[[], None] = lambda: None
-) -> list[Cost]:
+def in_turn(rounds: int, commands: Sequence[Sequence[str]]) -> list[Cost]:
     """Take turns, so that a slow spell of the machine falls on all alike. Gives the medians."""
     costs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(rounds):
@@ -58,6 +57,18 @@ def in_turn(
 
 def report(what: str, measured: str, goal: str, met: bool) -> None:
     print(f"| {what} | {measured} | {goal} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def compare(what: str, ours: Cost, theirs: Cost, most: float) -> None:
+    ratio = ours.seconds / theirs.seconds
+    measured = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s: {ratio:.2f}×"
+    report(what, measured, f"at most {most}×", ratio <= most)
+
+
+def tidy() -> None:
+    for folder in ("dataset", "results"):
+        shutil.rmtree(folder, ignore_errors=True)
+    Path("copy.rollbook").unlink(missing_ok=True)
 
 
 def against_the_stock_stack(stock_python: str) -> None:
@@ -80,49 +91,37 @@ def against_the_stock_stack(stock_python: str) -> None:
 def one_roll() -> None:
     rolls = [on(size, "roll", "Bold", "leap") for size in (1_000, 1_000_000)]
     small, large, bare = in_turn(21, [*rolls, [sys.executable, "-c", "import sqlalchemy, click"]])
-    for what, ours, theirs, goal in (
-        ("one roll, 1,000,000 events against 1,000", large, small, 1.2),
-        ("one roll, against importing SQLAlchemy and click", small, bare, 1.5),
-    ):
-        ratio = ours.seconds / theirs.seconds
-        measured = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s: {ratio:.2f}×"
-        report(what, measured, f"at most {goal}×", ratio <= goal)
+    compare("one roll, 1,000,000 events against 1,000", large, small, 1.2)
+    compare("one roll, against importing SQLAlchemy and click", small, bare, 1.5)
 
 
-def a_line_at_the_prompt() -> None:
-    """All that the prompt does between Enter and drawing: record, commit, and read the status."""
-    from rollbook import open_book
-
-    short, long = books = [open_book(f"prompt-{size}.rollbook", create=True) for size in (20, 2000)]
-    short.play("/player Ana")
-    long.play("/player Ana\n" + "/roll Ana leap = 5\n" * 1000)
-    times: list[list[float]] = [[], []]
-    for _ in range(101):
-        short.play("/scene\n" + "/roll Ana leap = 5\n" * 10)
-        for book, found in zip(books, times, strict=True):
-            book.status()
-            started = time.perf_counter()
-            book.enter("/roll Ana leap")
-            book.status()
-            found.append(1000 * (time.perf_counter() - started))
-    small, large = map(median, times)
-    measured = f"{large:.1f} ms against {small:.1f} ms: {large / small:.2f}×"
-    report(
-        "a line at the prompt, in a scene of 2,000 events against 20",
-        measured,
-        "at most 2×",
-        large <= 2 * small,
-    )
+def an_import() -> None:
+    run(*on(200_000, "export", "-o", "archive.jsonl"))
+    importing = [ROLLBOOK, "--book", "copy.rollbook", "import", "archive.jsonl"]
+    ours, theirs = in_turn(7, [importing, [ROLLBOOK, "verify", "archive.jsonl"]])
+    compare("importing an archive of 200,000 events, against verifying it", ours, theirs, 1.8)
 
 
 def part_of_the_story() -> None:
-    scenes = [on(size, "replay", "--scene", str(size // 110)) for size in (1_000, 1_000_000)]
-    small, large = in_turn(11, scenes)
-    ratio = large.seconds / small.seconds
-    measured = f"{large.seconds:.2f} s against {small.seconds:.2f} s: {ratio:.2f}×"
-    report(
-        "one scene's replay, 1,000,000 events against 1,000", measured, "at most 1.5×", ratio <= 1.5
-    )
+    """Each asks for something in the middle of its book."""
+    jobs: dict[str, Callable[[int], list[str]]] = {
+        "one scene's replay": lambda size: on(size, "replay", "--scene", str(size // 110)),
+        "one scene's transcript": lambda size: on(
+            size, "export", "--format", "markdown", "--scene", str(size // 110)
+        ),
+        "`recap`": lambda size: on(size, "recap", "--session", str(size // 800)),
+    }
+    for name, job in jobs.items():
+        small, large = in_turn(15, [job(1_000), job(1_000_000)])
+        compare(f"{name}, 1,000,000 events against 1,000", large, small, 1.5)
+
+
+def finding() -> None:
+    for text in ("thin rain", "rope parts", "slip away"):
+        find = on(50_000, "find", text, "--json")
+        hits = len(json.loads(subprocess.check_output(find)))
+        ours, theirs = in_turn(11, [find, on(1_000, "roll", "Bold", "leap")])
+        compare(f"`find` with {hits:,} hits in 50,000 events, against one roll", ours, theirs, 2)
 
 
 def help_imports() -> None:
@@ -138,10 +137,6 @@ def help_imports() -> None:
 
 
 def scaling() -> None:
-    def tidy() -> None:
-        shutil.rmtree("dataset", ignore_errors=True)
-        Path("copy.rollbook").unlink(missing_ok=True)
-
     jobs: dict[str, Callable[[int], list[str]]] = {
         "`rebuild`": lambda size: on(size, "rebuild"),
         "`verify`": lambda size: on(size, "verify"),
@@ -157,7 +152,7 @@ def scaling() -> None:
         "`dataset`": lambda size: on(size, "dataset", "dataset"),
     }
     for name, job in jobs.items():
-        small, large = in_turn(3, [job(100_000), job(1_000_000)], tidy)
+        small, large = in_turn(3, [job(100_000), job(1_000_000)])
         ratio = large.seconds / small.seconds
         times = f"{large.seconds:.1f} s against {small.seconds:.1f} s"
         measured = f"{times}: {ratio:.1f}×, {large.megabytes:.0f} MB"
@@ -173,20 +168,12 @@ def a_study() -> None:
         how = "--events", "2000", "--seed", str(table), "--tag", f"condition={table % 2}"
         run(ROLLBOOK, "--book", book, "simulate", *how)
     jobs = [ROLLBOOK, "dataset", "results"], [ROLLBOOK, "study", "results", "--by", "condition"]
-    dataset, study = in_turn(5, [[*job, *books] for job in jobs], lambda: shutil.rmtree("results"))
-    ratio = study.seconds / dataset.seconds
-    times = f"{study.seconds:.1f} s against {dataset.seconds:.1f} s: {ratio:.2f}×"
-    report("`study` of 50 campaigns, against `dataset`", times, "at most 1.5×", ratio <= 1.5)
+    dataset, study = in_turn(5, [[*job, *books] for job in jobs])
+    compare("`study` of 50 campaigns, against `dataset`", study, dataset, 1.5)
 
 
-def the_checker() -> None:
-    subprocess.run([sys.executable, "-m", "tools.bench_checker"], cwd=ROOT, check=True)
-
-
-def the_live_table(books: str) -> None:
-    print(flush=True)
-    command = [sys.executable, "-m", "tools.bench_table", "--books", books]
-    subprocess.run(command, cwd=ROOT, check=True)
+def run_tool(name: str, *arguments: str) -> None:
+    subprocess.run([sys.executable, "-m", f"tools.{name}", *arguments], cwd=ROOT, check=True)
 
 
 def main(stock_python: str) -> None:
@@ -195,18 +182,21 @@ def main(stock_python: str) -> None:
     for layer in ("domain", "infrastructure", "cli", "src"):
         compileall.compile_dir(ROOT / layer, quiet=1)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for size in (1_000, 100_000, 200_000, 1_000_000):
+        for size in (1_000, 50_000, 100_000, 200_000, 1_000_000):
             simulate(size)
         print(HEADING)
         against_the_stock_stack(stock_python)
+        an_import()
         scaling()
         one_roll()
         part_of_the_story()
+        finding()
         help_imports()
-        a_line_at_the_prompt()
         a_study()
-        the_checker()
-        the_live_table(folder)
+        run_tool("bench_lines")
+        run_tool("bench_checker")
+        print(flush=True)
+        run_tool("bench_table", "--books", folder)
 
 
 if __name__ == "__main__":
