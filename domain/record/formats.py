@@ -13,7 +13,7 @@ from rollbook.domain.rules.lookup import SHARED_ROWS
 Format = Literal[1, 2]
 LATEST: Format = 2
 
-# Frozen. Any other type, and any other field once it is given, is format 2's.
+# Any other type, and any other field once it is given, is format 2's. Both formats are frozen.
 _FORMAT_1 = {
     "CampaignStarted": "campaign title",
     "CampaignRetitled": "title",

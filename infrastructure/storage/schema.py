@@ -54,7 +54,7 @@ words = Table(
 head = Table("head", RECORD, Column("state", Text, nullable=False))
 
 CHECKS = MetaData()
-"""Derived, and absent from a book until this release or a later one has written to it."""
+"""Derived, and absent from a book until release 2 or a later one has written to it."""
 
 checksums = Table(
     "checksums",
