@@ -8,6 +8,7 @@ import click
 import rollbook
 from rollbook.cli import options, terminal
 from rollbook.domain.text import counted
+from rollbook.infrastructure import application
 
 
 @click.command()
@@ -59,7 +60,9 @@ def export(
             pseudonyms=pseudonyms,
             keep_markup=keep_markup,
         )
-    if output:
+    if output and not kind and output.suffix.lower() not in application.exporting.BY_SUFFIX:
+        terminal.note(f"Wrote {output}, as a text transcript. Choose another kind with --format.")
+    elif output:
         terminal.note(f"Wrote {output}.")
 
 
@@ -147,7 +150,10 @@ def import_(
             for line in done.preview if dry_run else ():
                 terminal.say(line)
             terminal.say(_summary(done))
-        if done.erased:
+        if done.erased and dry_run:
+            terminal.note("The archive redacts words that the book holds. Importing erases them.")
+        elif done.erased:
+            terminal.note("The archive redacts words that the book held, so they were erased.")
             book.purge()
 
 
@@ -156,8 +162,8 @@ def _summary(done: "rollbook.Imported") -> str:
     if done.found == done.added:
         return added
     known_as = f", from the spreadsheet '{done.source}' (--source names a different one)"
-    held = f"{done.found - done.added:,}{known_as if done.source else ''}"
-    return f"{added} The book already holds {held}."
+    held = f"{done.found - done.added:,} of the file's {done.found:,}"
+    return f"{added} The book already holds {held}{known_as if done.source else ''}."
 
 
 COMMANDS = [export, import_]

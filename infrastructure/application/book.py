@@ -162,7 +162,7 @@ class Book:
                 tabs=_tokens(tabs),
                 encoding=encoding,
             )
-        if purge and imported.erased:
+        if purge and imported.erased and not dry_run:
             self.purge()
         return imported
 

@@ -30,7 +30,12 @@ from rollbook.infrastructure.storage.reading import Reading
 from rollbook.infrastructure.storage.store import Store
 
 Format = Literal["text", "markdown", "html", "partylog", "archive"]
-_BY_SUFFIX: dict[str, Format] = {".md": "markdown", ".html": "html", ".jsonl": "archive"}
+BY_SUFFIX: dict[str, Format] = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".html": "html",
+    ".jsonl": "archive",
+}
 _RENDERERS = {"text": text.render, "markdown": markdown.render, "partylog": partylog.render}
 
 
@@ -45,7 +50,7 @@ def export(
     keep_markup: bool,
 ) -> None:
     path = Path(to) if isinstance(to, str | os.PathLike) else None
-    by_suffix = _BY_SUFFIX.get(path.suffix.lower() if path else "", "text")
+    by_suffix = BY_SUFFIX.get(path.suffix.lower() if path else "", "text")
     chosen: Format = one_of(kind or by_suffix, get_args(Format), "a format")
     if chosen == "archive" and (depth or extent != Extent() or pseudonyms):
         raise WrongOptions("An archive is the whole record. It has no depth, part or pseudonyms.")

@@ -25,7 +25,7 @@ class Imported:
     created: bool
     """Whether this started the book."""
     erased: bool = False
-    """Whether an archive's redactions took words out of the book."""
+    """Whether an archive's redactions took words out of the book, or in a dry run would."""
     source: str | None = None
     """What the book knows a spreadsheet by."""
     ignored_columns: list[str] = field(default_factory=list)

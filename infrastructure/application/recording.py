@@ -88,7 +88,10 @@ def start(
     rehearse((), title)
     with store.writing(create=True) as writing:
         if writing.tree.size:
-            raise Refused(f"{store.name} already holds a campaign, and is never overwritten.")
+            raise Refused(
+                f"{store.name} already holds a campaign, and is never overwritten. "
+                "Name another with --book or, on PostgreSQL, --campaign."
+            )
         return perform(writing, KEEPER, commands, "script", title=title, world=world)
 
 

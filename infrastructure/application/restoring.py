@@ -1,6 +1,7 @@
 """Importing an archive: into a new book, or onto an older copy of the same campaign."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from sqlalchemy import select
 
 from rollbook.domain.errors import Refused
 from rollbook.domain.record.batch import Batch
+from rollbook.domain.record.entry import decode_all
+from rollbook.domain.record.events import WordsRedacted
 from rollbook.infrastructure.application.verifying_archives import audit_archive
 from rollbook.infrastructure.audit.auditor import Auditor
 from rollbook.infrastructure.audit.report import Audit
@@ -25,7 +28,7 @@ class Restored(NamedTuple):
     audit: Audit
     had: int
     erased: bool = False
-    """Whether the archive's redactions took words out of this book."""
+    """Whether the archive's redactions take words out of this book."""
 
     @property
     def added(self) -> int:
@@ -59,8 +62,7 @@ def _take_in(
     elif dry_run:
         return Restored(audit, 0)
     with store.reading() if dry_run else store.writing(create=True) as reading:
-        had = reading.tree.size
-        unpurged = reading.unpurged()
+        had, erased = reading.tree.size, False
         if had and reading.receipt().campaign != audit.campaign:
             raise Refused(
                 f"{store.name} holds another campaign, so the two part at position 1. "
@@ -69,6 +71,7 @@ def _take_in(
         for batch in archive.batches_again():
             shared = bisect_right(batch.positions, had)
             _require_same(reading, batch, shared)
+            erased |= had > 0 and _redacts_among(batch.entries[shared:], had)
             if isinstance(reading, Writing):
                 reading.append(batch.entries[shared:], batch.words()[shared:])
             store.progress("Importing", max(batch.positions, default=audit.events), audit.events)
@@ -76,7 +79,13 @@ def _take_in(
             if reading.tree != auditor.tree:
                 raise store.database.damaged("its Merkle tree does not match its entries")
             reading.set_head(auditor.state)
-        return Restored(audit, had, erased=reading.unpurged() != unpurged)
+        return Restored(audit, had, erased)
+
+
+def _redacts_among(raws: Sequence[bytes], first: int) -> bool:
+    """Whether any of these entries redacts words of the log's first so many."""
+    recorded = (entry.data for entry in decode_all(raws))
+    return any(isinstance(one, WordsRedacted) and one.position <= first for one in recorded)
 
 
 def _require_same(reading: Reading, batch: Batch, shared: int) -> None:

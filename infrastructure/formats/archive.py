@@ -24,6 +24,7 @@ from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
 
 _BATCH_BYTES = 4 * limits.MIB
 _DEEPEST = 16
+_BEFORE_THE_FIRST_SIGN = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
 Part = TypeVar("Part")
 
 
@@ -64,8 +65,9 @@ def archive_lines(receipt: Receipt, latest: Format, batches: Iterable[Batch]) ->
 
 
 def looks_like_archive(path: Path) -> bool:
+    """So does one that was saved as UTF-16, which is then refused for that reason."""
     with opened(path) as file:
-        return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+        return file.read(64).lstrip(_BEFORE_THE_FIRST_SIGN).startswith(b"{")
 
 
 class Archive:

@@ -43,13 +43,34 @@ def test_an_older_copy_is_fast_forwarded_and_takes_the_redactions(engine):
     play("/push = 3", "--book", "new")
     rollbook("--book", "new", "redact", "--matching", "tongue", "--yes")
     Path("new.jsonl").write_bytes(exported("--book", "new"))
-    assert "Would add 3 events" in rollbook("import", "new.jsonl", "--dry-run").out
+    rehearsal = rollbook("import", "new.jsonl", "--dry-run")
+    assert "Would add 3 events" in rehearsal.out
+    assert "Importing erases them" in rehearsal.err
     assert b"tongue" in exported()
-    rollbook("import", "new.jsonl")
-    rollbook("import", "old.jsonl")
+    assert "they were erased" in rollbook("import", "new.jsonl").err
+    older = rollbook("import", "old.jsonl")
+    assert older.out == "Added 0 events. The book already holds 9 of the file's 9.\n"
+    assert not older.err
     assert exported() == Path("new.jsonl").read_bytes()
     assert not any(b"tongue" in file.read_bytes() for file in Path().glob("campaign*"))
     rollbook("verify")
+
+
+def test_a_redaction_of_words_that_the_book_never_had_erases_nothing():
+    play(PLAYERS, "--book", "new")
+    shutil.copy("new", "campaign.rollbook")
+    play("A slip of the tongue.", "--book", "new")
+    rollbook("--book", "new", "redact", "--matching", "tongue", "--yes")
+    Path("new.jsonl").write_bytes(exported("--book", "new"))
+    assert not rollbook("import", "new.jsonl", "--dry-run").err
+    assert not rollbook("import", "new.jsonl").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_an_archive_that_a_shell_recoded_is_refused_for_its_encoding(encoding):
+    play(PLAYERS)
+    Path("a.jsonl").write_text(exported().decode(), encoding)
+    assert "other than UTF-8" in rollbook("--book", "new", "import", "a.jsonl", status=1).err
 
 
 def test_a_fork_is_refused_with_the_position_where_the_two_part():

@@ -154,6 +154,12 @@ def test_control_characters_never_reach_a_transcript(kind):
     assert not re.search("[\x1b\x9b\u202e]", export(kind))
 
 
+def test_a_file_whose_ending_names_no_format_is_said_to_be_text(frozen):
+    assert "as a text transcript" in rollbook("export", "-o", "backup.json").err
+    assert rollbook("export", "-o", "a.txt").err == "Wrote a.txt.\n"
+    assert Path("backup.json").read_bytes() == Path("a.txt").read_bytes()
+
+
 def test_a_transcript_is_never_written_over_a_book_or_an_archive(frozen):
     Path("link").symlink_to("campaign.rollbook")
     rollbook("export", "-o", "a.jsonl")
