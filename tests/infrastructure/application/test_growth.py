@@ -19,6 +19,7 @@ from rollbook.domain.rules import odds
 from rollbook.domain.state import shelf
 from rollbook.domain.story.scene_teller import SceneTeller
 from rollbook.infrastructure import world
+from rollbook.infrastructure.files import private
 from rollbook.infrastructure.formats.gamefile import parse_game
 from rollbook.infrastructure.formats.transcripts import partylog
 from rollbook.infrastructure.storage import projections, reading, soundness, sqlite_inserts
@@ -232,7 +233,7 @@ def test_waypoints_lead_to_the_chains_own_links(length):
 
 def test_each_folder_that_gains_a_name_for_a_secret_is_synced(tmp_path, monkeypatch):
     monkeypatch.setenv("ROLLBOOK_SEALS", str(tmp_path / "a" / "b"))
-    with spy(world, "sync_folder") as synced:
+    with spy(private, "sync_folder") as synced:
         world.SystemWorld().new_chain(1)
     folders = [call.args[0] for call in synced.call_args_list]
     assert folders == [tmp_path / "a" / "b", tmp_path / "a", tmp_path]
