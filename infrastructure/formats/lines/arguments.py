@@ -18,9 +18,9 @@ _REPEATABLE = ("mod",)
 
 # A quotation opens only where a word or a value starts, so that 6" is just six inches.
 _QUOTATION = r'(?<![^ =:+("])"[^"]*+"'
-_TOKEN = re.compile(rf"(?:{_QUOTATION}|[^ ])++")
-_QUOTED = re.compile(r'(?:"[^"]*+")++')
-_UP_TO_EQUALS = re.compile(rf"((?:{_QUOTATION}|[^=＝])*+)(?:[=＝](.*))?", re.DOTALL)
+_TOKEN = re.compile(rf"(?>(?:{_QUOTATION}|[^ ])+)")
+_QUOTED = re.compile(r'(?>(?:"[^"]*+")+)')
+_UP_TO_EQUALS = re.compile(rf"((?>(?:{_QUOTATION}|[^=＝])*))(?:[=＝](.*))?", re.DOTALL)
 # Autocorrect turns two hyphens into a dash, and fingers into one.
 _OPTION = re.compile(r"(--|[-–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
 

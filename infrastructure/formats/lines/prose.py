@@ -33,7 +33,7 @@ _SLASHED = re.compile(rf"{_SLASH}([A-Za-z]++)(?![^\W_]|[/\\'-]|\.\w|[^/=]{{0,200
 # A time, a name or a bullet, and then a verb that has another program's sign or a loose slash.
 _PREFIX = r"(?:.{0,120}?[^\W\d_]\W?: ?|[\W0-9_]{0,40}?)"
 _SIGNED = re.compile(rf"{_PREFIX}(?<![.!/])(?:[!.]|/ |rollbook )([A-Za-z]++)(?=[ =]|$)")
-_ENDS_IN_FACES = re.compile(r"[=＝] ?[1-6](?:[ ,+]++[1-6])*+[^\w?]{0,3}$")
+_ENDS_IN_FACES = re.compile(r"[=＝] ?[1-6](?>(?:[ ,+]++[1-6])*)[^\w?]{0,3}$")
 _THROWING = re.compile(r"\b(roll|push|buy|test|ask)(?:e?s|ed)?\b|^\W*[=＝]|: ?[=＝]", re.IGNORECASE)
 _UNSLASHED = re.compile(
     r"(?:[^:]{1,60}: ?)?(?P<verb>(?i:push|buy) [1-6]|(?i:push|buy|accept) [A-Z]\w*(?: [1-6])?"

@@ -17,7 +17,7 @@ from rollbook.infrastructure.formats.lines.verbs import PROMPT_VERBS, VERBS, Ver
 COMMENT = "A line that starts with # is a comment, and is not recorded. /say records such text."
 # Marks of direction and colour, which come along unseen when a line is copied.
 _UNSEEN_BEFORE_A_SIGN = re.compile(
-    "^(?:[ \u00ad\u200c-\u200f\u202a-\u202e\u2060-\u2069]|\x1b\\[[0-9;]*m)++(?=[/#])"
+    "^(?>(?:[ \u00ad\u200c-\u200f\u202a-\u202e\u2060-\u2069]|\x1b\\[[0-9;]*m)+)(?=[/#])"
 )
 
 
