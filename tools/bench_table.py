@@ -29,7 +29,7 @@ from urllib.parse import urljoin, urlsplit
 from websockets.asyncio.client import ClientConnection, connect
 
 from rollbook.domain.record import rounds
-from tools.bench import BASELINES, HEADING, ROLLBOOK, report, simulate
+from tools.bench import BASELINES, HEADING, ROLLBOOK, report, run, simulate
 
 SMALL, LARGE = 1_000, 1_000_000
 NAMES = ("Ana", "Ben", "Cleo", "Dev", "Esme", "Finn")
@@ -91,6 +91,8 @@ def serving(size: int) -> Iterator[Server]:
         simulate(size)
     with tempfile.TemporaryDirectory(dir=".") as folder:
         book = shutil.copy(f"{size}.rollbook", folder)
+        # Another row may have left a roll open, and then only the keeper can start a scene.
+        run(ROLLBOOK, "--book", book, "scene")
         with Path(book).open("rb+") as copy:
             os.fsync(copy)
         with running(ROLLBOOK, "--book", book, "serve", "--json", "--port", "0") as server:
