@@ -1,4 +1,4 @@
-"""The benchmark behind docs/performance.md: `make bench`. It takes about half an hour."""
+"""The benchmark behind docs/performance.md: `make bench`. It takes about 20 minutes."""
 
 import compileall
 import json
