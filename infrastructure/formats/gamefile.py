@@ -81,6 +81,11 @@ def _document(text: str) -> dict[str, object]:
 
 def _as_typed(found: re.Match[str]) -> str:
     """A word processor curls the quotes around texts and hardens the spaces between them."""
+    if re.match(r'"[^"“”„]*” *, *[“„]', found[0]):
+        raise Refused(
+            f"The text {excerpt(found[0])} may be two, with a mix of straight and curly quotes. "
+            "Put straight quotes around each."
+        )
     return found["as_it_is"] or tidy(found[0]) or " "
 
 

@@ -45,6 +45,22 @@ def _split_faces(text: str) -> tuple[str, str | None]:
     return found[1], found[2]
 
 
+def _require_paired_quotes(text: str) -> None:
+    """A quote that pairs with the wrong one turns faces or options into text, or cuts a value."""
+    odd = [token.start() for token in _TOKEN.finditer(text) if token[0].count('"') % 2]
+    for found in re.finditer(_QUOTATION, text):
+        start, end = found.span()
+        opens_another = found[0][-2] in " =" and text[end : end + 1].isalnum()
+        hides_more = re.search(r"[=＝]|(?:--| [-–—])[A-Za-z]", found[0])
+        is_value = re.search(r"(?:--| [-–—])[A-Za-z-]+[ =]$", text[max(start - 20, 0) : start])
+        ends_in_inches = found[0][-2].isdigit() and odd and odd[-1] > end
+        if (opens_another and hides_more) or (is_value and ends_in_inches):
+            raise Doubtful(
+                f"It is not clear where the quotation {excerpt(found[0])} ends. Close each "
+                "quotation, and write a quote inside quotes twice."
+            )
+
+
 class Arguments:
     """A cursor over the words of a line. Each method takes what it reads."""
 
@@ -71,6 +87,8 @@ class Arguments:
         self.options: dict[str, list[str]] = {}
         self._words = deque(tokens(text))
         if options is not None:
+            if answer is None:
+                _require_paired_quotes(text)
             self._take_options(list(options))
             self.suspect(partial(lookalikes.require_no_stray_option, known=list(options)))
 

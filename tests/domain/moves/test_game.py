@@ -93,6 +93,13 @@ def test_a_wrong_game_file_gets_a_message_naming_the_key(text, message):
         parse_game(text, "g.toml")
 
 
+def test_mixed_quotes_never_join_two_rows():
+    with pytest.raises(Refused, match="straight and curly"):
+        parse_game('title = "G"\nagenda = ["Get in”, “Get out"]', "g")
+    [agenda] = parse_game('title = "G"\nagenda = ["Say “yes”, “no”"]', "g").tables
+    assert agenda.rows == ('Say "yes", "no"',)
+
+
 def test_a_game_file_from_a_word_processor_reads_the_same():
     assert parse_game("Title\u00a0= “G”\nAGENDA = [“win”]", "g") == parse_game(
         'title = "G"\nagenda = ["win"]', "g"

@@ -92,6 +92,15 @@ def test_a_chat_message_is_never_given_to_another_players_roll(lines, meant):
         ("/roll Ana leap 2+3 = 5", "their total"),
         ("/roll Ana leap /push = 4", "second verb"),
         *(
+            (line, "where the quotation")
+            for line in (
+                '/roll Ana shout "stop = 5 --stakes "a fall"',
+                '/roll Ana "leap the chasm --stakes="a fall" = 5',
+                '/test Ana 2d "climb --difficulty easy past "Bo" = 6 5',
+                '/roll Ana cut rope --stakes "a 2" cut" = 5',
+            )
+        ),
+        *(
             (f"/test Ana 3d {term} climb", "part of the pool")
             for term in ("2d", "—1d", "(+1d)", "+1")
         ),
@@ -128,6 +137,10 @@ def test_what_looks_like_something_else_is_refused_with_the_fix(lines, fix):
         ("/roll Ana: leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll @Ana leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll Ana d6 leap = 3", "rolls: d6 leap"),
+        ('/roll Ana cut 6" rope --stakes "a 2"" cut" = 3', 'rolls: cut 6" rope'),
+        ('/roll Ana --stakes "room 2" shout "no" = 3', 'rolls: shout "no"'),
+        ('/roll Ana "shout "stop" loudly" = 3', 'shout "stop" loudly'),
+        ('/roll Ana "say a = ""b""" = 3', 'rolls: say a = "b"\n[3]'),
         ("/roll Ana leap \uff1d \uff13", "Ana rolls: leap\n[3]"),
         ("/roll Ana pay 4d for bread = 3", "pay 4d for bread\n[3]"),
         ("/roll Ana check the D20 highway = 3", "the D20 highway\n[3]"),
