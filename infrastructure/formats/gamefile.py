@@ -17,17 +17,19 @@ BUNDLED = Path(__file__).parent / "bundled"
 _ROLES: tuple[TableRole, ...] = ("complications", "matrix", "agenda")
 _PREMISE = ("pitch", "mission")
 _KEYS = ("title", *_PREMISE, *_ROLES, "tables")
+# TOML's four kinds of text. The short ones stop before their closing quote.
+_LONG_BASIC = r'"""(?>(?:[^"\\]++|\\.|(?!""")")*)"{0,5}'
+_LONG_LITERAL = r"'''(?>(?:[^']++|(?!''')')*)'{0,5}"
+_BASIC = r'"(?>(?:[^"\\\n]++|\\.)*)'
+_LITERAL = r"'[^'\n]*+"
 # A text that is never closed still matches, so nothing is scanned twice. The parser stops there.
 _TOKEN = re.compile(
     r"(?P<blank>(?>(?:[ \t\r\n]++|#[^\n]*+)+))"
-    r'|"""(?>(?:[^"\\]++|\\.|(?!""")")*)"{0,5}|"(?>(?:[^"\\\n]++|\\.)*)"?'
-    r"|'''(?>(?:[^']++|(?!''')')*)'{0,5}|'[^'\n]*+'?|.",
+    rf"|{_LONG_BASIC}|{_BASIC}\"?|{_LONG_LITERAL}|{_LITERAL}'?|.",
     re.DOTALL,
 )
 _TYPESET = re.compile(
-    r"(?P<as_it_is>#[^\n]*+"
-    r'|"""(?>(?:[^"\\]++|\\.|(?!""")")*)"{0,5}|"(?>(?:[^"\\\n]++|\\.)*)"'
-    r"|'''(?>(?:[^']++|(?!''')')*)'{0,5}|'[^'\n]*+')"
+    rf"(?P<as_it_is>#[^\n]*+|{_LONG_BASIC}|{_BASIC}\"|{_LONG_LITERAL}|{_LITERAL}')"
     r'|["“”„‟](?>(?:[^"“”„‟\\\n]++|\\.)*)["“”„‟]?'
     r"|[‘’\u201a\u201b]|[^\S \t\r\n]|[\ufeff\u200b]",
     re.DOTALL,

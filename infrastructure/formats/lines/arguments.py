@@ -23,6 +23,7 @@ _QUOTED = re.compile(r'(?>(?:"[^"]*+")+)')
 _UP_TO_EQUALS = re.compile(rf"((?>(?:{_QUOTATION}|[^=＝])*))(?:[=＝](.*))?", re.DOTALL)
 # Autocorrect turns two hyphens into a dash, and fingers into one.
 _OPTION = re.compile(r"(--|[-–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
+_OPTION_START = r"(?:--| [-–—])"
 
 
 def quote(text: str) -> str:
@@ -51,8 +52,8 @@ def _require_paired_quotes(text: str) -> None:
     for found in re.finditer(_QUOTATION, text):
         start, end = found.span()
         opens_another = found[0][-2] in " =" and text[end : end + 1].isalnum()
-        hides_more = re.search(r"[=＝]|(?:--| [-–—])[A-Za-z]", found[0])
-        is_value = re.search(r"(?:--| [-–—])[A-Za-z-]+[ =]$", text[max(start - 20, 0) : start])
+        hides_more = re.search(rf"[=＝]|{_OPTION_START}[A-Za-z]", found[0])
+        is_value = re.search(rf"{_OPTION_START}[A-Za-z-]+[ =]$", text[max(start - 20, 0) : start])
         ends_in_inches = found[0][-2].isdigit() and odd and odd[-1] > end
         if (opens_another and hides_more) or (is_value and ends_in_inches):
             raise Doubtful(
