@@ -76,6 +76,8 @@ def require_faces(faces: Sequence[int], sides: Sequence[int]) -> None:
         needs = {0: "no dice, so leave the faces out", 1: "one die, so give one face"}.get(
             len(sides), f"{len(sides)} dice, so give {len(sides)} faces{half}"
         )
-        raise Refused(f"This takes {needs}. The line has {len(faces)}.")
+        run_together = len(faces) < len(sides) and max(faces, default=0) > 9
+        fix = " Put a space between one face and the next." if run_together else ""
+        raise Refused(f"This takes {needs}. The line has {len(faces)}.{fix}")
     for face, size in zip(faces, sides, strict=True):
         require_face(face, size)

@@ -79,7 +79,7 @@ def decoded(data: bytes, name: str, encoding: str | None = None) -> Decoded:
             "Save the file as UTF-8, or name its code page with --encoding."
         ) from None
     if "\x00" in text:
-        raise Refused(f"{name} is not a text file.")
+        raise Refused(f"{name} is not a text file, or is a damaged one: it holds a NUL byte.")
     notice = ""
     if encoding is None and found == _DEFAULT and (word := _ACCENTED_WORD.search(text)):
         notice = (

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import islice
@@ -25,6 +26,8 @@ from rollbook.infrastructure.files.reading import SQLITE_HEADER, opened
 _BATCH_BYTES = 4 * limits.MIB
 _DEEPEST = 16
 _BEFORE_THE_FIRST_SIGN = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
+_START = 1024
+_A_HEADER = re.compile(rb'^{"campaign":"\w+","format":\d+,"rollbook":"archive"}', re.MULTILINE)
 Part = TypeVar("Part")
 
 
@@ -65,9 +68,10 @@ def archive_lines(receipt: Receipt, latest: Format, batches: Iterable[Batch]) ->
 
 
 def looks_like_archive(path: Path) -> bool:
-    """So does one that was saved as UTF-16, which is then refused for that reason."""
+    """So does one saved as UTF-16, or with a chat's text above it, which is then refused."""
     with opened(path) as file:
-        return file.read(64).lstrip(_BEFORE_THE_FIRST_SIGN).startswith(b"{")
+        start = file.read(_START)
+    return start.lstrip(_BEFORE_THE_FIRST_SIGN).startswith(b"{") or bool(_A_HEADER.search(start))
 
 
 class Archive:
@@ -110,6 +114,11 @@ class Archive:
         except codec.UNREADABLE:
             fields = {}
         if fields.get("rollbook") != "archive":
+            if _A_HEADER.search(self._file.read(_START)):
+                raise Refused(
+                    f"{self._name} is not a Rollbook archive as it stands: there are lines above "
+                    "the archive's first. Remove them, and any after its last."
+                )
             raise Refused(
                 f"{self._name} is not a Rollbook archive, or was saved in an encoding other than "
                 "UTF-8. 'rollbook export --format archive' makes one."

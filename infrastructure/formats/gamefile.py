@@ -78,7 +78,18 @@ def _document(text: str) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
+        cause = f"This is not TOML: {excerpt(str(error), 200)}."
+        raise Refused(cause + _hint_on_quotes(text)) from None
+
+
+def _hint_on_quotes(text: str) -> str:
+    for token in _TOKEN.finditer(text):
+        if token[0][0] in "\"'" and text[token.end() : token.end() + 1].isalnum():
+            return (
+                f" A quote inside the text {excerpt(token[0])} ends it early. Put straight double "
+                "quotes around a text, and single ones inside it."
+            )
+    return ""
 
 
 def _as_typed(found: re.Match[str]) -> str:

@@ -138,6 +138,8 @@ def _no_header(tabs: list[Tab], name: str, headers: _Headers) -> Refused:
         )
     if any(headers.values()):
         return Refused(f"{name} has a header and no rolls.")
+    if not any(tab.lines for tab in tabs):
+        return Refused(f"{name} is empty.")
     rows = (cells for tab in tabs for cells in tab.lines.values() if sum(map(bool, cells)) > 1)
     first = excerpt(", ".join(next(rows, [])), 200)
     return Refused(

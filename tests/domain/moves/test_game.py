@@ -85,7 +85,10 @@ def test_a_new_edition_keeps_achieved_goals_and_another_game_does_not():
         ('title = "G"\n[tables]\nloot = "gold"', "key 'tables.loot'"),
         ('title = "G"\n[tables]\nagenda = ["a"]', "key 'tables.agenda': It belongs above"),
         (f'title = "G"\n[tables]\nA = {SIX}\na = {SIX}', "key 'tables.a': It is given twice"),
-        ('title = "G', "not TOML"),
+        ('title = "G', r"not TOML: [^.]*\.$"),
+        ("title = “The “big” one”", 'line 1.*inside the text "The " ends it'),
+        ('title = "G"\nagenda = ["Say "yes" twice"]', 'line 2.*inside the text "Say " ends it'),
+        ("title = 'Ana's boat'", "inside the text 'Ana' ends it"),
     ],
 )
 def test_a_wrong_game_file_gets_a_message_naming_the_key(text, message):

@@ -56,6 +56,7 @@ def test_a_file_in_two_encodings_is_read_in_the_code_page_and_announced():
         (b"one\ntwo \x81\n", None, "line 2"),
         ("café crème\ndéjà".encode()[:-1], None, "line 2"),
         (b"\x00\x00\x00\x01" * 9 + b"x", None, "not a text file"),
+        (b'title = "G\x00"\n', None, "holds a NUL byte"),
     ],
 )
 def test_what_cannot_be_read_is_refused(data, encoding, message):

@@ -100,7 +100,9 @@ def test_an_archive_that_went_through_the_mail_still_verifies(mailed):
 BAD = {
     "cut in a line": (ARCHIVE[:5000], "cut off"),
     "cut between lines": (b"".join(LINES[:-1]), "cut off"),
-    "empty": (b"", "empty|no header"),
+    "empty": (b"", "is empty"),
+    "fenced": (b"```json\n" + ARCHIVE + b"```\n", "lines above the archive's first"),
+    "under a message": (b"Here it is:\r\n\r\n" + ARCHIVE, "lines above the archive's first"),
     "binary": (bytes(range(256)) * 9, "not a Rollbook archive|not text|not a text"),
     "newer": (ARCHIVE.replace(b'"format":1', b'"format":3', 1), "format 3"),
     "newer entry": (with_line(LINES[3].strip().replace(b'"format":1', b'"format":3')), "format 3"),

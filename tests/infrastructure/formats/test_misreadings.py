@@ -82,6 +82,7 @@ def test_a_chat_message_is_never_given_to_another_players_roll(lines, meant):
         ),
         *((f"/roll Ana leap 3 {after}", "bare 3") for after in ("😬", "lol", ":(", "(edited)")),
         ("/test Ana 4d climb 5432", "like '= 5 4 3 2'"),
+        ("/test Ana 4d climb = 5432", "space between one face and the next"),
         ("/test Ana 2d climb 54", "like '= 5 4'"),
         ("/roll Ana = 1 ; /complication - 6", "bare 6"),
         ("/ask Ana Is he armed? likely no = 4", "declared first"),
