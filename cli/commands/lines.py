@@ -8,6 +8,8 @@ import click
 
 from rollbook.cli import options, windows
 from rollbook.cli.commands.playing import show_recorded
+from rollbook.domain.commands import Command
+from rollbook.domain.errors import Refused
 from rollbook.domain.moves.actors import KEEPER
 from rollbook.infrastructure.application.grammar import VERBS, Files, Verb, quote, read_line
 
@@ -22,6 +24,16 @@ def _as_line(verb: str, words: Sequence[str]) -> str:
         return quote(word) if re.search(r'[\s"“”]|^$', word) and not is_faces else word
 
     return " ".join((f"/{verb}", *map(restored, words)))
+
+
+def _read(verb: str, words: Sequence[str], files: Files) -> Command | None:
+    """A shell splits a quotation in curly quotes and leaves them on, so it is read as typed."""
+    bare = [word for word in words if re.fullmatch(r'[^\s"]+', word)]
+    if verb == "say" or sum(len(re.findall("[“”„]", word)) % 2 for word in bare) < 2:
+        return read_line(_as_line(verb, words), files, from_shell=True)
+    if len(bare) < len(words):
+        raise Refused("This has both straight and curly quotes. A shell needs straight ones.")
+    return read_line(" ".join((f"/{verb}", *words)), files)
 
 
 class _OneLine(click.Command):
@@ -45,9 +57,7 @@ class _OneLine(click.Command):
     def _record(self, words: Sequence[str], as_json: bool, encoding: str | None = None) -> None:
         if self._verb.name == "game":
             words = list(map(windows.path, words))
-        command = read_line(
-            _as_line(self._verb.name, words), Files(Path(), encoding), from_shell=True
-        )
+        command = _read(self._verb.name, words, Files(Path(), encoding))
         with options.the_book() as book:
             recorded = book.perform(KEEPER, [command] if command else [])
         show_recorded(recorded, as_json=as_json, odds=True)

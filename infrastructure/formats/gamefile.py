@@ -34,6 +34,8 @@ _TYPESET = re.compile(
     r"|[‘’\u201a\u201b]|[^\S \t\r\n]|[\ufeff\u200b]",
     re.DOTALL,
 )
+_BETWEEN_ROWS = re.compile(r"""["'] ?, ?["']|" "|,' '""")
+_OPENS_A_QUOTATION = re.compile(r"""(?<!\w)["']""")
 
 
 def bundled_games() -> list[str]:
@@ -75,31 +77,38 @@ def _document(text: str) -> dict[str, object]:
 
     text = _TYPESET.sub(_as_typed, text)
     _require_modest(text)
+    _require_clear_quotes(text)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        cause = f"This is not TOML: {excerpt(str(error), 200)}."
-        raise Refused(cause + _hint_on_quotes(text)) from None
-
-
-def _hint_on_quotes(text: str) -> str:
-    for token in _TOKEN.finditer(text):
-        if token[0][0] in "\"'" and text[token.end() : token.end() + 1].isalnum():
-            return (
-                f" A quote inside the text {excerpt(token[0])} ends it early. Put straight double "
-                "quotes around a text, and single ones inside it."
-            )
-    return ""
+        raise Refused(f"This is not TOML: {excerpt(str(error), 200)}.") from None
 
 
 def _as_typed(found: re.Match[str]) -> str:
     """A word processor curls the quotes around texts and hardens the spaces between them."""
-    if re.match(r'"[^"“”„]*” *, *[“„]', found[0]):
-        raise Refused(
-            f"The text {excerpt(found[0])} may be two, with a mix of straight and curly quotes. "
-            "Put straight quotes around each."
-        )
     return found["as_it_is"] or tidy(found[0]) or " "
+
+
+def _line_of(token: re.Match[str]) -> str:
+    return "line " + str(token.string.count("\n", 0, token.start()) + 1)
+
+
+def _require_clear_quotes(text: str) -> None:
+    """A text may be cut short by a quote inside it, or run on past one that does not match."""
+    for token in _TOKEN.finditer(text):
+        if token[0][0] not in "\"'" or token[0].startswith(('"""', "'''")):
+            continue
+        if text[token.end() : token.end() + 1].isalnum():
+            raise Refused(
+                f"{_line_of(token)}: A quote ends the text {excerpt(token[0])} early. Put straight "
+                "double quotes around a text, and single ones inside it."
+            )
+        before, *after = _BETWEEN_ROWS.split(tidy(token[0][1:-1]), maxsplit=1)
+        if after and not _OPENS_A_QUOTATION.search(before):
+            raise Refused(
+                f"{_line_of(token)}: The text {excerpt(token[0])} may be two, whose quotes do not "
+                "match. Put straight double quotes around each, or three at each end if it is one."
+            )
 
 
 def _require_modest(text: str) -> None:
@@ -112,9 +121,8 @@ def _require_modest(text: str) -> None:
         elif token[0] in ("=", ",") or "\n" in (token["blank"] or ""):
             parts = 1
         if parts > limits.KEY_PARTS:
-            line = text.count("\n", 0, token.start()) + 1
             raise Refused(
-                f"line {line}: A dotted key has at most {limits.KEY_PARTS} parts. "
+                f"{_line_of(token)}: A dotted key has at most {limits.KEY_PARTS} parts. "
                 "Put text in quotes."
             )
         if markup > limits.GAME_MARKUP:

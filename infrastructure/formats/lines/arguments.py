@@ -132,7 +132,7 @@ class Arguments:
         if option in self._unclear:
             raise self.misuse(
                 f"It is not clear where --{option} ends. Put it after the text, with its words in "
-                "quotes, and a space before any '= FACES'."
+                "double quotes, and a space before any '= FACES'."
             )
         return self.option(option)
 
@@ -145,7 +145,7 @@ class Arguments:
             if faces is None:
                 raise Refused(
                     f"'={excerpt(after, 30)}' is not a list of faces. End the line like '= 3', "
-                    "or put the text in quotes if the = is part of it."
+                    "or put the text in double quotes if the = is part of it."
                 )
             self.suspect(lookalikes.require_no_sum)
             return faces
@@ -158,7 +158,7 @@ class Arguments:
             return faces
         raise Doubtful(
             f"The line ends in a bare {faces[-1]}. If that is a face, put '=' before the faces. "
-            "If it is part of the text, put the text in quotes.",
+            "If it is part of the text, put the text in double quotes.",
             guess=f"= {' '.join(map(str, faces))}",
         )
 
@@ -218,7 +218,7 @@ class Arguments:
     def suspect(self, check: Callable[[Sequence[str]], None]) -> None:
         """Have the words that are left checked for what only looks like text."""
         if self._answer is None:
-            check(['""' if word.startswith('"') else word for word in self._words])
+            check(['""' if re.match(_QUOTATION, word) else word for word in self._words])
 
     def skip(self, keyword: str) -> bool:
         found = bool(self._words) and self._words[0].lower() == keyword
@@ -236,6 +236,12 @@ class Arguments:
             raise self.misuse(f"The line lacks {what}.")
         return text
 
+    def remark(self, what: str = "") -> str:
+        """The text of a line about a roll, whose id may have been put before it."""
+        if not self.option("roll"):
+            self.suspect(lookalikes.require_no_leading_id)
+        return self.text(what)
+
     def target(self, name: str = "") -> Target:
         return Target(
             name or self.option("player"),
@@ -246,5 +252,5 @@ class Arguments:
         if self._words:
             raise self.misuse(
                 f"'{excerpt(' '.join(self._words))}' is more than the line takes "
-                "(a name with a space goes in quotes)."
+                "(a name with a space goes in double quotes)."
             )

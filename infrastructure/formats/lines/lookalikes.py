@@ -6,6 +6,7 @@ The record is permanent, so such text is neither taken for what it resembles nor
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from rollbook.domain.errors import Refused
@@ -15,7 +16,7 @@ from rollbook.domain.text import did_you_mean, excerpt
 Answer = Literal["yes", "text"] | None
 """What whoever typed a doubtful line said of it: the guess is right, or it is only text."""
 
-_IF_TEXT = "If it is text, put the text in quotes."
+_IF_TEXT = "If it is text, put the text in double quotes."
 _DASH = r"\-–—−"
 _DIE_SIGNS = str.maketrans("⚀⚁⚂⚃⚄⚅", "123456", "\ufe0f\u20e3")
 # A question mark may come before a face, and after one it is the question's: "Is it room 3?"
@@ -33,6 +34,7 @@ _DICE = re.compile(
     re.IGNORECASE,
 )
 _ALSO_A_WORD = re.compile(r"\W*(?:[23]D|D[0-9])(?:-[a-z]+)?\W*")
+_AFTER_DASHES = re.compile(rf"(?:[–—−]|[{_DASH}]{{2}} ?)([A-Za-z]++)(?![^\W\d]|['-][A-Za-z])")
 _DIFFICULTIES = "|".join(DIFFICULTY_DICE)
 _OPTION_WITHOUT_DASHES = re.compile(
     rf"\bdiff(?:iculty)?\W+(?:{_DIFFICULTIES})\b|[(\[](?:{_DIFFICULTIES})[)\]]"
@@ -135,13 +137,31 @@ def require_no_pool_terms(words: Sequence[str]) -> None:
 def require_no_stray_option(words: Sequence[str], known: Collection[str]) -> None:
     """Autocorrect turns two hyphens into a dash, and may close up the space before it."""
     options = [f"--{name}" for name in known]
-    for word in words:
-        joined = re.search(rf"(?:[–—−]|[{_DASH}]{{2}})([A-Za-z]+)(?:=|$)", word[-200:])
-        if joined and joined[1].lower() in known:
-            raise Doubtful(
-                f"'{excerpt(word)}' may hold the option --{joined[1].lower()}. If so, put a space "
-                f"and two hyphens before it. {_IF_TEXT}"
-            )
-        mistyped = re.match(rf"[{_DASH}]{{1,3}}([A-Za-z]{{3,}})(?:=|$)", word)
+    for before, word in pairwise(("", *words)):
+        typed = f"-- {word}" if before == "--" else word
+        for name in map(str.lower, _AFTER_DASHES.findall(typed[-200:])):
+            if name in known:
+                raise Doubtful(
+                    f"'{excerpt(typed)}' may hold the option --{name}. If so, write just "
+                    f"that, with a space on each side. {_IF_TEXT}"
+                )
+        mistyped = re.match(rf"[{_DASH}]{{1,3}}([A-Za-z]{{3,}})(?:[=:]|$)", word)
         if mistyped and (close := did_you_mean(f"--{mistyped[1]}", options, cutoff=0.8)):
             raise Doubtful(f"'{excerpt(word)}' is no option.{close} {_IF_TEXT}")
+
+
+def require_no_leading_id(words: Sequence[str]) -> None:
+    if found := words and re.fullmatch(r"[#(\[]?([0-9]{1,9}\.[0-9]{1,9})\W{0,2}", words[0]):
+        raise Doubtful(
+            f"'{words[0]}' may be a roll's id. If so, write --roll {found[1]}. {_IF_TEXT}"
+        )
+
+
+def require_no_quotes_around(words: Sequence[str]) -> None:
+    """A new name would keep quotes that were only meant to enclose it."""
+    for name in re.split(" [Aa][Ss] ", " ".join(words), maxsplit=1):
+        if re.fullmatch(r"""'.*'|[^"]*[^"0-9]"|"[^"]*""", name):
+            raise Doubtful(
+                f"The name {excerpt(name)} would keep its quotes. Only a pair of double quotes "
+                "encloses a name."
+            )

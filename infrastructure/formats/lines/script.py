@@ -80,7 +80,7 @@ def read_line(
     if verb.name not in ("say", "game") and not answer and (more := prose.verb_within(rest, VERBS)):
         raise Doubtful(
             f"This has a second verb, /{more[1]}. Give each a line of its own. If it is text, put "
-            "the text in quotes."
+            "the text in double quotes."
         )
     options = None if verb.name == "say" else verb.options
     arguments = Arguments(rest, verb.usage, options, files, from_shell, answer)

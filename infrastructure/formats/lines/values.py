@@ -104,7 +104,7 @@ def tag_key(text: str) -> str:
 def tag(text: str) -> tuple[str, str]:
     """KEY=VALUE. An empty value takes the tag off."""
     key, equals, value = text.partition("=")
-    is_quoted = len(value) > 1 and value[0] == value[-1] == '"'
+    is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
     if not equals or ("=" in value and not is_quoted):
         raise Refused(f"'{excerpt(text)}' is not one KEY=VALUE. Write it like condition=calm.")
     return tag_key(key), value[1:-1].replace('""', '"').strip() if is_quoted else value

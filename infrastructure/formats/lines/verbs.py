@@ -85,6 +85,7 @@ def _end(line: Arguments) -> cmd.Command:
     "player", "NAME [as CHARACTER]", "Add a player, or change their character.", "Ana as Kestrel"
 )
 def _player(line: Arguments) -> cmd.Command:
+    line.suspect(lookalikes.require_no_quotes_around)
     name = line.name(until=lambda word: word.lower() == "as")
     return cmd.Join(name, line.text("a character") if line.skip("as") else "")
 
@@ -97,6 +98,7 @@ def _player(line: Arguments) -> cmd.Command:
     options=("player",),
 )
 def _character(line: Arguments) -> cmd.Command:
+    line.suspect(lookalikes.require_no_quotes_around)
     spill = line.spill_of("player")
     words = line.text("a name").split(" ")
     if spill.start == 0:
@@ -136,6 +138,7 @@ def _sheet(line: Arguments) -> cmd.Command:
 )
 def _rename(line: Arguments) -> cmd.Command:
     name, spill = line.name_before_text()
+    line.suspect(lookalikes.require_no_quotes_around)
     return cmd.Rename(name, line.text("the new name"), "character" in line.options, spill=spill)
 
 
@@ -254,7 +257,7 @@ def _accept(line: Arguments) -> cmd.Command:
 )
 def _stakes(line: Arguments) -> cmd.Command:
     spill = line.spill_of("player")
-    return cmd.AgreeStakes(line.text("the stakes"), target=line.target(), spill=spill)
+    return cmd.AgreeStakes(line.remark("the stakes"), target=line.target(), spill=spill)
 
 
 @_verb(
@@ -267,7 +270,7 @@ def _stakes(line: Arguments) -> cmd.Command:
 def _complication(line: Arguments) -> cmd.Command:
     faces = line.faces(bare_is_text=True)
     spill = line.spill_of("player")
-    return cmd.Complicate(line.text(), target=line.target(), faces=faces, spill=spill)
+    return cmd.Complicate(line.remark(), target=line.target(), faces=faces, spill=spill)
 
 
 @_verb(
@@ -329,7 +332,7 @@ def _buy(line: Arguments) -> cmd.Command:
 def _setback(line: Arguments) -> cmd.Command:
     modifier = sum(map(values.half_dice, line.options.get("mod", ())))
     spill = line.spill_of("player")
-    return cmd.PaySetback(line.text("the setback"), modifier, target=line.target(), spill=spill)
+    return cmd.PaySetback(line.remark("the setback"), modifier, target=line.target(), spill=spill)
 
 
 @_verb("clear", "ID", "Note that a roll's setback is over.", "2.1")

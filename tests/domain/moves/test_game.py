@@ -85,10 +85,10 @@ def test_a_new_edition_keeps_achieved_goals_and_another_game_does_not():
         ('title = "G"\n[tables]\nloot = "gold"', "key 'tables.loot'"),
         ('title = "G"\n[tables]\nagenda = ["a"]', "key 'tables.agenda': It belongs above"),
         (f'title = "G"\n[tables]\nA = {SIX}\na = {SIX}', "key 'tables.a': It is given twice"),
-        ('title = "G', r"not TOML: [^.]*\.$"),
-        ("title = “The “big” one”", 'line 1.*inside the text "The " ends it'),
-        ('title = "G"\nagenda = ["Say "yes" twice"]', 'line 2.*inside the text "Say " ends it'),
-        ("title = 'Ana's boat'", "inside the text 'Ana' ends it"),
+        ('title = "G', "not TOML"),
+        ("title = “The “big” one”", 'line 1: A quote ends the text "The " early'),
+        ('title = "G"\nagenda = ["Say "yes" twice"]', 'line 2: A quote ends the text "Say " early'),
+        ("title = 'Ana's boat'", "ends the text 'Ana' early"),
     ],
 )
 def test_a_wrong_game_file_gets_a_message_naming_the_key(text, message):
@@ -96,11 +96,35 @@ def test_a_wrong_game_file_gets_a_message_naming_the_key(text, message):
         parse_game(text, "g.toml")
 
 
-def test_mixed_quotes_never_join_two_rows():
-    with pytest.raises(Refused, match="straight and curly"):
-        parse_game('title = "G"\nagenda = ["Get in”, “Get out"]', "g")
-    [agenda] = parse_game('title = "G"\nagenda = ["Say “yes”, “no”"]', "g").tables
-    assert agenda.rows == ('Say "yes", "no"',)
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '"Get in”, “Get out"',
+        "'Get in’, ‘Get out'",
+        '"Get in“, „Get out"',
+        '"Get in,” “Get out"',
+        '"Get in” “Get out"',
+        "\"Get in', 'Get out\"",
+        '"Don’t die!”,“Get out"',
+    ],
+)
+def test_mixed_quotes_never_join_two_rows(rows):
+    with pytest.raises(Refused, match=r"line 2: .* may be two"):
+        parse_game(f'title = "G"\nagenda = [{rows}]', "g")
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ('"Say “yes”, “no”"', 'Say "yes", "no"'),
+        ("\"Say 'yes', 'no'\"", "Say 'yes', 'no'"),
+        ('"""The twins’, ‘the’ boat"""', "The twins', 'the' boat"),
+        (r'"6\", \"big\""', '6", "big"'),
+    ],
+)
+def test_quotations_inside_a_row_stay_in_it(row, text):
+    [agenda] = parse_game(f'title = "G"\nagenda = [{row}]', "g").tables
+    assert agenda.rows == (text,)
 
 
 def test_a_game_file_from_a_word_processor_reads_the_same():

@@ -58,7 +58,7 @@ def test_the_dinner_party_script_gives_exactly_its_rolls(engine):
         ("ACCEPT", "without its slash"),
         ("roll Ana leap = 3", "without its slash"),
         ("push=3", "without its slash"),
-        ("/player Mary Ann", "goes in quotes"),
+        ("/player Mary Ann", "goes in double quotes"),
         ("/player Dee as Bo", "already the name"),
         ("/session --date 2026-02-30", "not a date"),
         ("/rules targit=18", "Did you mean target?"),

@@ -116,6 +116,33 @@ def test_a_chat_message_is_never_given_to_another_players_roll(lines, meant):
         ("/test Ana 5d leap (challenging)", "like an option"),
         ("/test Ana 5d shove vs 1.1", "like an option"),
         ("/quick Ana Armed?—follows", "option --follows"),
+        ("/quick Ana Armed --follows? = 3", "option --follows"),
+        ("/character Moth --player: Ana", "option --player"),
+        ("/character Moth -- player Ana", "option --player"),
+        ('/roll Ana leap --stakes: "a fall" = 3', "option --stakes"),
+        ('/roll Ana leap -stakes: "a fall" = 3', "Did you mean --stakes?"),
+        ("/session Heist --date: 2026-03-01", "option --date"),
+        ("/test Ana 4d climb --actions2", "option --actions"),
+        ("/test Ana 4d climb—fuel1d", "option --fuel"),
+        ("/setback cut arm --mod:-1d", "option --mod"),
+        ("/complication --roll: 1.1 a fall", "option --roll"),
+        *(
+            (f"/{verb} {roll} a fall", "write --roll 1.1.")
+            for verb in ("complication", "stakes", "setback")
+            for roll in ("1.1", "1.1:", "(1.1)")
+        ),
+        *(
+            (line, "would keep its quotes")
+            for line in (
+                "/character ‘Captain Voss’",
+                "/character 'Captain Voss' --player Ana",
+                "/player 'Mary Jane'",
+                "/player Cy as 'Moth'",
+                '/player "Cy',
+                "/player Cy”",
+                "/rename Ana 'Ann'",
+            )
+        ),
         *(
             (f"/roll Ana {dice} initiative", "throws one d6")
             for dice in ("1d20", "D20", "2d6", "1d6+2", "5d", "4dF")
@@ -128,7 +155,7 @@ def test_what_looks_like_something_else_is_refused_with_the_fix(lines, fix):
         Table(lines)
     assert fix in str(refusal.value)
     *_, last = lines.split(" ; ")
-    assert last in Table(f"/roll Ana {api.quote(last)} ; /say {last}").story
+    assert tidy(last) in Table(f"/roll Ana {api.quote(last)} ; /say {last}").story
 
 
 @pytest.mark.parametrize(
@@ -138,6 +165,11 @@ def test_what_looks_like_something_else_is_refused_with_the_fix(lines, fix):
         ("/roll Ana: leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll @Ana leap = 3", "Ana rolls: leap\n[3]"),
         ("/roll Ana d6 leap = 3", "rolls: d6 leap"),
+        ('/roll Ana = 1 ; /stakes "1.5 million"', "1.5 million"),
+        ("/roll Ana = 1 ; /stakes 1.5 million --roll 1.1", "1.5 million"),
+        ("/roll Ana = 1 ; /stakes a trap—player's fault — roll on", "player's fault — roll on"),
+        ("/player D'Arcy as 'Ard Nick O'Shea", "'Ard Nick O'Shea"),
+        ("/character \"'Moth'\"", "'Moth'"),
         ('/roll Ana cut 6" rope --stakes "a 2"" cut" = 3', 'rolls: cut 6" rope'),
         ('/roll Ana --stakes "room 2" shout "no" = 3', 'rolls: shout "no"'),
         ('/roll Ana "shout "stop" loudly" = 3', 'shout "stop" loudly'),
@@ -287,3 +319,33 @@ def test_ordinary_fiction_goes_in_as_it_is():
     pages = (FIXTURES / "fiction.txt").read_text(encoding="utf-8")
     told = play(PLAYERS + "/roll Ana leap = 5\n" + pages, "--book", "b").out
     assert [line for line in map(tidy, pages.splitlines()) if line not in told] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "roll Ana leap --stakes “a long fall” = 3",
+        "roll Ana leap --stakes=„a long fall“ = 3",
+        "roll Ana shout “stop right there” loudly = 3",
+        "roll Ana “take route 3” = 3",
+        "player “Mary Jane” as Moth",
+    ],
+)
+def test_curly_quotes_mean_the_same_in_the_shell_as_in_a_line(line):
+    for book in ("shell", "line"):
+        play("/player Ana", "--book", book)
+    rollbook("--book", "shell", *line.split())
+    play(f"/{line}", "--book", "line")
+    assert rollbook("--book", "shell", "replay").out == rollbook("--book", "line", "replay").out
+
+
+def test_a_shell_command_with_both_kinds_of_quotes_is_refused():
+    play("/player Ana")
+    words = "roll", "Ana", "leap far", "--stakes", "“a", "fall”"
+    assert "straight and curly" in rollbook(*words, status=1).err
+    assert 'shout "a fall"' in rollbook("roll", "Ana", "shout “a fall”").out
+
+
+@pytest.mark.parametrize("value", ["calm", "'calm'", "‘calm’", "“calm”"])
+def test_a_tag_is_the_same_in_any_quotes(value):
+    assert read_line(f"/tag condition={value}").value == "calm"
