@@ -34,7 +34,7 @@ pipe or a file is UTF-8 there, unless `PYTHONIOENCODING` says otherwise.
 | variable | sets |
 | --- | --- |
 | `ROLLBOOK_BOOK` | the book |
-| `ROLLBOOK_SEALS` | the folder for seals' secrets |
+| `ROLLBOOK_SEALS` | the folder for seals' secrets, tables' links and locks, and seats |
 | `ROLLBOOK_LOCK_TIMEOUT` | how many seconds to wait for another writer (30) |
 | `ROLLBOOK_DATASET_KEY` | `dataset --key`, kept out of the shell's history |
 | `NO_COLOR` | no colour |

@@ -51,6 +51,7 @@ class Copy:
             with diagnosed(self.store) as store, store.reading() as reading:
                 self.tree, self.campaign = reading.tree.copy(), reading.receipt().campaign
             erasing.purge(self.store)
+        self.store.claim()
 
     def close(self) -> None:
         self.store.close()

@@ -50,6 +50,7 @@ class Table:
             is_new = not store.exists()
             if is_new:
                 recording.record(store, KEEPER, [], "script", UNTITLED)
+        self.store.claim()
         self.renew(seating.LINKS if new_links else ())
         return is_new
 

@@ -82,6 +82,10 @@ class Database(ABC):
     def renewal(self, fresh: "Database") -> AbstractContextManager[Connection]:
         """The same with writers kept out. Afterwards the book becomes what `fresh` holds."""
 
+    def place(self) -> str:
+        """The same for each name of one book."""
+        return self.name
+
     def insert_columns(self, connection: Connection, table: Table, columns: Columns) -> None:
         """Many rows, in whichever way the driver takes them most quickly."""
         insert_columns(connection, table, columns)

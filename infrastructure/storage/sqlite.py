@@ -109,6 +109,10 @@ class SQLite(Database):
         """Where the name leads now."""
         return Path(os.path.realpath(self._given))
 
+    def place(self) -> str:
+        with self._opening():
+            return str(self.path)
+
     def _found(self, *, create: bool = False) -> Path:
         path = self.path
         if path.is_file() and not create:

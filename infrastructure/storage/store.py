@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 
 from rollbook.domain.errors import BookError, Damaged, InDoubt, Malformed
 from rollbook.domain.record.merkle import Tree
+from rollbook.infrastructure.files import claims
 from rollbook.infrastructure.files.open_books import at_work
 from rollbook.infrastructure.progress import Progress, silent
 from rollbook.infrastructure.storage import schema, soundness
@@ -49,6 +50,7 @@ class Store:
         self.commits = 0
         """How many of this store's transactions added to the log, or may have."""
         self._turnstile = Lock()
+        self._claim = ExitStack()
         self._idle: list[Aggregates] = []
         self._first_leaf: bytes | None = None
         self._seen = Tree()
@@ -63,8 +65,13 @@ class Store:
         """Close the connection that lingers, if one does, so that the book's file is whole."""
         self.database.rest()
 
+    def claim(self) -> None:
+        """Until it is closed, the book is refused to any other table or follower."""
+        self._claim = claims.claim(self.database.place(), self.name)
+
     def close(self) -> None:
-        self.database.close()
+        with self._claim:
+            self.database.close()
 
     def exists(self) -> bool:
         try:

@@ -18,7 +18,7 @@ from rollbook.infrastructure.application import witnessing
 from rollbook.infrastructure.web import remote
 from tests.following import COPY, eventually, following, invitation
 from tests.served import serving
-from tests.support import lacking, play, receipt, rollbook, the_store
+from tests.support import in_shell, lacking, play, receipt, rollbook, the_store
 
 TOKEN = "s3cret-token-0123456789"
 
@@ -35,6 +35,23 @@ def test_each_kind_of_link_catches_up_once():
         assert "not valid" in wrong.err
         assert not Path(COPY[1]).exists()
         rollbook(*COPY, "follow", invitation(server), "--once", "--as", "Cy", status=2)
+
+
+def test_a_book_has_one_table_or_follower_at_a_time():
+    with serving() as server:
+        Path("alias").symlink_to("campaign.rollbook")
+        before = receipt()
+        for book in ("campaign.rollbook", "alias"):
+            for command in (
+                ("serve", "--port", "0", "--new-links"),
+                ("follow", invitation(server), "--as", "Gus"),
+            ):
+                assert f"is running on {book}" in in_shell("--book", book, *command).stderr
+        assert receipt() == before
+        assert server.join("Bo")
+        server.kill()
+        server.start()
+        assert server.join("Cy")
 
 
 def test_a_seat_lasts_through_restarts_of_either_side_and_a_redaction():

@@ -163,7 +163,7 @@ def test_seats_are_given_moved_and_revoked_and_no_token_is_written_down(server):
         written.append(rollbook("export", "--format", kind).out.encode())
     for token in (ana, bo, moved, watcher, invite, server.keeper):
         assert token.encode() not in b"".join(written)
-    [links] = Path(os.environ["ROLLBOOK_SEALS"]).iterdir()
+    [links] = (one for one in Path(os.environ["ROLLBOOK_SEALS"]).iterdir() if one.stat().st_size)
     assert links.stat().st_mode & 0o077 == 0
 
 
