@@ -44,13 +44,14 @@ class Table:
         self._answers: dict[str, Reply] = {}
         self._feed = Feed(lambda news: self.on_news(news))
 
-    def open(self, *, new_links: bool = False) -> bool:
-        """Gives whether the book had to be started."""
+    def open(self, *, new_links: bool = False, alone: bool = False) -> bool:
+        """Gives whether the book had to be started. One that is opened `alone` is claimed."""
         with diagnosed(self.store) as store:
             is_new = not store.exists()
             if is_new:
                 recording.record(store, KEEPER, [], "script", UNTITLED)
-        self.store.claim()
+        if alone:
+            self.store.claim()
         self.renew(seating.LINKS if new_links else ())
         return is_new
 

@@ -44,7 +44,7 @@ class Host:
         self.table.circle = self.circle = Circle(self.room.present, patience)
         self.table.on_news = lambda news: soon(self.room.screen.tell, news)
         self.table.on_seats = lambda seats: soon(self.room.reseat, seats)
-        is_new = await self.call(lambda: self.table.open(new_links=new_links))
+        is_new = await self.call(lambda: self.table.open(new_links=new_links, alone=True))
         if any(seat.role == "player" for seat in self.room.seats):
             self.circle.expect_returns()
         return is_new

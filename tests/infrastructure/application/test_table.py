@@ -273,7 +273,7 @@ def test_a_screen_that_followed_play_agrees_with_one_drawn_afresh(seed, seated, 
         line = chance.choice(RARER if chance.random() < 0.12 else LINES)
         with suppress(Refused):
             seated.play("keeper", line.format(who=who, other=other, roll=roll, n=n))
-            require_as_if_drawn_afresh(seated, line)
+        require_as_if_drawn_afresh(seated, line)
 
 
 def test_the_bare_lines_of_a_keeper_who_plays_are_their_own_but_not_at_the_shell(seated):
