@@ -11,6 +11,7 @@ from typing import Literal
 _TYPESET = str.maketrans("“”„‟‘’‚‛", "\"\"\"\"''''", "\ufeff\u200b")  # noqa: RUF001
 _SPACES = re.compile(r"[^\S\x1c-\x1f]+")
 _LONG = 2_000
+_QUOTED = re.compile(r'(?>(?:"[^"]*+")+)')
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Scripts that put spaces between words. In others a name may touch its neighbours.
 _SPACED = "0-9A-Za-z\u00c0-\u024f\u0370-\u052f"
@@ -66,6 +67,11 @@ def excerpt(text: str, width: int = 60) -> str:
 def tidy(text: str) -> str:
     """Undo what editors do to typing: curly quotes, odd spaces and decomposed accents."""
     return _SPACES.sub(" ", normalized("NFC", text.translate(_TYPESET))).strip(" ")
+
+
+def unquoted(text: str) -> str:
+    """What one pair of double quotes encloses, in which a quote is written twice."""
+    return text[1:-1].replace('""', '"').strip() if _QUOTED.fullmatch(text) else text
 
 
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:

@@ -148,16 +148,23 @@ def known_task(turn: Turn, name: str) -> int | None:
     return turn.task_names.number_of(name, turn.read)
 
 
-def task(turn: Turn, name: str) -> int:
-    if number := known_task(turn, name):
-        return number
+def _task_names(turn: Turn) -> list[str]:
     campaign = turn.campaign
-    names = [
+    return [
         "" if one.task in campaign.struck_tasks else turn.read(one.name) or ""
         for one in campaign.tasks
     ]
-    part = mentions([name])
-    fitting = [number for number, whole in enumerate(names, 1) if part.search(whole)]
+
+
+def tasks_holding(turn: Turn, words: str) -> list[int]:
+    part = mentions([words])
+    return [number for number, whole in enumerate(_task_names(turn), 1) if part.search(whole)]
+
+
+def task(turn: Turn, name: str) -> int:
+    if number := known_task(turn, name):
+        return number
+    names, fitting = _task_names(turn), tasks_holding(turn, name)
     if len(fitting) == 1:
         return fitting[0]
     if fitting:

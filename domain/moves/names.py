@@ -9,7 +9,7 @@ from rollbook.domain import limits
 from rollbook.domain.moves import finding
 from rollbook.domain.moves.pools import sheet_of
 from rollbook.domain.moves.turn import Turn
-from rollbook.domain.text import did_you_mean, folded
+from rollbook.domain.text import did_you_mean, folded, unquoted
 
 _ASKING = {
     *("is", "are", "am", "was", "were", "do", "does", "did", "has", "have", "had", "can"),
@@ -21,17 +21,13 @@ def settled(turn: Turn, command: cmd.Command) -> cmd.Command:
     def is_someone(name: str) -> bool:
         return finding.whoever(turn.campaign, turn.read, name) is not None
 
-    def is_task(name: str) -> bool:
-        return finding.known_task(turn, name) is not None
-
     match command:
         case cmd.TakeTest():
             if command.spill and isinstance(command.against, str) and not command.task:
                 rival, text = _longest(command.against, command.text, command.spill, is_someone)
                 command = replace(command, against=rival, text=text)
             elif command.spill:
-                task, text = _longest(command.task, command.text, command.spill, is_task)
-                command = replace(command, task=task, text=text)
+                command = _with_its_task(turn, command)
             return _with_one_stat(turn, command, is_someone) if command.may_lack_name else command
         case cmd.Attempt() | cmd.AskQuickly() | cmd.NoteTrait():
             name, text = _longest(command.name, command.text, command.spill, is_someone)
@@ -58,8 +54,24 @@ def _longest(
         longer = " ".join((name, *words[spill.start : stop]))
         for candidate in dict.fromkeys((longer, longer.removeprefix("@").rstrip(":,"))):
             if len(candidate) <= limits.NAME and is_known(candidate):
-                return candidate, " ".join(words[: spill.start] + words[stop:])
+                rest = " ".join(words[: spill.start] + words[stop:])
+                # Only now is it known that the quotes which were typed enclose all of the text.
+                return candidate, unquoted(rest) if spill == range(len(words)) else rest
     return name, text
+
+
+def _with_its_task(turn: Turn, command: cmd.TakeTest) -> cmd.TakeTest:
+    """A task's whole name may run into the text. A part of it counts only if no text follows."""
+
+    def is_task(name: str) -> bool:
+        return finding.known_task(turn, name) is not None
+
+    task, text = _longest(command.task, command.text, command.spill, is_task)
+    words, spill = command.text.split(" "), command.spill
+    part = " ".join((command.task, *words[spill.start : spill.stop]))
+    if not is_task(task) and finding.tasks_holding(turn, part):
+        task, text = part, " ".join(words[: spill.start] + words[spill.stop :])
+    return replace(command, task=task, text=text)
 
 
 def _starts_the_text(turn: Turn, word: str) -> bool:

@@ -34,6 +34,7 @@ _TYPESET = re.compile(
     r"|[‘’\u201a\u201b]|[^\S \t\r\n]|[\ufeff\u200b]",
     re.DOTALL,
 )
+_MORE_WORDS = re.compile(r" ?\w")
 _BETWEEN_ROWS = re.compile(r"""["'] ?, ?["']|" "|,' '""")
 _OPENS_A_QUOTATION = re.compile(r"""(?<!\w)["']""")
 
@@ -98,7 +99,7 @@ def _require_clear_quotes(text: str) -> None:
     for token in _TOKEN.finditer(text):
         if token[0][0] not in "\"'" or token[0].startswith(('"""', "'''")):
             continue
-        if text[token.end() : token.end() + 1].isalnum():
+        if _MORE_WORDS.match(text, token.end()):
             raise Refused(
                 f"{_line_of(token)}: A quote ends the text {excerpt(token[0])} early. Put straight "
                 "double quotes around a text, and single ones inside it."

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from rollbook.domain.commands import Target
 from rollbook.domain.errors import Refused
-from rollbook.domain.text import did_you_mean, excerpt, tidy
+from rollbook.domain.text import did_you_mean, excerpt, tidy, unquoted
 from rollbook.infrastructure.formats.gamefile import Files
 from rollbook.infrastructure.formats.lines import lookalikes, values
 from rollbook.infrastructure.formats.lines.lookalikes import Answer, Doubtful
@@ -19,7 +19,6 @@ _REPEATABLE = ("mod",)
 # A quotation opens only where a word or a value starts, so that 6" is just six inches.
 _QUOTATION = r'(?<![^ =:+("])"[^"]*+"'
 _TOKEN = re.compile(rf"(?>(?:{_QUOTATION}|[^ ])+)")
-_QUOTED = re.compile(r'(?>(?:"[^"]*+")+)')
 _UP_TO_EQUALS = re.compile(rf"((?>(?:{_QUOTATION}|[^=＝])*))(?:[=＝](.*))?", re.DOTALL)
 # Autocorrect turns two hyphens into a dash, and fingers into one.
 _OPTION = re.compile(r"(--|[-–—])([A-Za-z][A-Za-z-]*)(?:=(.*))?", re.DOTALL)
@@ -29,10 +28,6 @@ _OPTION_START = r"(?:--| [-–—])"
 def quote(text: str) -> str:
     """Text as one argument of a play line, whatever it holds: no faces, options or new lines."""
     return '"' + tidy(text).replace('"', '""') + '"'
-
-
-def unquoted(token: str) -> str:
-    return token[1:-1].replace('""', '"').strip() if _QUOTED.fullmatch(token) else token
 
 
 def tokens(text: str) -> list[str]:
@@ -117,7 +112,7 @@ class Arguments:
             if value and '"' not in value:
                 self._loose[name] = len(self._words)
             runs_on = pending and not (pending[0][0] in '="＝' or _OPTION.fullmatch(pending[0]))
-            if value and not _QUOTED.fullmatch(value) and (runs_on or _split_faces(value)[1]):
+            if value and value == unquoted(value) and (runs_on or _split_faces(value)[1]):
                 self._unclear.add(name)
             self.options.setdefault(name, []).append(unquoted(value or ""))
 
@@ -179,9 +174,11 @@ class Arguments:
             if until
             else len(words)
         )
-        if '"' in "".join(words[:count]):
-            count = 1
-        name = " ".join(self.any_word() for _ in range(count))
+        if any(word.startswith('"') for word in words[: count if self._from_shell else 1]):
+            count = min(count, 1)
+        taken = [self.any_word() for _ in range(count)]
+        # Quotes after its first word are a nickname's, and part of it.
+        name = " ".join(taken[:1] + words[1:count])
         if not (name or optional):
             raise self.misuse("The line lacks a player's name.")
         return name
@@ -210,10 +207,20 @@ class Arguments:
         return self._run_from(start) if start >= 0 else range(0)
 
     def _run_from(self, start: int) -> range:
-        words = list(self._words)
+        """It is counted in the words of the text, of which a quotation may hold several."""
+        typed, pieces = list(self._words), self._pieces()
         stops = [at - self._taken for at in self._breaks if at - self._taken > start]
-        stops += [at for at, word in enumerate(words) if '"' in word]
-        return range(start, min([len(words), *stops]))
+        stops += [at for at in range(start, len(typed)) if typed[at] != pieces[at]]
+        ends = start, min([len(typed), *stops])
+        return range(*(len(" ".join(pieces[:end]).split()) for end in ends))
+
+    def _pieces(self) -> list[str]:
+        """Quotes are part of a text, unless they enclose it or only stand in for the shell's."""
+        words = list(self._words)
+        if self._from_shell:
+            return list(map(unquoted, words))
+        stands_alone = len(words) == 1 or self._taken + 1 in self._loose.values()
+        return [*map(unquoted, words[:1]), *words[1:]] if stands_alone else words
 
     def suspect(self, check: Callable[[Sequence[str]], None]) -> None:
         """Have the words that are left checked for what only looks like text."""
@@ -228,9 +235,7 @@ class Arguments:
 
     def text(self, what: str = "") -> str:
         """All that is left. With `what`, there must be some."""
-        # Quotes inside a text are part of it, unless they only stand in for the shell's.
-        bare = self._from_shell or len(self._words) == 1
-        text = " ".join(map(unquoted, self._words) if bare else self._words).strip(" ")
+        text = " ".join(filter(None, self._pieces()))
         self._words.clear()
         if what and not text:
             raise self.misuse(f"The line lacks {what}.")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from rollbook.domain.commands import Say
-from rollbook.domain.text import excerpt, folded
+from rollbook.domain.text import excerpt, folded, unquoted
 from rollbook.infrastructure.formats.lines import values
-from rollbook.infrastructure.formats.lines.arguments import quote, unquoted
+from rollbook.infrastructure.formats.lines.arguments import quote
 from rollbook.infrastructure.formats.lines.lookalikes import Doubtful, trailing_faces
 
 _IF_PROSE = "or start the line with /say if it is narration."

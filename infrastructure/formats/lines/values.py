@@ -9,7 +9,7 @@ from rollbook.domain.errors import Refused
 from rollbook.domain.record.events import Subject
 from rollbook.domain.rules import aurora
 from rollbook.domain.state.roll import RollId
-from rollbook.domain.text import did_you_mean, excerpt
+from rollbook.domain.text import did_you_mean, excerpt, unquoted
 
 Word = TypeVar("Word", bound=str)
 
@@ -104,10 +104,10 @@ def tag_key(text: str) -> str:
 def tag(text: str) -> tuple[str, str]:
     """KEY=VALUE. An empty value takes the tag off."""
     key, equals, value = text.partition("=")
-    is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-    if not equals or ("=" in value and not is_quoted):
+    inner = value[1:-1].strip() if re.fullmatch("'[^']*'", value) else unquoted(value)
+    if not equals or ("=" in value and inner == value):
         raise Refused(f"'{excerpt(text)}' is not one KEY=VALUE. Write it like condition=calm.")
-    return tag_key(key), value[1:-1].replace('""', '"').strip() if is_quoted else value
+    return tag_key(key), inner
 
 
 def stat_name(text: str) -> str:

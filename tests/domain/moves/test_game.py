@@ -88,6 +88,7 @@ def test_a_new_edition_keeps_achieved_goals_and_another_game_does_not():
         ('title = "G', "not TOML"),
         ("title = “The “big” one”", 'line 1: A quote ends the text "The " early'),
         ('title = "G"\nagenda = ["Say "yes" twice"]', 'line 2: A quote ends the text "Say " early'),
+        ('agenda = ["A 6" blade", "Last"]', 'ends the text "A 6" early'),
         ("title = 'Ana's boat'", "ends the text 'Ana' early"),
     ],
 )

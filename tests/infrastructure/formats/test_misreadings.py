@@ -349,3 +349,63 @@ def test_a_shell_command_with_both_kinds_of_quotes_is_refused():
 @pytest.mark.parametrize("value", ["calm", "'calm'", "‘calm’", "“calm”"])
 def test_a_tag_is_the_same_in_any_quotes(value):
     assert read_line(f"/tag condition={value}").value == "calm"
+
+
+def test_two_tags_on_one_line_are_never_taken_for_one():
+    for line in ('/tag Bo participant="P01" group="A"', "/tag a='1' b='2'"):
+        with pytest.raises(api.Refused, match="not one KEY=VALUE"):
+            read_line(line)
+
+
+@pytest.mark.parametrize("name", ['Jack "Lucky" Doyle', 'Sir Guy "the Bold"', 'Bo "Tiny" Smith'])
+def test_a_name_with_a_nickname_is_recorded_and_found_as_typed(name):
+    play(f"/player Ana ; /player Bo ; /player Mary Ann as Moth ; /character {name} --player Ana")
+    play(f"/sheet {name} wits=2d ; /roll {name} bluff = 5 ; /retire {name}")
+    [roll] = rollbook("rolls", "--detail", "--json").json
+    assert (roll["player"], roll["character"], roll["text"]) == ("Ana", name, "bluff")
+    rollbook("character", f"Old {name}", "--player", "Mary", "Ann")
+    play(f"/character Young {name} --player Mary Ann")
+    characters = rollbook("status", "--json").json["characters"]
+    assert [(one["name"], one["player"]) for one in characters[-2:]] == [
+        (f"{age} {name}", "Mary Ann") for age in ("Old", "Young")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        ("drill --task the vault", "drill"),
+        ("drill --task Crack the vault", "drill"),
+        ('shout "open up" --task the vault', 'shout "open up"'),
+        ("--task Crack the lock", "the lock"),
+        ("--task vault drill it", "drill it"),
+    ],
+)
+def test_part_of_a_tasks_name_stays_out_of_the_text(words, text):
+    play(f"/player Ana ; /task Crack the vault --goal 9 ; /test Ana 2d {words} = 6 5")
+    [roll] = rollbook("rolls", "--detail", "--json").json
+    assert (roll["task"], roll["text"]) == (1, text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '/roll {} "take ""route"" 3" = 5',
+        '/roll {} "stop" and "go" = 5',
+        '/rename {} "Mary Jo"',
+        '/trait {} "owes 3"',
+        '/character "Old Voss" --player {}',
+        '/roll {0} = 1 ; /stakes "a fall" --player {0}',
+        '/roll {0} = 1 ; /stakes --player {0} "a fall"',
+    ],
+)
+def test_quotes_around_a_text_come_off_beside_a_name_of_two_words(line):
+    bare, quoted = (
+        Table(f'/player "Mary Ann" ; {line.format(name)}') for name in ("Mary Ann", '"Mary Ann"')
+    )
+    assert bare.story == quoted.story
+
+
+def test_quotes_inside_the_shells_own_stay_beside_a_name_of_two_words():
+    play('/player "Mary Ann"')
+    assert 'rolls: "Stop!"' in rollbook("roll", "Mary", "Ann", '"Stop!"').out
