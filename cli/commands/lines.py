@@ -27,7 +27,10 @@ def _as_line(verb: str, words: Sequence[str]) -> str:
 
 
 def _read(verb: str, words: Sequence[str], files: Files) -> Command | None:
-    """A shell splits a quotation in curly quotes and leaves them on, so it is read as typed."""
+    """A shell splits a quotation in curly quotes and leaves them on, so it is read as typed.
+
+    What /say takes is all text, and there the quotes are part of it.
+    """
     bare = [word for word in words if re.fullmatch(r'[^\s"]+', word)]
     if verb == "say" or sum(len(re.findall("[“”„]", word)) % 2 for word in bare) < 2:
         return read_line(_as_line(verb, words), files, from_shell=True)
