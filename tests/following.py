@@ -5,7 +5,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 
-from tests.support import ROLLBOOK
+from tests.support import ROLLBOOK, written_to
 
 COPY = ("--book", "copy.rollbook")
 
@@ -27,8 +27,7 @@ class Following:
 
     @property
     def said(self):
-        self._output.seek(0)
-        return self._output.read()
+        return written_to(self._output)
 
     def says(self, text, times=1):
         eventually(lambda: self.said.count(text) >= times, lambda: self.said)
@@ -48,7 +47,7 @@ class Following:
 def following(server, *options, book=COPY):
     command = [ROLLBOOK, *book, "follow", invitation(server), *options]
     with (
-        tempfile.TemporaryFile("a+") as output,
+        tempfile.TemporaryFile() as output,
         subprocess.Popen(command, stdout=output, stderr=output) as process,
     ):
         try:

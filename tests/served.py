@@ -19,7 +19,7 @@ from rollbook.infrastructure.web.addresses import Site
 from rollbook.infrastructure.web.forms import Form
 from rollbook.infrastructure.web.messages import Act
 from rollbook.infrastructure.web.screen import Screen
-from tests.support import ROLLBOOK
+from tests.support import ROLLBOOK, written_to
 
 
 def free_port():
@@ -34,7 +34,7 @@ class Server:
         self.port, self.options, self.program = free_port(), options, program
         self.direct = f"http://127.0.0.1:{self.port}/"
         self.http = httpx.Client(base_url=self.direct, timeout=60, trust_env=False)
-        self._errors = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.start()
 
     def start(self, *more):
@@ -54,8 +54,7 @@ class Server:
 
     @property
     def errors(self):
-        self._errors.seek(0)
-        return self._errors.read()
+        return written_to(self._errors)
 
     def request(self, method, path, token=None, status=200, headers=(), **options):
         headers = {**({"Authorization": f"Bearer {token}"} if token else {}), **dict(headers)}

@@ -115,6 +115,11 @@ def in_shell(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 
+def written_to(file):
+    """What a running process has written. A seek would move the place where it writes, too."""
+    return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0).decode(errors="replace")
+
+
 @contextmanager
 def the_store():
     with closing(Store(os.environ.get("ROLLBOOK_BOOK", "campaign.rollbook"))) as store:
