@@ -198,6 +198,10 @@ def _at_most(seconds: float, line: socket.socket) -> Iterator[None]:
     timer.start()
     try:
         yield
+    except (OSError, http.client.HTTPException):
+        # After the deadline, it comes of our own cut.
+        if time.monotonic() < deadline:
+            raise
     finally:
         timer.cancel()
     if time.monotonic() >= deadline:

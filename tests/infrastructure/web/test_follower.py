@@ -112,6 +112,12 @@ def http(status, body=b"", more=b""):
     return b"HTTP/1.1 %d X\r\n%s\r\n%s" % (status, more, body)
 
 
+def test_an_error_that_comes_of_cutting_a_slow_answer_is_told_as_slowness():
+    ours, theirs = socket.socketpair()
+    with ours, theirs, pytest.raises(TimeoutError, match="too long"), remote._at_most(0.05, ours):
+        ours.sendall(ours.recv(1) + b"after the cut")
+
+
 @pytest.mark.parametrize(
     ("answers", "drip", "message"),
     [
