@@ -36,7 +36,6 @@ _TYPESET = re.compile(
 )
 _MORE_WORDS = re.compile(r" ?\w")
 _BETWEEN_ROWS = re.compile(r"""["'] ?, ?["']|" "|,' '""")
-_OPENS_A_QUOTATION = re.compile(r"""(?<!\w)["']""")
 
 
 def bundled_games() -> list[str]:
@@ -94,6 +93,14 @@ def _line_of(token: re.Match[str]) -> str:
     return "line " + str(token.string.count("\n", 0, token.start()) + 1)
 
 
+def _closes_a_row(mark: str, text: str) -> bool:
+    """Whether it stands as between two rows, with no quotation of its kind opened before."""
+    for gap in _BETWEEN_ROWS.finditer(text):
+        if gap[0].lstrip(",")[0] == mark:
+            return not re.search(rf"(?<!\w){mark}", text[: gap.start()])
+    return False
+
+
 def _require_clear_quotes(text: str) -> None:
     """A text may be cut short by a quote inside it, or run on past one that does not match."""
     for token in _TOKEN.finditer(text):
@@ -104,8 +111,7 @@ def _require_clear_quotes(text: str) -> None:
                 f"{_line_of(token)}: A quote ends the text {excerpt(token[0])} early. Put straight "
                 "double quotes around a text, and single ones inside it."
             )
-        before, *after = _BETWEEN_ROWS.split(tidy(token[0][1:-1]), maxsplit=1)
-        if after and not _OPENS_A_QUOTATION.search(before):
+        if any(_closes_a_row(mark, tidy(token[0][1:-1])) for mark in "\"'"):
             raise Refused(
                 f"{_line_of(token)}: The text {excerpt(token[0])} may be two, whose quotes do not "
                 "match. Put straight double quotes around each, or three at each end if it is one."

@@ -107,6 +107,8 @@ def test_a_wrong_game_file_gets_a_message_naming_the_key(text, message):
         '"Get in” “Get out"',
         "\"Get in', 'Get out\"",
         '"Don’t die!”,“Get out"',
+        "\"Say 'hi' first”, “Get out\"",
+        "\"Say 'yes', 'no'”, “Get out\"",
     ],
 )
 def test_mixed_quotes_never_join_two_rows(rows):
