@@ -164,9 +164,10 @@ def tasks_holding(turn: Turn, words: str) -> list[int]:
 def task(turn: Turn, name: str) -> int:
     if number := known_task(turn, name):
         return number
-    names, fitting = _task_names(turn), tasks_holding(turn, name)
+    fitting = tasks_holding(turn, name)
     if len(fitting) == 1:
         return fitting[0]
+    names = _task_names(turn)
     if fitting:
         listed = excerpt(", ".join(f"'{names[number - 1]}'" for number in fitting), 200)
         raise Refused(f"'{excerpt(name)}' could be any of {listed}. Give more of the task's name.")

@@ -2,10 +2,9 @@
 
 import sqlite3
 from contextlib import ExitStack, closing
-from hashlib import sha256
 
 from rollbook.domain.errors import Refused
-from rollbook.infrastructure.files.private import seal_folder
+from rollbook.infrastructure.files.private import claim_file
 
 
 def claim(place: str, name: str) -> ExitStack:
@@ -13,12 +12,10 @@ def claim(place: str, name: str) -> ExitStack:
 
     It is SQLite's lock on an empty file, since that works alike on every system.
     """
-    held, digest = ExitStack(), sha256(place.encode(errors="replace")).hexdigest()[:16]
+    held, path = ExitStack(), claim_file(place)
     try:
-        seal_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = sqlite3.connect(
-            seal_folder() / f"{digest}.claim", timeout=0, check_same_thread=False
-        )
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = sqlite3.connect(path, timeout=0, check_same_thread=False)
         held.enter_context(closing(lock)).executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
     except (OSError, sqlite3.Error) as error:
         held.close()

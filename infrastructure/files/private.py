@@ -62,9 +62,16 @@ def keep_links(campaign: str, tokens: object) -> None:
     keep_if_possible(_links_file(campaign), msgspec.json.encode(tokens))
 
 
+def _digest(name: str) -> str:
+    return sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
+def claim_file(place: str) -> Path:
+    return seal_folder() / f"{_digest(place)}.claim"
+
+
 def _seat_file(campaign: str, name: str) -> Path:
-    digest = sha256(name.encode(errors="replace")).hexdigest()[:16]
-    return seal_folder() / f"{campaign}-{digest}.seat"
+    return seal_folder() / f"{campaign}-{_digest(name)}.seat"
 
 
 def kept_seat(campaign: str, name: str, kind: type[Kept]) -> Kept | None:
